@@ -1,0 +1,1 @@
+"""What a brain's wiring is, and which parts of it matter."""

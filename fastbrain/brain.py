@@ -1,0 +1,254 @@
+"""An immutable, sparse brain."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastbrain import model
+from fastbrain.errors import FastbrainError, require_range
+from fastbrain.limits import MAX_SEED
+from fastbrain.streams import Purpose, Stream
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+Numbers = NDArray[np.int64]
+Bytes = NDArray[np.uint8]
+
+_NEURONS_PER_SLICE = 65_536
+
+
+class Neuron(NamedTuple):
+    kind: str
+    voltage: int = model.BLANK_VOLTAGE
+    targets: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Brain:
+    """`nodes` neurons, of which only the listed ones take memory.
+
+    An unlisted neuron has voltage 1, no connections, and a kind that follows from `kind_seed`.
+    The arrays hold the listed neurons in rising order, and `targets` their connections end to end.
+    Start from `Brain.blank` and `with_neurons`, or load a file.
+    """
+
+    nodes: int
+    kind_seed: int
+    numbers: Numbers
+    kinds: Bytes
+    voltages: Bytes
+    degrees: Bytes
+    targets: Numbers
+
+    def __post_init__(self) -> None:
+        # The kernel checks no index, so no brain may exist that would lead it astray.
+        require_range("the number of nodes", self.nodes, model.MIN_NODES, model.MAX_NODES)
+        require_range("the kind seed", self.kind_seed, 0, MAX_SEED)
+        _require_all("a neuron's number", self.numbers, self.nodes - 1)
+        _require_all("a kind", self.kinds, len(model.KINDS) - 1)
+        _require_all("a voltage", self.voltages, model.MAX_VOLTAGE)
+        _require_all("a neuron's count of connections", self.degrees, model.MAX_CONNECTIONS)
+        _require_all("a target", self.targets, self.nodes - 1)
+        if not (
+            len(self.numbers) == len(self.kinds) == len(self.voltages) == len(self.degrees)
+            and self.degrees.sum() == len(self.targets)
+            and (self.numbers[1:] > self.numbers[:-1]).all()
+        ):
+            raise FastbrainError("a brain's arrays must agree in length, with the neurons in rising order")
+        for array in self._arrays:
+            array.flags.writeable = False
+
+    @classmethod
+    def blank(cls, nodes: int, seed: int = 0) -> "Brain":
+        """Random kinds, every voltage 1, and no connections."""
+        no_numbers, no_bytes = np.empty(0, np.int64), np.empty(0, np.uint8)
+        kind_seed = Stream(seed).branch(Purpose.KINDS).word()
+        return cls(nodes, kind_seed, no_numbers, no_bytes, no_bytes, no_bytes, no_numbers)
+
+    @classmethod
+    def hand_wired(cls, nodes: int, seed: int = 0) -> "Brain":
+        """A blank brain with each sensor wired straight to its motor. Evolution never sees it."""
+        blank = cls.blank(nodes, seed)
+        pairs = zip(model.SENSORS, model.MOTORS, strict=True)
+        return blank.with_neurons(
+            {sensor: blank.neuron(sensor)._replace(targets=(motor,)) for sensor, motor in pairs}
+        )
+
+    @property
+    def connections(self) -> int:
+        return len(self.targets)
+
+    @cached_property
+    def sources(self) -> Numbers:
+        """The neuron that each entry of `targets` starts from."""
+        return np.repeat(self.numbers, self.degrees)
+
+    @cached_property
+    def connected(self) -> Numbers:
+        """The neurons with any connection, in or out, in rising order."""
+        return distinct(self.numbers[self.degrees > 0], self.targets)
+
+    def neuron(self, number: int) -> Neuron:
+        require_range("a neuron's number", number, 0, self.nodes - 1)
+        row = int(self.numbers.searchsorted(number))
+        if row == len(self.numbers) or self.numbers[row] != number:
+            return Neuron(model.KINDS[_unlisted_kind(self.kind_seed, int(number))])
+        targets = self.targets[self._offsets[row] : self._offsets[row + 1]]
+        return Neuron(model.KINDS[self.kinds[row]], int(self.voltages[row]), tuple(targets.tolist()))
+
+    def listed(self) -> Iterator[tuple[int, Neuron]]:
+        """Each listed neuron with its number."""
+        for start in range(0, len(self.numbers), _NEURONS_PER_SLICE):
+            yield from self.neurons(self.numbers[start : start + _NEURONS_PER_SLICE])
+
+    def every_neuron(self) -> Iterator[tuple[int, Neuron]]:
+        for start in range(0, self.nodes, _NEURONS_PER_SLICE):
+            yield from self.neurons(np.arange(start, min(start + _NEURONS_PER_SLICE, self.nodes)))
+
+    def neurons(self, numbers: Numbers) -> Iterator[tuple[int, Neuron]]:
+        """The neurons with these numbers."""
+        kinds, voltages, degrees, targets = (column.tolist() for column in self.columns(numbers))
+        start = 0
+        for number, kind, voltage, degree in zip(numbers.tolist(), kinds, voltages, degrees, strict=True):
+            yield number, Neuron(model.KINDS[kind], voltage, tuple(targets[start : start + degree]))
+            start += degree
+
+    def columns(self, numbers: Numbers) -> tuple[Bytes, Bytes, Bytes, Numbers]:
+        """The kinds, voltages, degrees and targets of any neurons, listed or not."""
+        kinds = _unlisted_kind(self.kind_seed, numbers.astype(np.uint64)).astype(np.uint8)
+        voltages = np.full(len(numbers), model.BLANK_VOLTAGE, np.uint8)
+        degrees = np.zeros(len(numbers), np.uint8)
+        rows = self.numbers.searchsorted(numbers)
+        listed = rows < len(self.numbers)
+        listed[listed] = self.numbers[rows[listed]] == numbers[listed]
+        rows = rows[listed]
+        kinds[listed], voltages[listed] = self.kinds[rows], self.voltages[rows]
+        degrees[listed] = self.degrees[rows]
+        return kinds, voltages, degrees, self.targets[_spans(self._offsets[rows], self.degrees[rows])]
+
+    def with_neurons(self, changes: Mapping[int, Neuron]) -> "Brain":
+        """A copy in which these neurons are replaced."""
+        numbers = sorted(changes)
+        neurons = [changes[number] for number in numbers]
+        for neuron in neurons:
+            _require_valid(neuron)
+        new_numbers = np.array(numbers, np.int64)
+        new_degrees = np.array([len(neuron.targets) for neuron in neurons], np.uint8)
+        new_targets = np.array([target for neuron in neurons for target in neuron.targets], np.int64)
+
+        kept = ~np.isin(self.numbers, new_numbers, assume_unique=True)
+        order = np.concatenate([self.numbers[kept], new_numbers]).argsort(kind="stable")
+
+        def merged(old: NDArray[np.integer], new: ArrayLike) -> NDArray[Any]:
+            return np.concatenate([old[kept], np.asarray(new, old.dtype)])[order]
+
+        degrees = merged(self.degrees, new_degrees)
+        starts = merged(self._offsets[:-1], self.connections + _starts(new_degrees))
+        return Brain(
+            self.nodes,
+            self.kind_seed,
+            merged(self.numbers, new_numbers),
+            merged(self.kinds, [model.KINDS.index(neuron.kind) for neuron in neurons]),
+            merged(self.voltages, [neuron.voltage for neuron in neurons]),
+            degrees,
+            np.concatenate([self.targets, new_targets])[_spans(starts, degrees)],
+        )
+
+    def with_connections(self, kept: NDArray[np.bool_]) -> "Brain":
+        """A copy with only the entries of `targets` that are marked."""
+        degrees = np.diff(np.concatenate([[0], kept.cumsum()])[self._offsets]).astype(np.uint8)
+        return Brain(
+            self.nodes, self.kind_seed, self.numbers, self.kinds, self.voltages, degrees, self.targets[kept]
+        )
+
+    def to_networkx(self) -> "nx.MultiDiGraph[int]":
+        """The sensors, motors and connected neurons as a graph, with each one's role and kind."""
+        from fastbrain.analysis.graph import to_networkx
+
+        return to_networkx(self)
+
+    def _repr_svg_(self) -> str:
+        """Jupyter shows a brain as its diagram."""
+        from fastbrain.api.brains import draw
+
+        return draw(self).svg()
+
+    def __repr__(self) -> str:
+        return f"<Brain of {self.nodes:,} neurons and {self.connections:,} connections>"
+
+    def __eq__(self, other: object) -> bool:
+        """Equal brains have equal neurons, whichever of them are listed."""
+        if not isinstance(other, Brain) or self.nodes != other.nodes:
+            return False
+        numbers = distinct(self.numbers, other.numbers)
+        if self.kind_seed != other.kind_seed:
+            if self.nodes > 2 * len(numbers) + 64:  # That many unlisted kinds never agree by chance.
+                return False
+            numbers = np.arange(self.nodes)
+        return all(map(np.array_equal, self.columns(numbers), other.columns(numbers)))
+
+    def __hash__(self) -> int:
+        return hash((self.nodes, self.targets.tobytes()))
+
+    @property
+    def _arrays(self) -> tuple[Numbers, Bytes, Bytes, Bytes, Numbers]:
+        return self.numbers, self.kinds, self.voltages, self.degrees, self.targets
+
+    @cached_property
+    def _offsets(self) -> Numbers:
+        return np.concatenate([[0], self.degrees.cumsum(dtype=np.int64)])
+
+
+def distinct(*groups: Numbers) -> Numbers:
+    """The numbers in any of the groups, in rising order. On millions, much quicker than `np.unique`."""
+    numbers = np.sort(np.concatenate(groups))
+    return numbers[np.diff(numbers, prepend=-1) != 0]
+
+
+def positions(numbers: Numbers, members: Numbers) -> Numbers:
+    """Where each of `members` stands in the rising `numbers`."""
+    if len(members) == 0 or numbers[-1] > 8 * len(members):
+        return numbers.searchsorted(members)
+    # Millions of binary searches would take seconds, with no ear for Ctrl-C.
+    table = np.empty(numbers[-1] + 1, np.int64)
+    table[numbers] = np.arange(len(numbers))
+    return table[members]
+
+
+def _unlisted_kind(kind_seed: int, number: Any) -> Any:
+    """SplitMix64, of an int or a uint64 array. Part of the file format, so it can never change."""
+    mask = MAX_SEED
+    mixed = (kind_seed + (number + 1) * 0x9E3779B97F4A7C15) & mask
+    mixed = ((mixed ^ (mixed >> 30)) * 0xBF58476D1CE4E5B9) & mask
+    mixed = ((mixed ^ (mixed >> 27)) * 0x94D049BB133111EB) & mask
+    return (mixed ^ (mixed >> 31)) % len(model.KINDS)
+
+
+def _starts(lengths: Bytes) -> Numbers:
+    return lengths.cumsum(dtype=np.int64) - lengths
+
+
+def _spans(starts: Numbers, lengths: Bytes) -> Numbers:
+    """The indices start … start + length − 1 of each span, end to end."""
+    shifts = np.repeat(starts - _starts(lengths), lengths)
+    return shifts + np.arange(len(shifts))
+
+
+def _require_all(name: str, values: NDArray[np.integer], highest: int) -> None:
+    if len(values):
+        require_range(name, int(values.min()), 0, highest)
+        require_range(name, int(values.max()), 0, highest)
+
+
+def _require_valid(neuron: Neuron) -> None:
+    if neuron.kind not in tuple(model.KINDS):
+        raise FastbrainError(f"a kind must be A, B or C, not {neuron.kind!r}")
+    require_range("a voltage", neuron.voltage, 0, model.MAX_VOLTAGE)
+    require_range("a neuron's count of connections", len(neuron.targets), 0, model.MAX_CONNECTIONS)
+    for target in neuron.targets:
+        require_range("a target", target, 0, model.MAX_NODES)

@@ -1,0 +1,129 @@
+"""test, draw, design and export."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fastbrain import limits
+from fastbrain.cli import options
+from fastbrain.cli.output import answer, notice
+from fastbrain.views.progress import progress_bar
+from fastbrain.views.words import mazes_won
+
+
+def _mazes_or_all(context: click.Context, parameter: click.Parameter, value: Any) -> int | None:
+    is_all = value.strip().lower() == "all"
+    return None if is_all else options.Count(1, limits.MAX_MAZES).convert(value, parameter, context)
+
+
+@click.command()
+@options.brain
+@click.option(
+    "--mazes",
+    default="all",
+    callback=_mazes_or_all,
+    metavar="M|all",
+    help="Draw M mazes in place of the exam.",
+)
+@options.seed
+@options.maze
+@options.threads
+@options.as_json
+def test(
+    brain: Path, mazes: int | None, seed: int | None, maze: str | None, threads: int | None, as_json: bool
+) -> None:
+    """Score a brain file, or a run folder's best brain.
+
+    \b
+    Example:
+      fastbrain test runs/latest --mazes 20000
+    """
+    from fastbrain.api.brains import Subject, score_of
+    from fastbrain.streams import seed_or_fresh
+
+    subject, seed = Subject.of(brain, maze), seed_or_fresh(seed)
+    notice(f"Testing with seed {seed}")
+    with progress_bar("Mazes") as advance:
+        score = score_of(subject, mazes, seed, threads, advance)
+    text = (
+        f"{mazes_won(score.found, score.mazes, subject.arena.description, score.distinct_starts)}\n"
+        f"Mean score {score.mean_score:.2f}, {score.mean_moves:.1f} moves, {score.mean_ticks:.1f} ticks\n"
+        f"Simulated in {score.seconds:.2f} s"
+    )
+    facts = {name: value for name, value in asdict(score).items() if value is not None}
+    answer(text, facts | {"seed": seed}, as_json)
+
+
+@click.command()
+@options.brain
+@click.option(
+    "--out", type=options.PATH, metavar="FILE", help=".png, .svg or .gv.  [default: BRAIN's name + .png]"
+)
+@click.option("--all", "everything", is_flag=True, help="Show every connected neuron.")
+@options.as_json
+def draw(brain: Path, out: Path | None, everything: bool, as_json: bool) -> None:
+    """Draw the neurons on a path from a sensor to a motor.
+
+    \b
+    Example:
+      fastbrain draw runs/latest --all --out whole.svg
+    """
+    from fastbrain.api.brains import draw
+
+    out = out or Path(f"{brain.absolute().name}.png")
+    draw(brain, out, everything=everything)
+    answer(f"Wrote {out}", {"out": str(out)}, as_json)
+
+
+@click.command()
+@click.option("--out", type=options.PATH, required=True, metavar="FILE", help="The brain file to write.")
+@click.option(
+    "--nodes",
+    type=options.NODES,
+    default=limits.DEFAULT_NODES,
+    show_default=True,
+    metavar="N",
+    help="Its size.",
+)
+@options.seed
+@options.as_json
+def design(out: Path, nodes: int, seed: int | None, as_json: bool) -> None:
+    """Write the hand-wired brain: each sensor straight to its motor.
+
+    \b
+    Example:
+      fastbrain design --nodes 1M --out designed.brain
+    """
+    from fastbrain.api.brains import design, save
+    from fastbrain.streams import seed_or_fresh
+
+    seed = seed_or_fresh(seed)
+    save(design(nodes, seed=seed), out)
+    notice(f"Kinds drawn with seed {seed}")
+    answer(f"Wrote {out}", {"out": str(out), "seed": seed}, as_json)
+
+
+@click.command()
+@options.brain
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["classic", "graphml", "json", "fastbrain"], case_sensitive=False),
+    required=True,
+    help="classic is the original program's; graphml and json open in NetworkX.",
+)
+@click.option("--out", type=options.PATH, required=True, metavar="FILE", help="The file to write.")
+@options.as_json
+def export(brain: Path, format_name: str, out: Path, as_json: bool) -> None:
+    """Write a brain for other tools.
+
+    \b
+    Example:
+      fastbrain export runs/latest --format classic --out mouse.brain
+    """
+    from fastbrain.api.brains import save
+
+    save(brain, out, format_name)
+    answer(f"Wrote {out}", {"out": str(out)}, as_json)

@@ -1,0 +1,65 @@
+"""The list of commands, and the one line that each failure gets."""
+
+import logging
+import sys
+
+import click
+
+from fastbrain.cli import brains, runs
+from fastbrain.cli.output import notice
+from fastbrain.cli.process import EXIT_FAILURE, EXIT_USAGE
+from fastbrain.errors import FastbrainError
+from fastbrain.version import __version__
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="fastbrain", message="%(prog)s %(version)s")
+def fastbrain() -> None:
+    """Evolve a blank spiking network into a mouse that finds the cheese.
+
+    \b
+    Example:
+      fastbrain evolve --nodes 1000000
+    """
+
+
+for _command in (runs.evolve, runs.resume, runs.thin, brains.test, brains.draw, brains.design, brains.export):
+    fastbrain.add_command(_command)
+
+
+class _CompileNotice(logging.Handler):
+    """Says it once, however many functions are compiled."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.setLevel(logging.CRITICAL)
+        notice(record.getMessage())
+
+
+def dispatch() -> int:
+    """Run the command that was typed, and return its exit code."""
+    compile_log = logging.getLogger("fastbrain.compile")
+    compile_log.setLevel(logging.INFO)
+    compile_log.addHandler(_CompileNotice())
+    try:
+        with fastbrain.make_context("fastbrain", sys.argv[1:]) as context:
+            return fastbrain.invoke(context) or 0
+    except click.exceptions.Exit as early:
+        return early.exit_code
+    except click.exceptions.NoArgsIsHelpError as error:
+        notice(error.format_message())
+        return EXIT_USAGE
+    except click.UsageError as error:
+        return _fail(" ".join(error.format_message().split()), EXIT_USAGE)
+    except FastbrainError as error:
+        return _fail(str(error), EXIT_FAILURE)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        return _fail(f"{error.filename or 'input or output'}: {error.strerror or error}", EXIT_FAILURE)
+    except MemoryError:
+        return _fail("there is not enough memory", EXIT_FAILURE)
+
+
+def _fail(cause: str, code: int) -> int:
+    notice("Error: " + "".join(character if character.isprintable() else "?" for character in cause))
+    return code

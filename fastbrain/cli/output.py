@@ -1,0 +1,23 @@
+"""Where a command's words go."""
+
+import json
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from fastbrain.cli.process import advise_on_interruption
+from fastbrain.views.words import command_line
+
+
+def notice(text: str) -> None:
+    """Something for the person, which a script reading standard output must not see."""
+    print(text, file=sys.stderr, flush=True)
+
+
+def answer(text: str, facts: Mapping[str, object], as_json: bool) -> None:
+    """A command's result: in words, or with --json as one object."""
+    print(json.dumps(facts) if as_json else text, flush=True)
+
+
+def advise_resuming(run: Path) -> None:
+    advise_on_interruption(f"Nothing is lost. Continue with: {command_line('resume', run)}")

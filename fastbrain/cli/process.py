@@ -1,0 +1,101 @@
+"""The process around a command: its streams, its signals and its exit code."""
+
+import codecs
+import io
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NoReturn
+
+EXIT_FAILURE, EXIT_USAGE, EXIT_UNFINISHED, EXIT_INTERRUPTED, EXIT_PIPE_CLOSED = 1, 2, 3, 130, 141
+
+# How long a command may take to unwind after a signal, before the process is ended under it.
+_GRACE_SECONDS = 0.6
+_SHOW_CURSOR = "\x1b[?25h"
+_PLAIN = {"Δ": "D", "×": "x", "→": "->", "–": "-", "−": "-", "…": "...", "·": "."}
+
+
+class _Interruption:
+    """Ctrl-C and SIGTERM, answered at once even while the main thread is deep in compiled code."""
+
+    def __init__(self) -> None:
+        self.happened = False
+        self.advice = ""
+        self._exiting = threading.Lock()
+
+    def listen(self) -> None:
+        self._heard, self._bell = socket.socketpair()
+        self._bell.setblocking(False)
+        signal.set_wakeup_fd(self._bell.fileno(), warn_on_full_buffer=False)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, self._unwind)
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def exit(self) -> NoReturn:
+        with self._exiting, suppress(OSError):
+            on_terminal = f"{_SHOW_CURSOR}\n" if os.isatty(2) else ""
+            message = f"{on_terminal}Interrupted. {self.advice}".rstrip() + "\n"
+            os.write(2, message.encode(sys.stderr.encoding, "plain"))
+            os._exit(EXIT_INTERRUPTED)
+        os._exit(EXIT_INTERRUPTED)
+
+    def _unwind(self, *_: object) -> None:
+        if not self.happened:
+            self.happened = True
+            sys.unraisablehook = lambda _: None  # A callback or a finaliser may swallow the exception.
+            raise KeyboardInterrupt
+
+    def _watch(self) -> None:
+        while self._heard.recv(1)[0] not in (signal.SIGINT, signal.SIGTERM):
+            pass
+        time.sleep(_GRACE_SECONDS)
+        self.exit()
+
+
+_interruption = _Interruption()
+
+
+def advise_on_interruption(advice: str) -> None:
+    """What to tell the user if the command is stopped from now on."""
+    _interruption.advice = advice
+
+
+def run_and_exit(command: Callable[[], int]) -> NoReturn:
+    _prepare_streams()
+    try:
+        _interruption.listen()
+        try:
+            code = command()
+            sys.stdout.flush()
+        except BrokenPipeError:
+            code = EXIT_PIPE_CLOSED
+        with suppress(OSError):
+            sys.stderr.flush()
+    except BaseException:
+        if not _interruption.happened:
+            raise
+    if _interruption.happened:
+        _interruption.exit()
+    # Every file is closed by now, and tearing numba down would only add a tenth of a second.
+    os._exit(code)
+
+
+def _prepare_streams() -> None:
+    codecs.register_error("plain", _in_plain_characters)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="plain", line_buffering=True)
+
+
+def _in_plain_characters(error: UnicodeError) -> tuple[str | bytes, int]:
+    """For a terminal that lacks a character, such as the Δ of the status line."""
+    assert isinstance(error, UnicodeEncodeError)
+    character = error.object[error.start]
+    if "\udc80" <= character <= "\udcff":  # A byte of a file name, which goes out as it came in.
+        return bytes([ord(character) - 0xDC00]), error.start + 1
+    return _PLAIN.get(character, "?"), error.start + 1

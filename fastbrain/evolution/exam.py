@@ -1,0 +1,140 @@
+"""Scoring a brain over many mazes.
+
+Mazes are played in blocks of 506, each from the stored voltages with its own noise, and totals are
+whole numbers. So neither the thread count nor the order in which blocks finish can change a result.
+"""
+
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import FIRST_EXCEPTION, wait
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from fastbrain.brain import Brain
+from fastbrain.simulation.arena import BLOCK, Arena, Tickets
+from fastbrain.simulation.circuit import Circuit
+from fastbrain.simulation.kernel import Records
+from fastbrain.simulation.mouse import Mouse, StopCheck
+from fastbrain.simulation.workers import Workers
+from fastbrain.streams import Purpose, Stream
+
+FULL_SCORE = 100.0
+_SCORE_UNITS = 10**9
+_PROGRESS_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Score:
+    """How a brain did. `seconds` is the simulation alone, without loading or compiling."""
+
+    mazes: int
+    found: int
+    mean_score: float
+    mean_moves: float
+    mean_ticks: float
+    first_miss: int | None = None  # Counted from 1, in the order played.
+    distinct_starts: int | None = None  # Only for a maze file, which may have as few as one.
+    seconds: float = field(default=0.0, compare=False)
+
+
+@dataclass(frozen=True)
+class ExamProgress:
+    """The exam has played `done` of its `total` mazes."""
+
+    done: int
+    total: int
+
+
+def warm_up(arena: Arena) -> None:
+    """Compile or load the kernels now, so that no clock and no worker has to wait for them."""
+    Mouse(Circuit.of(Brain.blank(9)), 0).play(arena.mazes(np.zeros(1, np.int64)))
+
+
+class Exam:
+    """One sitting: the arena's whole exam, or `mazes` drawn with replacement."""
+
+    def __init__(self, circuit: Circuit, arena: Arena, stream: Stream, mazes: int | None = None) -> None:
+        self._circuit, self._arena, self._stream = circuit, arena, stream
+        self._started = time.perf_counter()
+        self._total = arena.exam_size if mazes is None else mazes
+        self._tickets = arena.exam_tickets(stream.branch(Purpose.MAZES)) if mazes is None else None
+        self._lock = threading.Lock()
+        self._block_count = -(-self._total // BLOCK)
+        self._noise_seeds = (
+            stream.branch(Purpose.NOISE).generator().bit_generator.random_raw(self._block_count)
+        )
+        self._unclaimed = iter(range(self._block_count))
+        self._first_miss: int | None = None
+        self._starts: set[tuple[int, int]] = set()
+        self._played = self._found = self._points = self._moves = self._ticks = 0
+
+    def sit(self, workers: Workers, *, stop_at_miss: bool = False) -> Iterator[ExamProgress]:
+        """If stopped by a miss, only the score's `first_miss` is the same on every thread count."""
+        tasks = [
+            workers.pool.submit(self._work, workers.stopped, stop_at_miss)
+            for _ in range(min(workers.count, self._block_count))
+        ]
+        while True:
+            done, busy = wait(tasks, _PROGRESS_SECONDS, FIRST_EXCEPTION)
+            for task in done:
+                task.result()
+            if not busy:
+                return
+            yield ExamProgress(self._played, self._total)
+
+    def sit_until(self, should_stop: StopCheck, *, stop_at_miss: bool = False) -> Score:
+        """Play on this thread alone, and score the mazes that were finished."""
+        self._work(should_stop, stop_at_miss)
+        return self.score()
+
+    def _work(self, should_stop: StopCheck, stop_at_miss: bool) -> None:
+        mouse = Mouse(self._circuit, 0)
+        while not should_stop() and (block := self._claim(stop_at_miss)) is not None:
+            mouse.restart(self._noise_seeds[block])
+            position = block * BLOCK
+            for mazes in self._arena.batches(self._tickets_of(block)):
+                outcomes = mouse.play(mazes, should_stop)
+                self._count(position, outcomes, self._arena.distinct_starts(mazes))
+                position += len(mazes)
+                if should_stop() or (stop_at_miss and (self._first_miss or position + 1) <= position):
+                    return
+
+    def _claim(self, stop_at_miss: bool) -> int | None:
+        """Blocks go out in order, so once a miss is known every earlier block is already in hand."""
+        with self._lock:
+            return None if stop_at_miss and self._first_miss else next(self._unclaimed, None)
+
+    def _tickets_of(self, block: int) -> Tickets:
+        if self._tickets is not None:
+            return self._tickets[block * BLOCK : (block + 1) * BLOCK]
+        count = min(BLOCK, self._total - block * BLOCK)
+        return self._arena.draw_tickets(self._stream.branch(Purpose.MAZES, block), count)
+
+    def _count(self, position: int, outcomes: Records, starts: set[tuple[int, int]]) -> None:
+        scores = outcomes["score"]
+        misses = np.flatnonzero(scores != FULL_SCORE)
+        with self._lock:
+            self._played += len(outcomes)
+            self._found += len(outcomes) - len(misses)
+            self._points += round(float(scores.sum()) * _SCORE_UNITS)
+            self._moves += int(outcomes["moves"].sum())
+            self._ticks += int(outcomes["ticks"].sum())
+            self._starts |= starts
+            if len(misses):
+                self._first_miss = min(position + int(misses[0]) + 1, self._first_miss or self._total)
+
+    def score(self) -> Score:
+        """Of the mazes played so far."""
+        played = max(self._played, 1)
+        return Score(
+            mazes=self._played,
+            found=self._found,
+            mean_score=self._points / (_SCORE_UNITS * played),
+            mean_moves=self._moves / played,
+            mean_ticks=self._ticks / played,
+            first_miss=self._first_miss,
+            distinct_starts=len(self._starts) or None,
+            seconds=time.perf_counter() - self._started,
+        )

@@ -1,0 +1,13 @@
+"""Defaults and stated limits, kept light enough for `--help` to import."""
+
+DEFAULT_NODES = 500
+DEFAULT_GENERATIONS = 10_000
+
+MAX_GENERATIONS = 10**9
+MAX_MAZES = 10**9
+MAX_SEED = 2**64 - 1
+MAX_THREADS = 1024
+
+MAX_BRAIN_FILE_BYTES = 2 * 10**9
+MAX_CLASSIC_EXPORT_NODES = 25_000_000
+MAX_MAZE_SIDE = 512

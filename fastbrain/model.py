@@ -1,0 +1,26 @@
+"""The model's fixed numbers and names."""
+
+MIN_NODES = 9
+MAX_NODES = 10**12
+MAX_VOLTAGE = 22
+MAX_CONNECTIONS = 10
+BLANK_VOLTAGE = 1
+THRESHOLD = 20
+
+KINDS = "ABC"
+KIND_EFFECTS = ("doubles", "adds 3", "holds")
+
+MOTORS = range(0, 4)
+SENSORS = range(5, 9)
+FIRST_NOISY = 4
+
+NAMES = {0: "forward", 1: "back", 2: "left", 3: "right", 5: "front", 6: "rear", 7: "left", 8: "right"}
+
+
+def role(number: int) -> str:
+    return "motor" if number in MOTORS else "sensor" if number in SENSORS else "hidden"
+
+
+def describe(number: int) -> str:
+    """A neuron in words: "front sensor", "back motor" or "neuron 17"."""
+    return f"{NAMES[number]} {role(number)}" if number in NAMES else f"neuron {number}"

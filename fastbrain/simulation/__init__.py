@@ -1,0 +1,1 @@
+"""The model: a jitted kernel, the mazes it plays, and typed wrappers around both."""

@@ -1,0 +1,97 @@
+"""One brain at play: the typed face of the kernel."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from fastbrain.brain import Numbers
+from fastbrain.simulation import kernel
+from fastbrain.simulation.arena import Mazes
+from fastbrain.simulation.circuit import Circuit
+from fastbrain.simulation.kernel import Records
+from fastbrain.simulation.states import fresh_mouse
+
+# Stimulations in one call. Tens of milliseconds at most, so that Ctrl-C is heard.
+WORK_PER_CALL = 100_000
+_NOISE_EVENTS = 2048
+_NOISE_EVENTS_WHEN_SKIPPING = 32
+_FILM_EVENTS = 4096
+
+StopCheck = Callable[[], bool]
+
+
+def never() -> bool:
+    return False
+
+
+class Mouse:
+    """Plays mazes with voltages carried over from one to the next. The circuit is never changed."""
+
+    def __init__(self, circuit: Circuit, noise_seed: int) -> None:
+        self.circuit = circuit
+        self._mice = _copy(fresh_mouse())
+        self._mouse = self._mice[0]
+        self._mouse["gap_scale"] = circuit.gap_scale
+        self._neurons = _copy(circuit.neurons)
+        events = _NOISE_EVENTS_WHEN_SKIPPING if circuit.gap_scale else _NOISE_EVENTS
+        self._noise_slots = np.empty(events, np.uint32)
+        self._noise_ticks = np.empty(events, np.uint64)
+        self._reseed(noise_seed)
+
+    def restart(self, noise_seed: int) -> None:
+        """Go back to the brain's stored voltages, with new noise."""
+        self._neurons["state"] = self.circuit.neurons["state"]
+        self._reseed(noise_seed)
+
+    def dictate_noise(self, numbers: Numbers) -> None:
+        """Stimulate these neurons, one a tick from now on, in place of random ones."""
+        slots = self.circuit.slots_of(numbers)
+        hits = np.flatnonzero(slots != kernel.NOBODY) if self.circuit.gap_scale else np.arange(len(slots))
+        never_comes = np.array([2**63, 2**63], np.uint64)
+        self._noise_slots = np.concatenate([slots[hits], np.full(2, kernel.NOBODY, np.uint32)])
+        self._noise_ticks = np.concatenate([hits.astype(np.uint64) + self._mouse["now"] + 1, never_comes])
+        self._mouse["next_noise"] = 0
+
+    def play(self, mazes: Mazes, should_stop: StopCheck = never) -> Records:
+        """The outcome of each maze, or of those finished when `should_stop` said so."""
+        outcomes = self._begin(mazes)
+        done = 0
+        while done < len(mazes) and not should_stop():
+            done = self._advance(mazes, outcomes, None)
+        return outcomes[:done]
+
+    def film(self, maze: Mazes) -> Iterator[Records]:
+        """Play a single maze, and yield its firings a reel at a time."""
+        outcomes = self._begin(maze)
+        reel = np.empty(len(self._neurons) + _FILM_EVENTS, kernel.FIRING_EVENT)
+        done = 0
+        while not done:
+            self._mouse["filmed"] = 0
+            done = self._advance(maze, outcomes, reel)
+            yield reel[: self._mouse["filmed"]].copy()
+        self.last_outcome = outcomes[0]
+
+    def voltages(self) -> dict[int, int]:
+        """The present voltage of each simulated neuron."""
+        states = self._neurons["state"][self.circuit.slots_of(self.circuit.numbers)]
+        return dict(zip(self.circuit.numbers.tolist(), (states // kernel.VOLT).tolist(), strict=True))
+
+    def _reseed(self, noise_seed: int) -> None:
+        self._mouse["random_state"], self._mouse["next_noise"] = noise_seed, len(self._noise_slots)
+
+    def _begin(self, mazes: Mazes) -> Records:
+        stride = mazes.shape[1]
+        self._mouse["steps"], self._mouse["maze"], self._mouse["deadline"] = (-stride, stride, -1, 1), 0, 0
+        return np.empty(len(mazes), kernel.OUTCOME)
+
+    def _advance(self, mazes: Mazes, outcomes: Records, reel: Records | None) -> int:
+        self._mouse["work_left"] = WORK_PER_CALL
+        return kernel.play(
+            self._mice, self._neurons, self.circuit.edges, self.circuit.noise_pool, self._noise_slots,
+            self._noise_ticks, mazes.records, mazes.walls, mazes.smells, mazes.distances, outcomes, reel,
+        )  # fmt: skip
+
+
+def _copy(records: Records) -> Records:
+    """numpy copies a record array field by field; bytes are many times quicker."""
+    return records.view(np.uint8).copy().view(records.dtype)

@@ -1,0 +1,39 @@
+"""Threads for the kernel, which runs without the GIL."""
+
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Self, TypeVar
+
+import numba
+
+from fastbrain.errors import require_range
+from fastbrain.limits import MAX_THREADS
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+
+def usable_cores() -> int:
+    return int(numba.config.NUMBA_DEFAULT_NUM_THREADS)
+
+
+class Workers:
+    """A thread pool whose tasks give up, by asking `stopped`, once it is being closed."""
+
+    def __init__(self, threads: int | None = None) -> None:
+        self.count = usable_cores() if threads is None else threads
+        require_range("the number of threads", self.count, 1, MAX_THREADS)
+        self.pool = ThreadPoolExecutor(self.count)
+        self._stop = threading.Event()
+        self.stopped = self._stop.is_set
+
+    def map(self, function: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
+        return list(self.pool.map(function, items) if self.count > 1 else map(function, items))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop.set()
+        self.pool.shutdown(cancel_futures=True)

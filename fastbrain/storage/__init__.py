@@ -1,0 +1,1 @@
+"""Brain files, maze files, exports and the run folder."""

@@ -1,0 +1,159 @@
+"""Reading a run folder. It is safe while the run is still being written."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property, reduce
+from pathlib import Path
+from typing import Any
+
+from fastbrain import limits, model
+from fastbrain.brain import Brain
+from fastbrain.errors import FastbrainError, require_range
+from fastbrain.evolution.experiment import Settings
+from fastbrain.evolution.lineage import Checkpoint, Lineage, Record
+from fastbrain.evolution.rules import Rules
+from fastbrain.simulation.walls import DrawnMaze
+from fastbrain.storage import history
+from fastbrain.storage.brain_file import read_brain
+from fastbrain.storage.maze_file import open_arena, read_maze
+from fastbrain.storage.text import read_chunks
+from fastbrain.version import __version__
+
+FORMAT, FORMAT_VERSION = "fastbrain run", 1
+
+MANIFEST, HISTORY, LOG, MAZE = "run.json", "history.csv", "status.log", "maze.txt"
+DIAGRAMS = ("brain.gv", "brain.svg", "brain.png")
+_VERSION_NAME = re.compile(r"mouse\.brain\.v([0-9]+)")
+
+
+def version_name(version: int) -> str:
+    return f"mouse.brain.v{version}"
+
+
+def version_of(path: Path) -> int | None:
+    match = _VERSION_NAME.fullmatch(path.name)
+    return int(match[1]) if match else None
+
+
+def is_run_record(path: Path) -> bool:
+    """Whether this is one of the files that a run cannot do without."""
+    path = Path(os.path.realpath(path))
+    is_ours = path.name in (MANIFEST, HISTORY, LOG, MAZE) or version_of(path) is not None
+    return is_ours and (path.parent / MANIFEST).exists()
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """run.json. The history has the last word on the outcome, which is repeated here for scripts."""
+
+    settings: Settings
+    generation_limit: int
+    threads: int | None = None
+    started_from: str | None = None
+    program_version: str = __version__
+    drawn_at: int | None = None  # The generation that the diagram shows.
+    thinned: bool = False
+
+    def text(self, lineage: Lineage) -> str:
+        settings, last = self.settings, lineage.last
+        content = {
+            "format": FORMAT,
+            "format_version": FORMAT_VERSION,
+            "program_version": self.program_version,
+            "settings": {
+                "nodes": settings.nodes,
+                "seed": settings.seed,
+                "rules": asdict(settings.rules),
+                "maze": settings.arena.name,
+                "maze_is_file": isinstance(settings.arena, DrawnMaze),
+                "generations": self.generation_limit,
+                "threads": self.threads,
+                "from": self.started_from,
+            },
+            "outcome": {
+                "complete": lineage.complete,
+                "generations": lineage.generations,
+                "brain": version_name(lineage.champion),
+                "exam_found": last.exam_found if last else None,
+                "exam_mazes": last.exam_mazes if last else None,
+                "drawn_at": self.drawn_at,
+                "thinned": self.thinned,
+            },
+        }
+        return json.dumps(content, indent=2) + "\n"
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        path = folder / MANIFEST
+        if not path.exists():
+            cause = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
+            raise FastbrainError(f"{folder} is not a run folder: {cause}")
+        text = "".join(read_chunks(path, "run.json", 1_000_000))
+        try:
+            return cls._parse(json.loads(text), folder)
+        except json.JSONDecodeError as error:
+            raise FastbrainError(f"{path}, line {error.lineno}: damaged JSON: {error.msg}") from None
+        except KeyError as error:
+            raise FastbrainError(f"{path}: not a fastbrain run, or damaged: it has no {error}") from None
+        except (TypeError, ValueError, RecursionError, FastbrainError) as error:
+            raise FastbrainError(f"{path}: {error}") from None
+
+    @classmethod
+    def _parse(cls, content: Any, folder: Path) -> "Manifest":
+        if not isinstance(content, dict) or content["format"] != FORMAT:
+            raise ValueError("not a fastbrain run")
+        if content["format_version"] > FORMAT_VERSION:
+            version = content["format_version"]
+            raise ValueError(f"format version {version} is newer than this fastbrain reads; upgrade it")
+        saved, outcome = content["settings"], content["outcome"]
+        for name, lowest, highest in (
+            ("nodes", model.MIN_NODES, model.MAX_NODES),
+            ("seed", 0, limits.MAX_SEED),
+            ("generations", 1, limits.MAX_GENERATIONS),
+        ):
+            if not isinstance(saved[name], int):
+                raise ValueError(f"'{name}' must be a whole number")
+            require_range(f"'{name}'", saved[name], lowest, highest)
+        arena = (
+            read_maze(folder / MAZE, saved["maze"]) if saved["maze_is_file"] else open_arena(saved["maze"])
+        )
+        return cls(
+            Settings(saved["nodes"], saved["seed"], Rules(**saved["rules"]), arena),
+            saved["generations"],
+            saved["threads"],
+            saved["from"],
+            content["program_version"],
+            outcome["drawn_at"],
+            outcome["thinned"],
+        )
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.manifest = Manifest.read(path)
+
+    def records(self) -> Iterator[Record]:
+        return (row.record for row in history.read_rows(self.path / HISTORY))
+
+    @cached_property
+    def lineage(self) -> Lineage:
+        return reduce(Lineage.after, self.records(), Lineage())
+
+    def brain(self, version: int) -> Brain:
+        return read_brain(self.path / version_name(version))
+
+    def champion(self) -> Brain:
+        return self.brain(self.lineage.champion)
+
+    def checkpoint(self) -> Checkpoint:
+        lineage = self.lineage
+        if lineage.complete:
+            return replace(Checkpoint.start(self.champion()), lineage=lineage)
+        first = self.brain(1)
+        current = self.brain(lineage.current.version) if lineage.last else first
+        best_dead = self.brain(lineage.best_dead.version) if lineage.best_dead else None
+        return Checkpoint(lineage, first, current, best_dead)

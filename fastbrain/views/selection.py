@@ -1,0 +1,50 @@
+"""Which part of a brain a picture shows."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from fastbrain import model
+from fastbrain.analysis.paths import Paths, steps_from
+from fastbrain.brain import Brain
+
+MOST_NEURONS_SHOWN = 500
+
+
+@dataclass(frozen=True)
+class Selection:
+    kinds: dict[int, str]  # For each neuron shown. The sensors and motors always are.
+    connections: Counter[tuple[int, int]]  # With the number of times that each is repeated.
+    circuit_size: int
+    off_path: int  # Connected neurons left out for lying on no path from a sensor to a motor.
+    too_far: int  # Neurons left out to keep the picture legible.
+
+    @classmethod
+    def of(cls, brain: Brain, *, everything: bool = False, most: int = MOST_NEURONS_SHOWN) -> "Selection":
+        paths = Paths.of(brain)
+        connected = np.zeros(len(paths.numbers), np.bool_)
+        connected[paths.sources] = connected[paths.targets] = True
+        wanted = connected if everything else paths.on_a_path
+        shown = wanted.copy()
+        shown[list(model.NAMES)] = True
+        off_path, too_far = int((connected & ~shown).sum()), max(int(shown.sum()) - most, 0)
+        if too_far:
+            nearness = np.minimum(paths.from_sensors, paths.to_motors)
+            if everything:
+                ends = (
+                    np.concatenate([paths.sources, paths.targets]),
+                    np.concatenate([paths.targets, paths.sources]),
+                )
+                nearness = steps_from(list(model.NAMES), len(shown), *ends)
+            candidates = np.flatnonzero(shown)
+            shown[candidates[nearness[candidates].argsort(kind="stable")[most:]]] = False
+
+        drawn = (shown & wanted)[paths.sources] & (shown & wanted)[paths.targets]
+        return cls(
+            {number: neuron.kind for number, neuron in brain.neurons(paths.numbers[shown])},
+            Counter(zip(brain.sources[drawn].tolist(), brain.targets[drawn].tolist(), strict=True)),
+            paths.circuit_size,
+            off_path,
+            too_far,
+        )

@@ -1,0 +1,16 @@
+"""The colours and the font that every picture shares. The hues stay distinct for colour-blind readers."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+INK, MUTED, FAINT, PAPER = "#1f2933", "#66727f", "#a9b3be", "#ffffff"
+ORANGE, BLUE, GREEN, PINK, YELLOW, RED = "#e69f00", "#0072b2", "#009e73", "#cc79a7", "#f5c518", "#d55e00"
+
+FONT = "DejaVu Sans"
+
+
+def font_folder() -> Path:
+    """matplotlib ships the font, so it is there on a system with none. Finding it imports nothing."""
+    spec = find_spec("matplotlib")
+    assert spec is not None and spec.origin is not None
+    return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf"

@@ -190,7 +190,8 @@ class Brain:
             if self.nodes > 2 * len(numbers) + 64:  # That many unlisted kinds never agree by chance.
                 return False
             numbers = np.arange(self.nodes)
-        return all(map(np.array_equal, self.columns(numbers), other.columns(numbers)))
+        ours, theirs = self.columns(numbers), other.columns(numbers)
+        return all(np.array_equal(ours[column], theirs[column]) for column in range(len(ours)))
 
     def __hash__(self) -> int:
         return hash((self.nodes, self.targets.tobytes()))
@@ -207,7 +208,7 @@ class Brain:
 def distinct(*groups: Numbers) -> Numbers:
     """The numbers in any of the groups, in rising order. On millions, much quicker than `np.unique`."""
     numbers = np.sort(np.concatenate(groups))
-    return numbers[np.diff(numbers, prepend=-1) != 0]
+    return numbers.compress(np.diff(numbers, prepend=-1) != 0)
 
 
 def positions(numbers: Numbers, members: Numbers) -> Numbers:
@@ -230,7 +231,8 @@ def _unlisted_kind(kind_seed: int, number: Any) -> Any:
 
 
 def _starts(lengths: Bytes) -> Numbers:
-    return lengths.cumsum(dtype=np.int64) - lengths
+    starts: Numbers = lengths.cumsum(dtype=np.int64) - lengths
+    return starts
 
 
 def _spans(starts: Numbers, lengths: Bytes) -> Numbers:

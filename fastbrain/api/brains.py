@@ -122,7 +122,8 @@ def draw(brain: BrainLike, path: PathLike | None = None, *, everything: bool = F
 
 def run_notes(champion: Brain, settings: Settings, lineage: Lineage) -> list[str]:
     """What a caption says about a run."""
-    origin = f"{settings.rules.label.capitalize()} rules, seed {settings.seed}, {counted(lineage.generations, 'generation')}"
+    generations = counted(lineage.generations, "generation")
+    origin = f"Evolved under {settings.rules.label} rules for {generations}, seed {settings.seed}"
     last = lineage.last
     if last and last.exam_found is not None and last.exam_mazes:
         won = mazes_won(last.exam_found, last.exam_mazes, settings.arena.description, last.exam_starts)

@@ -85,14 +85,12 @@ def _summary(result: Result, folder: Path) -> str:
             f"the generation limit was reached; the champion is version {result.lineage.champion}",
         )
         suggestions = [command_line("resume", folder, "--generations", 2 * max(result.generations, 50))]
+    generations = counted(result.generations, "generation")
     circuit = Paths.of(result.brain).circuit_size
     picture = folder / ("brain.gv" if result.drawing_error else "brain.png")
     rows = [
         outcome,
-        (
-            "Run",
-            f"{counted(result.generations, 'generation')} under {settings.rules.label} rules, seed {result.seed}",
-        ),
+        ("Run", f"{generations} under {settings.rules.label} rules, seed {result.seed}"),
         ("Time", f"{result.seconds:.1f} s"),
         ("Circuit", f"{circuit:,} of the {settings.nodes:,} neurons lie on a path from a sensor to a motor"),
         ("Brain", str(result.brain_path)),

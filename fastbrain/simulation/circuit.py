@@ -25,7 +25,7 @@ class Circuit:
 
     @classmethod
     def of(cls, brain: Brain, *, every_firing: bool = False) -> "Circuit":
-        """With `every_firing`, neurons that reach nobody fire in their turn too, so that a film shows them."""
+        """With `every_firing`, neurons that reach nobody fire in their turn too, for a film to show."""
         numbers = distinct(np.arange(NOBODY), brain.connected)
         kinds, voltages, degrees, targets = brain.columns(numbers)
         duties = np.where((degrees > 0) | every_firing, states.RELAY, states.SILENT)

@@ -115,4 +115,4 @@ class DrawnMaze(Arena):
         return _Scents.spread(self._grid, self._shape, cheeses.astype(np.int32))
 
     def _cell(self, position: Position) -> int:
-        return (position[0] + 1) * self._shape[1] + position[1] + 1
+        return (position[0] + 1) * int(self._shape[1]) + position[1] + 1

@@ -1,6 +1,5 @@
 """A brain's diagram, as Graphviz source."""
 
-import math
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,14 +13,10 @@ import graphviz
 from fastbrain import model
 from fastbrain.analysis.graph import shortest_routes
 from fastbrain.brain import Brain
-from fastbrain.views import theme
+from fastbrain.views import layout, theme
 from fastbrain.views.render import render, save_graph
 from fastbrain.views.selection import Selection
 from fastbrain.views.words import counted
-
-# Beyond either of these `dot` takes seconds to minutes, so a spring layout takes over.
-MOST_LAYERED_NEURONS = 50
-MOST_LAYERED_CONNECTIONS = 150
 
 Weights = Mapping[tuple[int, int], float]
 
@@ -74,38 +69,17 @@ def diagram_of(
 
 
 def circuit_graph(selection: Selection, importance: Weights | None = None) -> graphviz.Digraph:
-    layered = (
-        len(selection.kinds) <= MOST_LAYERED_NEURONS
-        and len(selection.connections) <= MOST_LAYERED_CONNECTIONS
-    )
+    """The neurons and arrows, without a caption."""
+    layered = not layout.is_hairball(selection)
     graph = graphviz.Digraph("brain", engine="dot" if layered else "neato")
-    graph.attr(layout=graph.engine, fontname=_FONT, bgcolor=theme.PAPER, pad="0.4", outputorder="edgesfirst")
-    graph.attr("node", fontname=_FONT, fontcolor=theme.INK, style="filled", fixedsize="shape")
-    graph.attr("edge", fontname=_FONT, fontcolor=theme.MUTED, fontsize="10", arrowsize="0.7")
-    (_lay_out_in_layers if layered else _lay_out_on_springs)(graph, selection)
+    graph.attr(fontname=_FONT, bgcolor=theme.PAPER, pad="0.4", outputorder="edgesfirst")
+    graph.attr("node", fontname=_FONT, fontcolor=theme.INK, style="filled", fixedsize="true")
+    graph.attr("edge", fontname=_FONT, fontcolor=theme.MUTED, fontsize="11", arrowsize="0.8")
+    (layout.in_layers if layered else layout.on_a_grid)(graph, selection)
     for number, kind in selection.kinds.items():
         _add_neuron(graph, number, kind, layered)
     _add_connections(graph, selection, importance, layered)
     return graph
-
-
-def _lay_out_in_layers(graph: graphviz.Digraph, selection: Selection) -> None:
-    graph.attr(rankdir="LR", nodesep="0.3", ranksep="0.7" if len(selection.kinds) > 8 else "3", dpi="130")
-    for rank, numbers in (("source", model.SENSORS), ("sink", model.MOTORS)):
-        with graph.subgraph() as column:
-            column.attr(rank=rank)
-            for number in numbers:
-                column.node(str(number))
-            for upper, lower in pairwise(numbers):
-                column.edge(str(upper), str(lower), style="invis")
-
-
-def _lay_out_on_springs(graph: graphviz.Digraph, selection: Selection) -> None:
-    reach = 1.5 + math.sqrt(len(selection.kinds)) / 3
-    graph.attr(splines="line", dpi="96", maxiter="200", mode="major", start="1")
-    for side, numbers in ((-1, model.SENSORS), (1, model.MOTORS)):
-        for row, number in enumerate(numbers):
-            graph.node(str(number), pos=f"{side * reach:.2f},{(1.5 - row) * reach / 3:.2f}!")
 
 
 def _add_neuron(graph: graphviz.Digraph, number: int, kind: str, layered: bool) -> None:
@@ -114,11 +88,11 @@ def _add_neuron(graph: graphviz.Digraph, number: int, kind: str, layered: bool) 
         label = (
             f'<<b>{model.NAMES[number]}</b><br/><font point-size="10">{model.role(number)} {number}</font>>'
         )
-        width, height, fontsize, penwidth = 1.3, 0.8, 14, 2.4
+        width, height, fontsize, penwidth = 1.25, 0.74, 14, 2.2
     else:
         label = str(number)
-        height, fontsize, penwidth = (0.46, 11, 1.3) if layered else (0.24, 7, 0.8)
-        width = max(height, len(label) * fontsize / 95)
+        height, fontsize, penwidth = (0.46, 11, 1.3) if layered else (0.28, 8, 0.8)
+        width = max(height, (len(label) + 1) * fontsize / 90)
     scale = _SIZES[style.shape]
     graph.node(
         str(number),
@@ -150,7 +124,7 @@ def _add_connections(
         elif connection in towards_cheese:
             colour, width = theme.INK, 2.2
         else:
-            colour, width = (theme.FAINT, 1.1) if layered else (theme.FAINT + "90", 0.6)
+            colour, width = (theme.FAINT, 1.3) if layered else (theme.FAINT + "70", 0.6)
         repeats = selection.connections[connection]
         graph.edge(
             *map(str, connection),
@@ -170,21 +144,14 @@ def _caption(brain: Brain, selection: Selection, notes: Sequence[str], weighted:
         return f'<font point-size="{size}" color="{colour}">{safe}</font>'
 
     def legend(*entries: tuple[str, str, str]) -> str:
-        cells = (
-            f"<td>{text(glyph, 16, colour)}</td><td>{text(meaning + '    ')}</td>"
-            for glyph, colour, meaning in entries
-        )
-        return f'<table border="0" cellspacing="0"><tr>{"".join(cells)}</tr></table>'
+        gap = text(" " * 6)
+        return gap.join(text(glyph + " ", 12, colour) + text(meaning) for glyph, colour, meaning in entries)
 
     kinds = legend(*(
         (style.glyph, style.line, f"kind {kind} {effect}")
         for (kind, style), effect in zip(KIND_STYLES.items(), model.KIND_EFFECTS, strict=True)
     ))  # fmt: skip
-    dark = (
-        "thicker: cutting it costs more"
-        if weighted
-        else "shortest route from a sensor to the motor on its side"
-    )
+    dark = "thicker: cutting it costs more" if weighted else "shortest route to the matching motor"
     arrows = legend(
         ("➞", theme.INK, dark), ("→", theme.FAINT, "no measured cost" if weighted else "other connection")
     )
@@ -198,7 +165,7 @@ def _caption(brain: Brain, selection: Selection, notes: Sequence[str], weighted:
     if selection.too_far:
         shown = len(selection.kinds)
         lines.append(
-            f"Showing only the {shown} neurons nearest the sensors and motors; {selection.too_far:,} more left out"
+            f"Only the {shown} neurons nearest the sensors and motors; {selection.too_far:,} more left out"
         )
     rows = [
         text(" ", 8),
@@ -209,7 +176,7 @@ def _caption(brain: Brain, selection: Selection, notes: Sequence[str], weighted:
         *map(text, lines),
     ]
     return (
-        '<<table border="0" cellspacing="1">'
+        '<<table border="0" cellspacing="2">'
         + "".join(f"<tr><td>{row}</td></tr>" for row in rows)
         + "</table>>"
     )

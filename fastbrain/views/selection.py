@@ -16,6 +16,7 @@ MOST_NEURONS_SHOWN = 500
 class Selection:
     kinds: dict[int, str]  # For each neuron shown. The sensors and motors always are.
     connections: Counter[tuple[int, int]]  # With the number of times that each is repeated.
+    flow: dict[int, int]  # Low for a neuron near the sensors, high for one near the motors.
     circuit_size: int
     off_path: int  # Connected neurons left out for lying on no path from a sensor to a motor.
     too_far: int  # Neurons left out to keep the picture legible.
@@ -44,6 +45,13 @@ class Selection:
         return cls(
             {number: neuron.kind for number, neuron in brain.neurons(paths.numbers[shown])},
             Counter(zip(brain.sources[drawn].tolist(), brain.targets[drawn].tolist(), strict=True)),
+            dict(
+                zip(
+                    paths.numbers[shown].tolist(),
+                    (paths.from_sensors - paths.to_motors)[shown].tolist(),
+                    strict=True,
+                )
+            ),
             paths.circuit_size,
             off_path,
             too_far,

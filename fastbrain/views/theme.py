@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-INK, MUTED, FAINT, PAPER = "#1f2933", "#66727f", "#a9b3be", "#ffffff"
+INK, MUTED, FAINT, PAPER = "#1f2933", "#66727f", "#9aa5b1", "#ffffff"
 ORANGE, BLUE, GREEN, PINK, YELLOW, RED = "#e69f00", "#0072b2", "#009e73", "#cc79a7", "#f5c518", "#d55e00"
 
 FONT = "DejaVu Sans"

@@ -1,0 +1,39 @@
+"""Animated GIFs."""
+
+import io
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from PIL import Image, ImageColor, ImageFont
+
+from fastbrain.views.theme import font_folder
+
+_LAST_FRAME_MILLISECONDS = 1500
+
+
+@cache
+def font(size: int, *, bold: bool = False) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(font_folder() / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"), size)
+
+
+def gif_bytes(frames: Iterable[Image.Image], milliseconds: int, colours: Sequence[str] = ()) -> bytes:
+    """A looping GIF of RGB frames, which rests on the last.
+
+    One palette serves them all, which is quick and keeps the file small. It is made from the first
+    frame and `colours`, so list there any colour that appears only later.
+    """
+    palette, indexed = None, []
+    for frame in frames:
+        palette = palette or _palette(frame, colours)
+        indexed.append(frame.quantize(palette=palette, dither=Image.Dither.NONE))
+    durations = [milliseconds] * (len(indexed) - 1) + [_LAST_FRAME_MILLISECONDS]
+    buffer = io.BytesIO()
+    indexed[0].save(buffer, "GIF", save_all=True, append_images=indexed[1:], duration=durations, loop=0)
+    return buffer.getvalue()
+
+
+def _palette(frame: Image.Image, colours: Sequence[str]) -> Image.Image:
+    palette = frame.quantize(96, method=Image.Quantize.MAXCOVERAGE)
+    exact = [channel for colour in colours for channel in ImageColor.getrgb(colour)]
+    palette.putpalette(exact + (palette.getpalette() or []))
+    return palette

@@ -70,13 +70,12 @@ class Brain:
         kind_seed = Stream(seed).branch(Purpose.KINDS).word()
         return cls(nodes, kind_seed, no_numbers, no_bytes, no_bytes, no_bytes, no_numbers)
 
-    @classmethod
-    def hand_wired(cls, nodes: int, seed: int = 0) -> "Brain":
-        """A blank brain with each sensor wired straight to its motor. Evolution never sees it."""
-        blank = cls.blank(nodes, seed)
+    def hand_wired(self) -> "Brain":
+        """A copy whose only connections lead from each sensor to its motor. Evolution never sees it."""
+        bare = self.with_connections(np.zeros(self.connections, np.bool_))
         pairs = zip(model.SENSORS, model.MOTORS, strict=True)
-        return blank.with_neurons(
-            {sensor: blank.neuron(sensor)._replace(targets=(motor,)) for sensor, motor in pairs}
+        return bare.with_neurons(
+            {sensor: bare.neuron(sensor)._replace(targets=(motor,)) for sensor, motor in pairs}
         )
 
     @property

@@ -1,7 +1,6 @@
 """Loading, saving, scoring and drawing a brain."""
 
 import os
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +13,7 @@ from fastbrain.evolution.lineage import Lineage
 from fastbrain.limits import DEFAULT_NODES, MAX_MAZES
 from fastbrain.simulation.arena import BLOCK, Arena, OpenField
 from fastbrain.simulation.circuit import Circuit
+from fastbrain.simulation.mouse import after_seconds
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage.atomic import write_atomically
 from fastbrain.storage.brain_file import read_brain
@@ -68,7 +68,7 @@ def save(brain: BrainLike, path: PathLike, format: str = "fastbrain") -> None:
 
 def design(nodes: int = DEFAULT_NODES, *, seed: int | None = None) -> Brain:
     """The hand-wired brain: each sensor straight to its motor. The seed draws the kinds."""
-    return Brain.hand_wired(nodes, seed_or_fresh(seed))
+    return Brain.blank(nodes, seed_or_fresh(seed)).hand_wired()
 
 
 def test(
@@ -137,8 +137,7 @@ def run_notes(champion: Brain, settings: Settings, lineage: Lineage) -> list[str
 def sample_note(brain: Brain, arena: Arena) -> str:
     warm_up(arena)
     exam = Exam(Circuit.of(brain), arena, Stream(0), _SAMPLE_MAZES)
-    deadline = time.monotonic() + _SAMPLE_SECONDS
-    score = exam.sit_until(lambda: time.monotonic() > deadline)
+    score = exam.sit_alone(after_seconds(_SAMPLE_SECONDS))
     if score.mazes == 0:
         return f"No sample: a single maze takes this brain more than {_SAMPLE_SECONDS:.0f} seconds"
     return f"A sample, not the exam: {mazes_won(score.found, score.mazes, arena.description)}"

@@ -17,6 +17,7 @@ from fastbrain.evolution.trial import Rounds
 from fastbrain.limits import DEFAULT_GENERATIONS, DEFAULT_NODES, MAX_GENERATIONS
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage import run_writer
+from fastbrain.storage.atomic import write_atomically
 from fastbrain.storage.run_folder import DIAGRAMS, Manifest, RunFolder, version_name
 from fastbrain.streams import seed_or_fresh
 from fastbrain.views import status
@@ -136,6 +137,16 @@ def thin(run: PathLike) -> None:
     """Delete a run's log and every brain but the final one. Its history and diagram stay."""
     with run_writer.opening(Path(run)) as folder:
         run_writer.thin(folder)
+
+
+def report(run: PathLike) -> Path:
+    """Write report.html in a run folder, finished or not, and return its path."""
+    from fastbrain.views.report import report_html  # matplotlib is too slow to import for every run.
+
+    folder = RunFolder(Path(run))
+    notes = run_notes(folder.champion(), folder.manifest.settings, folder.lineage)
+    write_atomically(folder.path / "report.html", report_html(folder, notes))
+    return folder.path / "report.html"
 
 
 def plan_run(

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from fastbrain.cli import brains, lab, runs
+from fastbrain.cli import brains, insight, lab, runs
 from fastbrain.cli.output import notice
 from fastbrain.cli.process import EXIT_FAILURE, EXIT_USAGE
 from fastbrain.errors import FastbrainError
@@ -24,13 +24,9 @@ def fastbrain() -> None:
 
 
 for _command in (
-    runs.evolve,
-    runs.resume,
-    runs.thin,
-    brains.test,
-    brains.draw,
-    brains.design,
-    brains.export,
+    *(runs.evolve, runs.resume, runs.thin),
+    *(brains.test, brains.draw, brains.design, brains.export),
+    *(insight.watch, insight.explain, insight.report),
     lab.lab,
 ):
     fastbrain.add_command(_command)

@@ -1,6 +1,7 @@
 """The process around a command: its streams, its signals and its exit code."""
 
 import codecs
+import gc
 import io
 import os
 import signal
@@ -26,7 +27,7 @@ class _Interruption:
     def __init__(self) -> None:
         self.happened = False
         self.advice = ""
-        self._exiting = threading.Lock()
+        self._announcing = threading.Lock()
 
     def listen(self) -> None:
         self._heard, self._bell = socket.socketpair()
@@ -36,13 +37,12 @@ class _Interruption:
             signal.signal(number, self._unwind)
         threading.Thread(target=self._watch, daemon=True).start()
 
-    def exit(self) -> NoReturn:
-        with self._exiting, suppress(OSError):
+    def announce(self) -> None:
+        if self._announcing.acquire(blocking=False):
             on_terminal = f"{_SHOW_CURSOR}\n" if os.isatty(2) else ""
             message = f"{on_terminal}Interrupted. {self.advice}".rstrip() + "\n"
-            os.write(2, message.encode(sys.stderr.encoding, "plain"))
-            os._exit(EXIT_INTERRUPTED)
-        os._exit(EXIT_INTERRUPTED)
+            with suppress(OSError):  # Not through sys.stderr, which the main thread may be holding.
+                os.write(2, message.encode(sys.stderr.encoding, "plain"))
 
     def _unwind(self, *_: object) -> None:
         if not self.happened:
@@ -54,7 +54,8 @@ class _Interruption:
         while self._heard.recv(1)[0] not in (signal.SIGINT, signal.SIGTERM):
             pass
         time.sleep(_GRACE_SECONDS)
-        self.exit()
+        self.announce()
+        os._exit(EXIT_INTERRUPTED)
 
 
 _interruption = _Interruption()
@@ -69,20 +70,22 @@ def run_and_exit(command: Callable[[], int]) -> NoReturn:
     _prepare_streams()
     try:
         _interruption.listen()
-        try:
-            code = command()
-            sys.stdout.flush()
-        except BrokenPipeError:
-            code = EXIT_PIPE_CLOSED
-        with suppress(OSError):
-            sys.stderr.flush()
+        code = command()
+    except BrokenPipeError:
+        code = EXIT_PIPE_CLOSED
     except BaseException:
-        if not _interruption.happened:
+        if not _interruption.happened:  # Libraries can turn a KeyboardInterrupt into anything.
             raise
-    if _interruption.happened:
-        _interruption.exit()
-    # Every file is closed by now, and tearing numba down would only add a tenth of a second.
-    os._exit(code)
+    interrupted, _interruption.happened = _interruption.happened, True
+    if interrupted:
+        _interruption.announce()
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:  # What cannot be written must not fail a second time, noisily, at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    gc.freeze()  # Collecting numba's objects one by one would add a tenth of a second.
+    sys.exit(EXIT_INTERRUPTED if interrupted else code)
 
 
 def _prepare_streams() -> None:

@@ -4,6 +4,7 @@ Mazes are played in blocks of 506, each from the stored voltages with its own no
 whole numbers. So neither the thread count nor the order in which blocks finish can change a result.
 """
 
+import math
 import threading
 import time
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ from fastbrain.brain import Brain
 from fastbrain.simulation.arena import BLOCK, Arena, Tickets
 from fastbrain.simulation.circuit import Circuit
 from fastbrain.simulation.kernel import Records
-from fastbrain.simulation.mouse import Mouse, StopCheck
+from fastbrain.simulation.mouse import Mouse, StopCheck, never
 from fastbrain.simulation.workers import Workers
 from fastbrain.streams import Purpose, Stream
 
@@ -32,11 +33,16 @@ class Score:
     mazes: int
     found: int
     mean_score: float
+    score_variance: float
     mean_moves: float
     mean_ticks: float
     first_miss: int | None = None  # Counted from 1, in the order played.
     distinct_starts: int | None = None  # Only for a maze file, which may have as few as one.
     seconds: float = field(default=0.0, compare=False)
+
+    @property
+    def share_found(self) -> float:
+        return self.found / self.mazes
 
 
 @dataclass(frozen=True)
@@ -53,10 +59,21 @@ def warm_up(arena: Arena) -> None:
 
 
 class Exam:
-    """One sitting: the arena's whole exam, or `mazes` drawn with replacement."""
+    """One sitting: the arena's whole exam, or `mazes` drawn with replacement.
 
-    def __init__(self, circuit: Circuit, arena: Arena, stream: Stream, mazes: int | None = None) -> None:
+    It ends early on more than `misses_allowed`. Only `first_miss` is then the same on every thread count.
+    """
+
+    def __init__(
+        self,
+        circuit: Circuit,
+        arena: Arena,
+        stream: Stream,
+        mazes: int | None = None,
+        misses_allowed: float = math.inf,
+    ) -> None:
         self._circuit, self._arena, self._stream = circuit, arena, stream
+        self._misses_allowed = misses_allowed
         self._started = time.perf_counter()
         self._total = arena.exam_size if mazes is None else mazes
         self._tickets = arena.exam_tickets(stream.branch(Purpose.MAZES)) if mazes is None else None
@@ -68,12 +85,11 @@ class Exam:
         self._unclaimed = iter(range(self._block_count))
         self._first_miss: int | None = None
         self._starts: set[tuple[int, int]] = set()
-        self._played = self._found = self._points = self._moves = self._ticks = 0
+        self._played = self._missed = self._points = self._squares = self._moves = self._ticks = 0
 
-    def sit(self, workers: Workers, *, stop_at_miss: bool = False) -> Iterator[ExamProgress]:
-        """If stopped by a miss, only the score's `first_miss` is the same on every thread count."""
+    def sit(self, workers: Workers, should_stop: StopCheck = never) -> Iterator[ExamProgress]:
         tasks = [
-            workers.pool.submit(self._work, workers.stopped, stop_at_miss)
+            workers.pool.submit(self._work, lambda: workers.stopped() or should_stop())
             for _ in range(min(workers.count, self._block_count))
         ]
         while True:
@@ -84,27 +100,35 @@ class Exam:
                 return
             yield ExamProgress(self._played, self._total)
 
-    def sit_until(self, should_stop: StopCheck, *, stop_at_miss: bool = False) -> Score:
-        """Play on this thread alone, and score the mazes that were finished."""
-        self._work(should_stop, stop_at_miss)
+    def sit_alone(self, should_stop: StopCheck) -> Score:
+        """Play on this thread only."""
+        self._work(should_stop)
         return self.score()
 
-    def _work(self, should_stop: StopCheck, stop_at_miss: bool) -> None:
+    @property
+    def finished(self) -> bool:
+        return self._played == self._total
+
+    @property
+    def failed(self) -> bool:
+        return self._missed > self._misses_allowed
+
+    def _work(self, should_stop: StopCheck) -> None:
         mouse = Mouse(self._circuit, 0)
-        while not should_stop() and (block := self._claim(stop_at_miss)) is not None:
+        while not should_stop() and (block := self._claim()) is not None:
             mouse.restart(self._noise_seeds[block])
             position = block * BLOCK
             for mazes in self._arena.batches(self._tickets_of(block)):
                 outcomes = mouse.play(mazes, should_stop)
                 self._count(position, outcomes, self._arena.distinct_starts(mazes))
                 position += len(mazes)
-                if should_stop() or (stop_at_miss and (self._first_miss or position + 1) <= position):
+                if should_stop() or (self.failed and (self._first_miss or math.inf) <= position):
                     return
 
-    def _claim(self, stop_at_miss: bool) -> int | None:
+    def _claim(self) -> int | None:
         """Blocks go out in order, so once a miss is known every earlier block is already in hand."""
         with self._lock:
-            return None if stop_at_miss and self._first_miss else next(self._unclaimed, None)
+            return None if self.failed else next(self._unclaimed, None)
 
     def _tickets_of(self, block: int) -> Tickets:
         if self._tickets is not None:
@@ -117,8 +141,9 @@ class Exam:
         misses = np.flatnonzero(scores != FULL_SCORE)
         with self._lock:
             self._played += len(outcomes)
-            self._found += len(outcomes) - len(misses)
+            self._missed += len(misses)
             self._points += round(float(scores.sum()) * _SCORE_UNITS)
+            self._squares += round(float(np.square(scores).sum()) * _SCORE_UNITS)
             self._moves += int(outcomes["moves"].sum())
             self._ticks += int(outcomes["ticks"].sum())
             self._starts |= starts
@@ -128,10 +153,12 @@ class Exam:
     def score(self) -> Score:
         """Of the mazes played so far."""
         played = max(self._played, 1)
+        mean_score = self._points / (_SCORE_UNITS * played)
         return Score(
             mazes=self._played,
-            found=self._found,
-            mean_score=self._points / (_SCORE_UNITS * played),
+            found=self._played - self._missed,
+            mean_score=mean_score,
+            score_variance=max(self._squares / (_SCORE_UNITS * played) - mean_score**2, 0.0),
             mean_moves=self._moves / played,
             mean_ticks=self._ticks / played,
             first_miss=self._first_miss,

@@ -1,5 +1,6 @@
 """The tournament. Each generation is a pure function of the checkpoint, the settings and its number."""
 
+import math
 from collections.abc import Generator
 from dataclasses import dataclass
 
@@ -66,8 +67,10 @@ class Experiment:
         exam = None
         must_pass = rules.finish == "exam"
         if trial.on_a_streak or (must_pass and (trial.outcomes["score"][CONTROLS] == FULL_SCORE).all()):
-            sitting = Exam(circuits[0], arena, stream.branch(Purpose.EXAM))
-            yield from sitting.sit(self._workers, stop_at_miss=must_pass)
+            sitting = Exam(
+                circuits[0], arena, stream.branch(Purpose.EXAM), None, 0 if must_pass else math.inf
+            )
+            yield from sitting.sit(self._workers)
             exam = sitting.score()
             if exam.first_miss is None or not must_pass:
                 return self._conclude(trial, None, "complete", control, exam)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from fastbrain.simulation.kernel import MAZE, Records
 from fastbrain.streams import Stream
 
+Position = tuple[int, int]
 Tickets = NDArray[np.int64]
 
 BLOCK = 506
@@ -33,7 +34,7 @@ class Mazes:
     def __len__(self) -> int:
         return len(self.records)
 
-    def position(self, cell: int) -> tuple[int, int]:
+    def position(self, cell: int) -> Position:
         """A cell's row and column, counted inside the border."""
         row, column = divmod(int(cell) % (self.shape[0] * self.shape[1]), self.shape[1])
         return row - 1, column - 1

@@ -1,5 +1,6 @@
 """One brain at play: the typed face of the kernel."""
 
+import time
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -22,6 +23,11 @@ StopCheck = Callable[[], bool]
 
 def never() -> bool:
     return False
+
+
+def after_seconds(seconds: float) -> StopCheck:
+    deadline = time.monotonic() + seconds
+    return lambda: time.monotonic() > deadline
 
 
 class Mouse:
@@ -60,16 +66,15 @@ class Mouse:
             done = self._advance(mazes, outcomes, None)
         return outcomes[:done]
 
-    def film(self, maze: Mazes) -> Iterator[Records]:
-        """Play a single maze, and yield its firings a reel at a time."""
+    def film(self, maze: Mazes) -> Iterator[tuple[Records, Records]]:
+        """Play a single maze. Yields its firings a reel at a time; with the last comes its outcome."""
         outcomes = self._begin(maze)
         reel = np.empty(len(self._neurons) + _FILM_EVENTS, kernel.FIRING_EVENT)
         done = 0
         while not done:
             self._mouse["filmed"] = 0
             done = self._advance(maze, outcomes, reel)
-            yield reel[: self._mouse["filmed"]].copy()
-        self.last_outcome = outcomes[0]
+            yield reel[: self._mouse["filmed"]], outcomes[:done]
 
     def voltages(self) -> dict[int, int]:
         """The present voltage of each simulated neuron."""

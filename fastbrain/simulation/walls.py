@@ -7,11 +7,9 @@ from numpy.typing import NDArray
 
 from fastbrain.errors import FastbrainError
 from fastbrain.simulation import corridors
-from fastbrain.simulation.arena import BLOCK, TICK_LIMIT, Arena, Mazes, Tickets
+from fastbrain.simulation.arena import BLOCK, TICK_LIMIT, Arena, Mazes, Position, Tickets
 from fastbrain.simulation.corridors import UNREACHED, Cells, Walls
 from fastbrain.simulation.kernel import MAZE
-
-Position = tuple[int, int]
 
 EXAM_SIZE = 20_000
 TICKS_PER_STEP = 150

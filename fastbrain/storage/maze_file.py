@@ -7,8 +7,8 @@ import numpy as np
 
 from fastbrain.errors import FastbrainError
 from fastbrain.limits import MAX_MAZE_SIDE
-from fastbrain.simulation.arena import Arena, OpenField
-from fastbrain.simulation.walls import DrawnMaze, GeneratedWalls, Position
+from fastbrain.simulation.arena import Arena, OpenField, Position
+from fastbrain.simulation.walls import DrawnMaze, GeneratedWalls
 from fastbrain.storage.text import quoted, read_chunks
 
 _BUILT_IN = {"open": OpenField, "walls": GeneratedWalls}

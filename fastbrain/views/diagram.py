@@ -104,6 +104,7 @@ def _add_neuron(graph: graphviz.Digraph, number: int, kind: str, layered: bool) 
         height=f"{height * scale:.2f}",
         fontsize=str(fontsize),
         penwidth=str(penwidth),
+        id=f"neuron{number}",
         tooltip=f"{model.describe(number)}, kind {kind}",
     )
 

@@ -23,22 +23,27 @@ _CHILD = Path(__file__).with_name("render_child.py")
 
 def render(source: str, engine: str, formats: Sequence[str]) -> dict[str, bytes]:
     """Each format's bytes, from the Graphviz inside pygraphviz or, where that cannot run, from `dot`."""
+    return render_each([source], engine, formats)[0]
+
+
+def render_each(sources: Sequence[str], engine: str, formats: Sequence[str]) -> list[dict[str, bytes]]:
+    """As `render`, in one process for all. A source's own `layout` attribute overrides the engine."""
     with reporting_os_errors("draw in", Path("the temporary folder")), tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        graph, fonts = folder / "graph", folder / "fonts.conf"
-        graph.write_text(source, encoding="utf-8", errors="replace")
-        fonts.write_text(
-            f"<fontconfig><dir>{escape(str(font_folder()))}</dir><cachedir>{escape(name)}</cachedir></fontconfig>",
-            encoding="utf-8",
-        )
-        environment = os.environ | {"FONTCONFIG_FILE": str(fonts)}
-        pictures = {extension: folder / f"graph.{extension}" for extension in formats}
+        graphs = [f"graph{index}" for index in range(len(sources))]
+        for graph, source in zip(graphs, sources, strict=True):
+            (folder / graph).write_text(source, encoding="utf-8", errors="replace")
+        fonts = f"<dir>{escape(str(font_folder()))}</dir><cachedir>{escape(name)}</cachedir>"
+        (folder / "fonts.conf").write_text(f"<fontconfig>{fonts}</fontconfig>", encoding="utf-8")
+
+        paths = [str(folder / graph) for graph in graphs]
+        pictures = [{extension: Path(f"{path}.{extension}") for extension in formats} for path in paths]
         for command in (
-            [sys.executable, "-P", str(_CHILD), str(graph), engine, *formats],
-            ["dot", f"-K{engine}", *(f"-T{extension}" for extension in formats), "-O", str(graph)],
+            [sys.executable, "-P", str(_CHILD), engine, ",".join(formats), *paths],
+            ["dot", f"-K{engine}", *(f"-T{extension}" for extension in formats), "-O", *paths],
         ):
-            if _succeeds(command, environment) and all(path.exists() for path in pictures.values()):
-                return {extension: path.read_bytes() for extension, path in pictures.items()}
+            if _succeeds(command, os.environ | {"FONTCONFIG_FILE": str(folder / "fonts.conf")}):
+                return [{key: path.read_bytes() for key, path in picture.items()} for picture in pictures]
     raise FastbrainError("Graphviz cannot run here; install the system package 'graphviz' to get pictures")
 
 

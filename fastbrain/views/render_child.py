@@ -1,10 +1,11 @@
-"""Run as a script: draw a Graphviz file beside itself in each format named."""
+"""Run as a script: draw Graphviz files, beside themselves, in each format named."""
 
 import sys
 
 import pygraphviz
 
 if __name__ == "__main__":
-    source, engine, *formats = sys.argv[1:]
-    for extension in formats:
-        pygraphviz.AGraph(source).draw(f"{source}.{extension}", format=extension, prog=engine)
+    engine, formats, *sources = sys.argv[1:]
+    for source in sources:
+        for extension in formats.split(","):
+            pygraphviz.AGraph(source).draw(f"{source}.{extension}", format=extension, prog=engine)

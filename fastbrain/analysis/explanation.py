@@ -1,0 +1,177 @@
+"""Why a brain works: a knock-out study, then pruning, then a comparison on fresh mazes."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from fastbrain.analysis.graph import Route, shortest_routes
+from fastbrain.analysis.knockout import Cut, falls_short, knock_out, likeliest_first
+from fastbrain.analysis.paths import Paths
+from fastbrain.analysis.pruning import Kept, prune
+from fastbrain.brain import Brain, Numbers
+from fastbrain.errors import FastbrainError
+from fastbrain.evolution.exam import Exam, Score, warm_up
+from fastbrain.simulation.arena import BLOCK, Arena
+from fastbrain.simulation.circuit import Circuit
+from fastbrain.simulation.mouse import StopCheck, after_seconds, never
+from fastbrain.simulation.workers import Workers
+from fastbrain.streams import Stream
+
+# Called with a stage's name, how much of it is done, and its total.
+OnStage = Callable[[str, float, float], None]
+
+_HAIRBALL_CONNECTIONS = 1000
+_PRUNING_STANDARD_ERRORS = 2.0
+_RARE_MISS_SHARE = 1 / 5000
+_KNOCK_OUT, _SCREEN, _EXAM, _COMPARISON = range(4)
+
+
+@dataclass(frozen=True)
+class Explanation:
+    brain: Brain
+    minimal: Brain
+    arena: Arena
+    seed: int
+    baseline: Score  # The uncut brain, on the mazes of the cuts.
+    cuts: tuple[Cut, ...]  # The costliest first.
+    minimal_cuts: tuple[Cut, ...]  # The same study of the minimal brain.
+    exams: tuple[Score, Score] | None  # Of the brain and the minimal one, if the exam judged the pruning.
+    comparison: dict[str, Score]  # "brain", "minimal" and "hand-wired", on mazes that chose nothing.
+    partial: bool  # Time ran out.
+
+    @property
+    def essential(self) -> tuple[Cut, ...]:
+        return tuple(cut for cut in self.cuts if cut.essential)
+
+    @property
+    def routes(self) -> dict[tuple[int, int], Route]:
+        """The minimal brain's shortest route for each (sensor, motor) that has one."""
+        return shortest_routes(zip(self.minimal.sources.tolist(), self.minimal.targets.tolist(), strict=True))
+
+
+class Study:
+    def __init__(
+        self, brain: Brain, arena: Arena, seed: int, seconds: float, workers: Workers, on_stage: OnStage
+    ) -> None:
+        warm_up(arena)
+        self._brain, self._circuit, self._arena, self._seed = brain, Circuit.of(brain), arena, seed
+        self._seconds, self._workers, self._on_stage = seconds, workers, on_stage
+        self._suspects = likeliest_first(brain)[::-1]
+        is_hairball = brain.connections > _HAIRBALL_CONNECTIONS
+        self._cut_mazes = BLOCK if is_hairball else min(4 * BLOCK, arena.exam_size // 20)
+        self._screen_mazes = BLOCK if is_hairball else arena.exam_size // 12
+        self._partial = False
+
+    def run(self) -> Explanation:
+        half_time, self._out_of_time = after_seconds(self._seconds / 2), after_seconds(self._seconds)
+        baseline = self._sit(self._circuit, _KNOCK_OUT, self._cut_mazes, self._out_of_time)
+        if baseline is None:
+            raise FastbrainError(
+                f"this brain cannot play {self._cut_mazes:,} mazes in {self._seconds:g} s; raise the budget"
+            )
+        cuts = self._cuts(self._brain, baseline, "Cutting connections", half_time)
+        kept, exams = self._minimise(cuts)
+        minimal = self._brain.with_connections(kept)
+
+        brains = {"brain": self._brain, "minimal": minimal, "hand-wired": self._brain.hand_wired()}
+        comparison: dict[str, Score] = {}
+        for name, brain in brains.items():
+            self._on_stage("Comparing", len(comparison), len(brains))
+            comparison[name] = self._score(brain, _COMPARISON, self._screen_mazes)
+        minimal_baseline = self._score(minimal, _KNOCK_OUT, self._cut_mazes)
+        minimal_cuts = self._cuts(
+            minimal, minimal_baseline, "Weighing what is left", after_seconds(self._seconds / 5)
+        )
+        return Explanation(
+            self._brain, minimal, self._arena, self._seed, baseline, cuts, minimal_cuts, exams, comparison,
+            self._partial,
+        )  # fmt: skip
+
+    def _cuts(self, brain: Brain, baseline: Score, stage: str, out_of_time: StopCheck) -> tuple[Cut, ...]:
+        cuts: list[Cut] = []
+        for cut in knock_out(
+            brain, self._arena, self._stream(_KNOCK_OUT), baseline, self._workers, out_of_time
+        ):
+            cuts.append(cut)
+            self._on_stage(stage, len(cuts), brain.connections)
+        self._partial |= len(cuts) < brain.connections
+        return tuple(sorted(cuts, key=lambda cut: -cut.cost))
+
+    def _minimise(self, cuts: tuple[Cut, ...]) -> tuple[Kept, tuple[Score, Score] | None]:
+        """Prune against a sample. If the brain hardly misses, the exam then has the last word."""
+        everything, groups = np.ones(self._brain.connections, np.bool_), self._groups(cuts)
+        screen = self._sit(self._circuit, _SCREEN, self._screen_mazes, self._out_of_time)
+        if screen is None:
+            return everything, None
+        misses = screen.mazes - screen.found
+        if misses > _RARE_MISS_SHARE * screen.mazes:
+            return self._prune(everything, groups, lambda kept: self._keeps_up(kept, screen)), None
+
+        exam = self._sit(self._circuit, _EXAM, None, self._out_of_time)
+        if exam is None:
+            return everything, None
+        passed = {everything.tobytes(): exam}
+
+        def passes_screen(kept: Kept) -> bool | None:
+            score = self._sit_with(kept, _SCREEN, screen.mazes, misses)
+            return None if score is None else score.found >= screen.found
+
+        def passes_exam(kept: Kept) -> bool | None:
+            if kept.tobytes() not in passed:
+                score = self._sit_with(kept, _EXAM, None, exam.mazes - exam.found)
+                if score is None or score.found < exam.found:
+                    return None if score is None else False
+                passed[kept.tobytes()] = score
+            return True
+
+        kept = self._prune(everything, groups, passes_screen)
+        if not passes_exam(kept):
+            groups = [group[~kept[group]] for group in groups] + [np.flatnonzero(kept)]
+            kept = self._prune(everything, groups, passes_exam)
+        return kept, (exam, passed[kept.tobytes()])
+
+    def _groups(self, cuts: tuple[Cut, ...]) -> list[Numbers]:
+        """In the order to try them: the connections on no path, those on one, and the essential ones."""
+        paths = Paths.of(self._brain)
+        rank = (paths.on_a_path[paths.sources] & paths.on_a_path[paths.targets]).astype(np.int64)
+        rank[[cut.index for cut in cuts if cut.essential]] = 2
+        return [self._suspects[rank[self._suspects] == level] for level in range(3)]
+
+    def _prune(self, kept: Kept, groups: list[Numbers], does_as_well: Callable[[Kept], bool | None]) -> Kept:
+        self._on_stage("Pruning", 0, len(kept))
+        smallest = kept
+        for smallest in prune(kept, groups, does_as_well):
+            self._on_stage("Pruning", int((~smallest).sum()), len(kept))
+        return smallest
+
+    def _keeps_up(self, kept: Kept, screen: Score) -> bool | None:
+        score = self._sit_with(kept, _SCREEN, screen.mazes, math.inf)
+        return None if score is None else not falls_short(score, screen, _PRUNING_STANDARD_ERRORS)
+
+    def _sit_with(self, kept: Kept, purpose: int, mazes: int | None, misses_allowed: float) -> Score | None:
+        return self._sit(
+            self._circuit.with_connections(kept), purpose, mazes, self._out_of_time, misses_allowed
+        )
+
+    def _score(self, brain: Brain, purpose: int, mazes: int) -> Score:
+        score = self._sit(Circuit.of(brain), purpose, mazes, never)
+        assert score is not None
+        return score
+
+    def _sit(
+        self, circuit: Circuit, purpose: int, mazes: int | None, out_of_time: StopCheck,
+        misses_allowed: float = math.inf,
+    ) -> Score | None:  # fmt: skip
+        """None if time ran out."""
+        exam = Exam(circuit, self._arena, self._stream(purpose), mazes, misses_allowed)
+        for _ in exam.sit(self._workers, out_of_time):
+            pass
+        if exam.finished or exam.failed:
+            return exam.score()
+        self._partial = True
+        return None
+
+    def _stream(self, purpose: int) -> Stream:
+        return Stream(self._seed).branch(purpose)

@@ -1,0 +1,72 @@
+"""What cutting each connection costs, measured on the same mazes and the same noise."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from fastbrain.analysis.paths import Paths
+from fastbrain.brain import Brain, Numbers
+from fastbrain.evolution.exam import Exam, Score
+from fastbrain.simulation.arena import Arena
+from fastbrain.simulation.circuit import Circuit
+from fastbrain.simulation.mouse import StopCheck
+from fastbrain.simulation.workers import Workers
+from fastbrain.streams import Stream
+
+_ESSENTIAL_STANDARD_ERRORS = 3.0
+_CUTS_PER_THREAD = 2
+
+
+@dataclass(frozen=True)
+class Cut:
+    """One connection, and how the brain does without it."""
+
+    index: int  # In the brain's `targets`.
+    source: int
+    target: int
+    score: Score
+    cost: float  # The loss in the share found and in the mean score as a share of 100, averaged.
+    essential: bool
+
+
+def falls_short(score: Score, baseline: Score, standard_errors: float) -> bool:
+    """Whether the share found or the mean score is lower than chance explains."""
+    found_variance = sum(each.share_found * (1 - each.share_found) for each in (score, baseline))
+    return any(
+        loss > standard_errors * math.sqrt(variance / score.mazes)
+        for loss, variance in (
+            (baseline.share_found - score.share_found, found_variance),
+            (baseline.mean_score - score.mean_score, score.score_variance + baseline.score_variance),
+        )
+    )
+
+
+def likeliest_first(brain: Brain) -> Numbers:
+    """The connections, those on the shortest paths from a sensor to a motor first."""
+    paths = Paths.of(brain)
+    return (paths.from_sensors[paths.sources] + paths.to_motors[paths.targets]).argsort(kind="stable")
+
+
+def knock_out(
+    brain: Brain, arena: Arena, stream: Stream, baseline: Score, workers: Workers, out_of_time: StopCheck
+) -> Iterator[Cut]:
+    """Cut each connection in turn. `baseline` is the whole brain's score on this stream's mazes."""
+    circuit = Circuit.of(brain)
+
+    def cut(index: int) -> Cut | None:
+        without = circuit.with_connections(np.arange(brain.connections) != index)
+        exam = Exam(without, arena, stream, baseline.mazes)
+        score = exam.sit_alone(lambda: workers.stopped() or out_of_time())
+        if not exam.finished:
+            return None
+        cost = (baseline.share_found - score.share_found + (baseline.mean_score - score.mean_score) / 100) / 2
+        essential = falls_short(score, baseline, _ESSENTIAL_STANDARD_ERRORS)
+        return Cut(index, int(brain.sources[index]), int(brain.targets[index]), score, cost, essential)
+
+    order, batch = likeliest_first(brain), _CUTS_PER_THREAD * workers.count
+    for start in range(0, len(order), batch):
+        if out_of_time():
+            return
+        yield from filter(None, workers.map(cut, order[start : start + batch].tolist()))

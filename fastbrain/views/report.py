@@ -1,0 +1,109 @@
+"""A run as one self-contained HTML page."""
+
+import base64
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import jinja2
+import numpy as np
+
+from fastbrain.errors import FastbrainError
+from fastbrain.evolution.lineage import Record
+from fastbrain.evolution.rules import RULE_SETS
+from fastbrain.simulation.walls import DrawnMaze
+from fastbrain.storage.run_folder import MAZE, RunFolder, version_name
+from fastbrain.views import charts
+from fastbrain.views.animation import animate
+from fastbrain.views.diagram import circuit_graph, diagram_of
+from fastbrain.views.render import render_each
+from fastbrain.views.selection import Selection
+from fastbrain.views.words import command_line, counted
+
+_MOST_SLIDES = 300
+_MOST_NEURONS_IN_A_SLIDE = 30
+_SVG = "image/svg+xml"
+
+
+@dataclass(frozen=True)
+class Slide:
+    caption: str
+    picture: str
+
+
+def report_html(run: RunFolder, notes: Sequence[str]) -> str:
+    """`notes` say how the run went, as in its diagram's caption."""
+    settings, champion = run.manifest.settings, run.champion()
+    history = [record for record in run.records() if record.generation <= run.lineage.generations]
+    wins = [record for record in history if record.mutant_won]
+    pictures: dict[str, object] = {}
+    if history:
+        pictures["learning_curve"] = _data_uri(_SVG, charts.learning_curve(history))
+        pictures["ticks"] = _data_uri(_SVG, charts.ticks_chart(history))
+        pictures["circuit_size"] = _data_uri(_SVG, charts.circuit_chart(history))
+    saved_wins = [] if run.manifest.thinned else _spread(wins)
+    circuits = [Selection.of(run.brain(win.version), most=_MOST_NEURONS_IN_A_SLIDE) for win in saved_wins]
+    try:
+        pictures["diagram"] = _data_uri(_SVG, diagram_of(champion, notes).svg().encode())
+        pictures["animation"] = _data_uri("image/gif", animate(champion, settings.arena, settings.seed, 3))
+        pictures["slides"] = _slides(saved_wins, circuits)
+    except FastbrainError as error:
+        pictures["drawing_error"] = str(error)
+
+    templates = jinja2.Environment(loader=jinja2.PackageLoader("fastbrain.views"), autoescape=True)
+    return templates.get_template("report.html").render(
+        name=run.path.resolve().name,
+        size=counted(settings.nodes, "neuron"),
+        complete=run.lineage.complete,
+        notes=notes,
+        wins=len(wins),
+        deaths=sum(record.outcome == "died_out" for record in history),
+        thinned=run.manifest.thinned,
+        recipe=_recipe(run),
+        version=run.manifest.program_version,
+        **pictures,
+    )
+
+
+def _spread(wins: list[Record]) -> list[Record]:
+    return [
+        wins[index]
+        for index in np.linspace(0, len(wins) - 1, min(len(wins), _MOST_SLIDES)).round().astype(int)
+    ]
+
+
+def _slides(wins: list[Record], circuits: list[Selection]) -> list[Slide]:
+    pictures = render_each([circuit_graph(selection).source for selection in circuits], "dot", ["svg"])
+    return [
+        Slide(
+            f"Generation {win.generation:,}: a win on {win.outcome}, with a mean score of {win.score:.1f} "
+            f"and a circuit of {win.circuit:,}"
+            + (f", of which {len(selection.kinds)} are shown" if selection.too_far else ""),
+            _data_uri(_SVG, picture["svg"]),
+        )
+        for win, selection, picture in zip(wins, circuits, pictures, strict=True)
+    ]
+
+
+def _recipe(run: RunFolder) -> str:
+    """The command that repeats the run or, for rules that no command names, the Python."""
+    manifest, settings = run.manifest, run.manifest.settings
+    folder = run.path.resolve() if run.path.is_symlink() else run.path
+    maze = str(folder / MAZE) if isinstance(settings.arena, DrawnMaze) else settings.arena.name
+    start = str(folder / version_name(1)) if manifest.started_from else None
+    if RULE_SETS.get(settings.rules.name) != settings.rules:
+        return (
+            "from fastbrain import Rules, evolve\n"
+            f"rules = {settings.rules!r}\n"
+            f"evolve({settings.nodes}, seed={settings.seed}, rules=rules, "
+            f"generations={manifest.generation_limit}, maze={maze!r}, start={start!r})"
+        )
+    return command_line(
+        "evolve",
+        *(("--from", start) if start else ("--nodes", settings.nodes)),
+        *("--seed", settings.seed, "--rules", settings.rules.name),
+        *("--maze", maze, "--generations", manifest.generation_limit),
+    )
+
+
+def _data_uri(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from fastbrain.cli import brains, insight, lab, runs
+from fastbrain.cli import brains, insight, lab, runs, sweep
 from fastbrain.cli.output import notice
 from fastbrain.cli.process import EXIT_FAILURE, EXIT_USAGE
 from fastbrain.errors import FastbrainError
@@ -27,7 +27,7 @@ for _command in (
     *(runs.evolve, runs.resume, runs.thin),
     *(brains.test, brains.draw, brains.design, brains.export),
     *(insight.watch, insight.explain, insight.report),
-    lab.lab,
+    *(sweep.sweep, lab.lab),
 ):
     fastbrain.add_command(_command)
 

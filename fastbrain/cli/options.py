@@ -38,6 +38,27 @@ class Count(click.ParamType[int]):
         return int(number)
 
 
+class ListOf(click.ParamType[tuple[Any, ...]]):
+    """Values separated by commas. A repeat counts once."""
+
+    name = "list"
+
+    def __init__(self, item: click.ParamType[Any]) -> None:
+        self.item = item
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> tuple[Any, ...]:
+        items = str(value).replace(",", " ").split()
+        if any(re.fullmatch(r"0\d\d", item) for item in items) or re.search(
+            r"(^|,)[1-8],\d{3}(,|$)", str(value)
+        ):
+            self.fail(f"in a list such as {value!r} commas only separate; write 1M for 1,000,000", param, ctx)
+        if not items:
+            self.fail("the list is empty", param, ctx)
+        return tuple(dict.fromkeys(self.item.convert(item, param, ctx) for item in items))
+
+
 class Seconds(click.FloatRange):
     name = "seconds"
 

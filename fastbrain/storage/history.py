@@ -19,7 +19,7 @@ class Row(NamedTuple):
     history_bytes: int  # The length of this file up to the row's end.
 
 
-def row_text(record: Record, log_bytes: int = 0) -> str:
+def row_text(record: Record, log_bytes: int | None = None) -> str:
     values = [*(getattr(record, column) for column in _COLUMNS), log_bytes]
     return ",".join("" if value is None else str(value) for value in values) + "\n"
 

@@ -49,7 +49,8 @@ def _screen(take: Take, frame: Frame, board: Board, console: Console) -> Rendera
     in_blocks = console.color_system in ("256", "truecolor") and console.encoding.startswith("utf")
     in_blocks = in_blocks and not console.no_color
     if in_blocks:
-        arena = _blocks(around_the_mouse(board, frame, 2 * rows, columns))
+        zoom = max(1, min(2 * rows // board.shape[0], columns // board.shape[1], 3))
+        arena = _blocks(around_the_mouse(board, frame, 2 * rows, columns).repeat(zoom, 0).repeat(zoom, 1))
     else:
         arena = Text("\n".join(_letters(around_the_mouse(board, frame, rows, columns // 2))))
     side_by_side = Table.grid(padding=(0, 2))

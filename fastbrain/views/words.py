@@ -14,6 +14,14 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def short_count(count: int) -> str:
+    """As it could be typed: 500, 25k, 1M."""
+    for suffix, size in (("T", 10**12), ("G", 10**9), ("M", 10**6), ("k", 10**3)):
+        if count % size == 0:
+            return f"{count // size}{suffix}"
+    return str(count)
+
+
 def mazes_won(found: int, mazes: int, where: str, distinct_starts: int | None = None) -> str:
     starts = f", from {counted(distinct_starts, 'distinct start')}" if distinct_starts else ""
     return f"{found:,} of {counted(mazes, 'maze')} won {where} ({percent_down(found, mazes)}){starts}"

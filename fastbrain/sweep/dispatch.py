@@ -1,0 +1,36 @@
+"""Feeding jobs to an executor, local or remote, a few at a time so that memory stays flat."""
+
+from collections.abc import Generator, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from itertools import islice
+
+from fastbrain.errors import FastbrainError
+from fastbrain.sweep.grid import Job, Output, run_job
+
+Unfinished = list[Job]
+
+
+def dispatch(
+    executor: Executor, jobs: Iterator[Job], in_flight: int, breakdown: type[BaseException]
+) -> Generator[Output, None, Unfinished]:
+    """Yield each output as it arrives. On a `breakdown` of the executor, return the jobs that it held."""
+    pending: dict[Future[Output], Job] = {}
+    while True:
+        for job in islice(jobs, in_flight - len(pending)):
+            try:
+                pending[executor.submit(run_job, job)] = job
+            except breakdown:
+                return [*pending.values(), job]
+        if not pending:
+            return []
+        for future in wait(pending, return_when=FIRST_COMPLETED).done:
+            try:
+                output = future.result()
+            except breakdown:
+                return list(pending.values())
+            except FastbrainError:
+                raise
+            except Exception as error:  # Such as Dask's, for a job that killed worker after worker.
+                output = pending[future].failure(error)
+            del pending[future]
+            yield output

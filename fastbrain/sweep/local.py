@@ -1,0 +1,65 @@
+"""Running jobs on this machine's cores."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection
+from typing import Any
+
+from fastbrain.sweep.dispatch import Unfinished, dispatch
+from fastbrain.sweep.grid import Job, Output
+
+
+def run_locally(jobs: Iterable[Job], workers: int) -> Generator[Output, None, None]:
+    jobs = iter(jobs)
+    while suspects := (yield from _until_a_crash(jobs, workers)):
+        # One dead process breaks the whole pool, so each job that was in it runs again alone.
+        for job in suspects:
+            if (yield from _until_a_crash(iter([job]), 1)):
+                yield job.failure("its process died, perhaps for lack of memory")
+
+
+def _until_a_crash(jobs: Iterator[Job], workers: int) -> Generator[Output, None, Unfinished]:
+    context = multiprocessing.get_context("spawn")
+    lifeline, our_end = context.Pipe(duplex=False)
+    with lifeline, _Pool(workers, context, _die_with_parent, (lifeline,)) as pool:
+        try:
+            suspects = yield from dispatch(pool, jobs, workers + 1, BrokenExecutor)
+            pool.shutdown()
+            return suspects
+        finally:
+            our_end.close()
+
+
+class _Pool(ProcessPoolExecutor):
+    def submit(self, *arguments: Any, **options: Any) -> Future[Any]:
+        with _ctrl_c_held_back():  # A process started here inherits that, and so prints no traceback.
+            return super().submit(*arguments, **options)
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _die_with_parent(lifeline: Connection) -> None:
+    """The pipe closes when the sweep stops, even by SIGKILL, so no worker outlives it."""
+
+    def wait() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=wait, daemon=True).start()

@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# Run experiment after experiment, each with a fresh seed, until Ctrl-C.
+# Arguments go to `fastbrain evolve`:  ./loop.sh --nodes 1M
+set -u
+
+KEEP_WHOLE=3 # This loop's older runs are thinned to the final brain, history and diagram.
+
+fastbrain="$(dirname "$0")/.venv/bin/fastbrain"
+[ -x "$fastbrain" ] || fastbrain=fastbrain
+if ! command -v "$fastbrain" >/dev/null; then
+    echo "Error: fastbrain is not installed; run 'make install' first" >&2
+    exit 1
+fi
+
+for argument in "$@"; do
+    case "$argument" in
+    --seed | --seed=* | --out | --out=*)
+        echo "Error: every run gets its own seed and folder, so loop.sh takes no ${argument%%=*}" >&2
+        exit 2
+        ;;
+    -h | --help) exec "$fastbrain" evolve --help ;;
+    esac
+done
+
+notices=$(mktemp)
+trap 'rm -f "$notices"' EXIT
+trap 'tail -n 1 "$notices" >&2; exit 130' INT TERM
+
+field() { sed -E "s/.*\"$1\": \"?([^\",}]*).*/\1/" <<<"$result"; }
+
+runs=()
+while true; do
+    result=$("$fastbrain" evolve "$@" --json 2>"$notices")
+    code=$?
+    case $code in
+    0) outcome="won $(field exam_found) of $(field exam_mazes) mazes" ;;
+    3) outcome="unfinished" ;;
+    *)
+        tail -n 1 "$notices" >&2
+        exit $code
+        ;;
+    esac
+    echo "seed $(field seed): $outcome after $(field generations) generations, $(field seconds) s, in $(field run)"
+    grep "^No picture" "$notices" >&2
+
+    runs+=("$(field run)")
+    if [ ${#runs[@]} -gt $KEEP_WHOLE ]; then
+        "$fastbrain" thin "${runs[0]}"
+        runs=("${runs[@]:1}")
+    fi
+done

@@ -127,10 +127,8 @@ def resume_events(run: PathLike, *, generations: int | None = None, threads: int
     with Workers(threads) as workers, run_writer.opening(path) as folder:
         if folder.manifest.thinned and not folder.lineage.complete:
             raise FastbrainError(f"{run} has been thinned, so it cannot go on; use `fastbrain evolve --from`")
-        checkpoint = folder.checkpoint()
-        if generations is not None and not folder.lineage.complete:
-            run_writer.update_manifest(folder, folder.lineage, generation_limit=generations)
-        yield from _events(folder.manifest, checkpoint, workers, folder)
+        manifest = replace(folder.manifest, generation_limit=generations or folder.manifest.generation_limit)
+        yield from _events(manifest, folder.checkpoint(), workers, folder)
 
 
 def thin(run: PathLike) -> None:
@@ -193,6 +191,10 @@ def _events(manifest: Manifest, checkpoint: Checkpoint, workers: Workers, run: R
         yield from events
     else:
         with run_writer.appending(run) as writer:
+            if manifest.generation_limit != run.manifest.generation_limit:
+                run_writer.update_manifest(
+                    run, checkpoint.lineage, generation_limit=manifest.generation_limit
+                )
             yield started
             yield from _recorded(events, writer)
 

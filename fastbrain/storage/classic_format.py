@@ -24,12 +24,14 @@ class _Words:
     """A file's words. Finding a word's line is slow, so it is left until a message needs it."""
 
     def __init__(self, chunks: Iterable[str]) -> None:
-        self._chunk, self._first_line, self._unread = "", 1, iter([""])
+        self._chunk, self._first_line, self._unread = "", 1, iter(list[str]())
+        self._next_line = 1
         self.all = chain.from_iterable(map(self._enter, chunks))
 
     def _enter(self, chunk: str) -> Iterator[str]:
-        self._first_line += self._chunk.count("\n")
-        self._chunk, self._unread = chunk, iter(chunk.split())
+        if not chunk.isspace():
+            self._chunk, self._first_line, self._unread = chunk, self._next_line, iter(chunk.split())
+        self._next_line += chunk.count("\n")
         return self._unread
 
     def place(self) -> _Place:

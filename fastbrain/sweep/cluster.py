@@ -57,8 +57,7 @@ def connected(address: str) -> Iterator[Cluster]:
         raise FastbrainError(
             "--scheduler needs the extra fastbrain[cluster]: in the checkout, run pip install '.[cluster]'"
         ) from None
-    for name in ("distributed", "tornado", "asyncio"):  # They log tracebacks for what gets one line here.
-        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+    logging.disable()  # Dask logs tracebacks for what gets one line here.
     warnings.filterwarnings("ignore", module="distributed")
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

@@ -1,0 +1,76 @@
+"""Brains, paths and comparisons that several test files share."""
+
+import random
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from fastbrain import Brain, Neuron
+
+COMMAND = [sys.executable, "-m", "fastbrain"]
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests" / "data"
+
+# The original's published brains are not ours to ship. Tests use them when they lie beside the checkout.
+PUBLISHED = ROOT.parent / "shared"
+SMALL_PUBLISHED = PUBLISHED / "original-brains" / "mouse.brain.25neuron.v85"
+LARGE_PUBLISHED = PUBLISHED / "original-brains" / "mouse.brain.500neuron.v4174"
+needs_published = pytest.mark.skipif(not SMALL_PUBLISHED.exists(), reason="the published brains are absent")
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals or a POSIX shell")
+
+
+def random_brain(seed, nodes, wired=None, degrees=(0, 4), self_loops=0.1):
+    """Random kinds, voltages and connections, among all neurons or the first 12 and `wired` others."""
+    dice = random.Random(seed)
+    numbers = range(nodes) if wired is None else [*range(12), *dice.sample(range(12, nodes), wired)]
+
+    def targets(number):
+        count = dice.randint(*degrees)
+        return tuple(number if dice.random() < self_loops else dice.choice(numbers) for _ in range(count))
+
+    neurons = {number: Neuron(dice.choice("ABC"), dice.randint(0, 22), targets(number)) for number in numbers}
+    return Brain.blank(nodes, seed).with_neurons(neurons)
+
+
+def dense_brain(nodes, degree):
+    dice = np.random.default_rng(0)
+    kinds, voltages = (
+        dice.integers(3, size=nodes, dtype=np.uint8),
+        dice.integers(23, size=nodes, dtype=np.uint8),
+    )
+    targets = dice.integers(nodes, size=nodes * degree)
+    return Brain(nodes, 0, np.arange(nodes), kinds, voltages, np.full(nodes, degree, np.uint8), targets)
+
+
+def wired(nodes, connections, seed=1):
+    blank = Brain.blank(nodes, seed)
+    return blank.with_neurons(
+        {number: blank.neuron(number)._replace(targets=targets) for number, targets in connections.items()}
+    )
+
+
+def records_of(run):
+    """The files that must be byte for byte the same in equal runs."""
+    names = ["history.csv", "status.log", *(path.name for path in Path(run).glob("mouse.brain.v*"))]
+    return {name: (Path(run) / name).read_bytes() for name in names}
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120  # Only so that a broken test ends.
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def without_module(folder, name, body="raise ImportError"):
+    """Environment variables under which importing `name` runs `body` instead."""
+    (folder / "shadow").mkdir()
+    (folder / "shadow" / f"{name}.py").write_text(body)
+    return {"PYTHONPATH": str(folder / "shadow")}

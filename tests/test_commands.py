@@ -1,0 +1,183 @@
+import json
+import re
+import subprocess
+import sys
+
+import click
+import networkx as nx
+import pytest
+from PIL import Image
+
+import fastbrain
+from fastbrain.cli import options
+from fastbrain.cli.group import fastbrain as group
+from support import ROOT, posix_only, random_brain, records_of, snapshot
+
+
+def test_the_main_job(tmp_path, cli, finished_run):
+    result = cli("evolve", "--nodes", "1,000,000", "--seed", 1)
+    (run,) = (path for path in (tmp_path / "runs").iterdir() if path.name != "latest")
+    log = (run / "status.log").read_text("utf-8")
+    assert "Experiment complete.  Mouse has found the cheese 100.0% of the time." in log
+    assert result.stdout.startswith(log)
+    assert all(str(path.relative_to(tmp_path)) in result.stdout for path in (run / "brain.png", run))
+    assert all(words in result.stderr for words in ("seed 1", "standard rules", "status.log", "Won"))
+    with Image.open(run / "brain.png") as picture:
+        assert min(picture.size) > 600
+    assert records_of(run) == records_of(finished_run)
+    assert sys.platform == "win32" or (tmp_path / "runs" / "latest").resolve() == run
+
+
+def test_json_quiet_and_the_generation_limit(tmp_path, cli):
+    limited = ("evolve", "--nodes", 25, "--generations", 2)
+    facts = json.loads(cli(*limited, "--json", "--out", "a", code=3).stdout)
+    assert facts.items() >= {"run": "a", "complete": False, "generations": 2, "rules": "standard"}.items()
+    quiet = cli(*limited, "--quiet", "--out", "b", "--seed", facts["seed"], code=3).stdout
+    assert (quiet.count("Winner: "), quiet.count("Won: ")) == (2, 0)
+    assert "fastbrain resume b --generations" in quiet
+    assert records_of(tmp_path / "a") == records_of(tmp_path / "b")
+    assert (tmp_path / "a" / "brain.png").exists()
+
+
+def test_design_export_test_and_evolve_from(tmp_path, cli):
+    cli("design", "--nodes", "2e3", "--seed", 1, "--out", "ours")
+    cli("export", "ours", "--format", "classic", "--out", "theirs")
+    assert "Neuron 5\nKind " in (tmp_path / "theirs").read_text()
+    ours, theirs = (
+        json.loads(cli("test", name, "--mazes", "1k", "--seed", 2, "--json").stdout)
+        for name in ("ours", "theirs")
+    )
+    assert ours.keys() >= {"mazes", "found", "mean_score", "mean_moves", "mean_ticks", "seconds"}
+    assert ours | {"seconds": 0} == theirs | {"seconds": 0}
+    assert (ours["mazes"], ours["found"]) == (1000, 1000)
+    assert json.loads(cli("evolve", "--from", "theirs", "--seed", 1, "--out", "run", "--json").stdout)[
+        "complete"
+    ]
+    assert fastbrain.load(tmp_path / "run" / "mouse.brain.v1") == fastbrain.load(tmp_path / "ours")
+
+
+@pytest.mark.parametrize("format_name", ["graphml", "json"])
+def test_an_export_opens_in_networkx(tmp_path, format_name):
+    brain, path = random_brain(1, 10**12, wired=10), tmp_path / "brain"
+    fastbrain.save(brain, path, format_name)
+    if format_name == "json":
+        graph = nx.node_link_graph(json.loads(path.read_text()), edges="edges")
+    else:
+        graph = nx.read_graphml(path, node_type=int)
+    assert sorted(graph.edges()) == sorted(zip(brain.sources.tolist(), brain.targets.tolist(), strict=True))
+    assert [graph.nodes[number]["role"] for number in (0, 5, 9)] == ["motor", "sensor", "hidden"]
+    assert all(graph.nodes[number]["kind"] == brain.neuron(number).kind for number in graph)
+
+
+@pytest.mark.parametrize(
+    "typed", ["1000000", "1_000_000", "1,000,000", "1e6", "1M", "1m", "1000k", " 0.001G"]
+)
+def test_ways_to_type_a_count(typed):
+    assert options.NODES.convert(typed, None, None) == 10**6
+
+
+@pytest.mark.parametrize(
+    "typed", ["8", "-25", "1e13", "1e999", "25.5", "25.000", "1,00", "many", "", "nan", "9" * 5000]
+)
+def test_ways_not_to(typed):
+    with pytest.raises(click.BadParameter):
+        options.NODES.convert(typed, None, None)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "cause"),
+    [
+        ("evolve --nodes 8", 2, "from 9 to 1,000,000,000,000"),
+        ("evolve --nodez 25", 2, "No such option"),
+        ("evolve --delay nan", 2, "must be a number"),
+        ("evolve --out run", 1, "already holds a run"),
+        ("evolve --out theirs", 1, "mouse.brain.v1, which a run would replace"),
+        ("evolve --out notes.txt", 1, "Not a directory"),
+        ("evolve --from notes.txt", 1, "not a brain file"),
+        ("evolve --from run --nodes 30", 1, "has 1,000,000,000 nodes, not 30"),
+        ("evolve --maze wall", 1, "no such maze file"),
+        ("resume theirs", 1, "not a run folder"),
+        ("test missing", 1, "No such file"),
+        ("test run --mazes 0", 2, "from 1 to"),
+        ("draw run --out brain.jpg", 1, ".png, .svg or .gv"),
+        ("design --out run/mouse.brain.v1", 1, "belongs to a run"),
+        ("design --out theirs", 1, "not a file"),
+        ("export run --format classic --out big", 1, "limit is 25,000,000"),
+        ("export theirs/mouse.brain.v1 --format json --out theirs/mouse.brain.v1", 1, "the brain being read"),
+        ("sweep --nodes 1,000,000 --seeds 1", 2, "write 1M"),
+        ("sweep --nodes 25 --seeds 1 --out run", 1, "something other than a sweep"),
+    ],
+)
+def test_bad_input_gets_one_line_and_changes_nothing(tmp_path, refused, arguments, code, cause):
+    events = fastbrain.evolve_events(10**9, out=tmp_path / "run")
+    next(events)
+    events.close()
+    fastbrain.save(fastbrain.design(), tmp_path / "theirs" / "mouse.brain.v1", "classic")
+    (tmp_path / "notes.txt").write_text("Buy cheese")
+    before = snapshot(tmp_path), sorted(tmp_path.iterdir())
+    assert cause in refused(*arguments.split(), code=code)
+    assert (snapshot(tmp_path), sorted(tmp_path.iterdir())) == before
+
+
+@pytest.mark.parametrize("name", group.commands)
+def test_help_shows_an_example_and_the_manual_has_every_option(name):
+    command = group.commands[name]
+    assert f"fastbrain {name} " in command.get_help(click.Context(command)).partition("Example")[2]
+    manual = (ROOT / "docs" / "commands.md").read_text("utf-8")
+    assert all(
+        option in manual for parameter in command.params for option in parameter.opts if option[0] == "-"
+    )
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["--version"], ["evolve", "--help"]])
+def test_help_and_version_are_light(cli, arguments):
+    result = cli(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "fastbrain" in result.stdout
+    assert not re.search(r"\b(numba|numpy|matplotlib)\b", result.stderr)
+
+
+def test_the_main_job_imports_no_plotting_and_no_lab(cli):
+    imports = cli(
+        "evolve", "--generations", 1, "--quiet", code=3, env={"PYTHONPROFILEIMPORTTIME": "1"}
+    ).stderr
+    assert "numba" in imports
+    assert not re.search(r"\b(matplotlib|fastbrain\.lab|distributed)\b", imports)
+
+
+@posix_only
+def test_the_loop_thins_its_older_runs_and_ends_on_ctrl_c(tmp_path, start):
+    loop = start("--nodes", "1M", "--generations", 2, program=[ROOT / "loop.sh"])
+    lines = [loop.stdout.readline() for _ in range(5)]
+    assert loop.interrupt() == 130
+    assert len({line.split(":")[0] for line in lines}) == 5
+    oldest, newest = (tmp_path / line.split(" in ")[-1].strip() for line in (lines[0], lines[-1]))
+    assert [len(list(run.glob("mouse.brain.*"))) for run in (oldest, newest)] == [1, 3]
+    assert [(oldest / name).exists() for name in ("history.csv", "brain.png", "status.log")] == [
+        True,
+        True,
+        False,
+    ]
+
+
+@posix_only
+@pytest.mark.parametrize("arguments", [["--nodes", "3"], ["--seed", "1"]])
+def test_the_loop_stops_on_a_usage_error(start, arguments):
+    loop = start(*arguments, program=[ROOT / "loop.sh"])
+    assert loop.communicate(timeout=60)[1].startswith("Error: ")
+    assert loop.returncode == 2
+
+
+def test_the_yardstick_agrees_with_a_finished_brain(tmp_path, finished_run):
+    try:
+        subprocess.run(
+            ["cc", "-O2", ROOT / "benchmarks" / "yardstick.c", "-o", tmp_path / "judge", "-lm"], check=True
+        )
+    except FileNotFoundError:
+        pytest.skip("there is no C compiler")
+    for brain in (fastbrain.load(finished_run), fastbrain.explain(finished_run, seed=1, budget=200).minimal):
+        fastbrain.save(brain, tmp_path / "classic", "classic")
+        verdict = json.loads(subprocess.check_output([tmp_path / "judge", tmp_path / "classic", "20000"]))
+        assert verdict["found"] >= 19_990
+        assert verdict["mean_ticks"] == pytest.approx(
+            fastbrain.test(brain, mazes=20_000, seed=1).mean_ticks, rel=0.02
+        )

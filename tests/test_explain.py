@@ -1,0 +1,81 @@
+import json
+
+import numpy as np
+import pytest
+
+import fastbrain
+from fastbrain import FastbrainError
+from fastbrain.analysis import explanation
+from fastbrain.analysis.pruning import prune
+from fastbrain.views.explanation import explanation_text, minimal_diagram
+from support import random_brain, wired
+
+HAND_WIRES = {(5, 0), (6, 1), (7, 2), (8, 3)}
+
+
+def ends(cuts):
+    return {(cut.source, cut.target) for cut in cuts}
+
+
+def test_the_hand_wired_brain_is_exactly_its_four_connections(tmp_path, cli):
+    cli("design", "--nodes", "1M", "--seed", 1, "--out", "designed")
+    facts = json.loads(
+        cli("explain", "designed", "--seed", 1, "--json", "--out", "least", "--budget", 200).stdout
+    )
+    assert [facts[key] for key in ("connections", "essential", "minimal_connections", "partial")] == [
+        4,
+        4,
+        4,
+        False,
+    ]
+    assert fastbrain.load(tmp_path / "least") == fastbrain.load(tmp_path / "designed")
+    assert (tmp_path / "least.png").exists()
+
+
+def test_idle_and_repeated_connections_cost_nothing_and_go():
+    brain = wired(10**5, {5: (0, 0), 6: (1,), 7: (2,), 8: (3,), 100: (200,), 300: (400, 500)})
+    study = fastbrain.explain(brain, seed=1, budget=200)
+    assert ends(study.essential) == HAND_WIRES - {(5, 0)}
+    assert [cut.score for cut in study.cuts if not cut.essential] == [study.baseline] * 5
+    assert study.minimal == brain.hand_wired()
+    assert set(study.routes) == HAND_WIRES
+    assert "rear sensor -> back motor" in explanation_text(study)
+
+
+def test_a_finished_brain_shrinks_and_still_passes(finished_run):
+    study = fastbrain.explain(finished_run, seed=2, budget=200)
+    assert study.minimal.connections < study.brain.connections / 4
+    assert study.exams[1].found >= study.exams[0].found
+    assert ends(study.minimal_cuts) <= ends(study.cuts)
+    assert len({line for line in minimal_diagram(study).source.split() if line.startswith("penwidth")}) > 3
+
+
+def test_an_imperfect_brain_is_pruned_against_a_sample_on_any_thread_count():
+    brain = wired(25, {5: (0,), 6: (1,), 7: (2,), 20: (21,)})
+    one, two = (fastbrain.explain(brain, seed=1, budget=200, threads=threads) for threads in (1, 2))
+    assert (one.cuts, one.minimal, one.comparison) == (two.cuts, two.minimal, two.comparison)
+    assert one.exams is None
+    assert one.minimal.connections == 3
+
+
+def test_running_out_of_time_is_labelled(monkeypatch):
+    looks_at_the_clock = iter(range(10**9))
+    monkeypatch.setattr(explanation, "after_seconds", lambda _: lambda: next(looks_at_the_clock) > 150)
+    study = fastbrain.explain(random_brain(1, 30), seed=1, threads=1, maze="open")
+    assert study.partial
+    assert 0 < len(study.cuts) < study.brain.connections
+    assert explanation_text(study).startswith("PARTIAL")
+    assert "Partly pruned" in minimal_diagram(study).source
+
+
+def test_no_time_at_all_is_refused():
+    with pytest.raises(FastbrainError, match="raise the budget"):
+        fastbrain.explain(fastbrain.design(), budget=0)
+
+
+def test_pruning_goes_round_again_when_one_removal_allows_another():
+    def does_as_well(kept):
+        return kept[3] and (kept[0] or not kept[7])
+
+    *_, smallest = prune(np.ones(8, np.bool_), [np.arange(8)], does_as_well)
+    assert np.flatnonzero(smallest).tolist() == [3]

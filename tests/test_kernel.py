@@ -1,0 +1,199 @@
+import json
+from itertools import count, islice
+
+import numpy as np
+import pytest
+
+import fastbrain
+from fastbrain import Brain, Neuron
+from fastbrain.simulation import circuit as circuit_module
+from fastbrain.simulation import mouse as mouse_module
+from fastbrain.simulation.arena import OpenField, open_mazes
+from fastbrain.simulation.circuit import Circuit
+from fastbrain.simulation.mouse import Mouse
+from fastbrain.simulation.walls import GeneratedWalls
+from reference import Corridors, OpenGround, ReferenceMouse
+from support import DATA, PUBLISHED, random_brain, wired
+
+TRACE_FILES = [DATA / "traces.jsonl", PUBLISHED / "conformance" / "published-traces.jsonl"]
+TRACES = [json.loads(line) for path in TRACE_FILES if path.exists() for line in path.read_text().splitlines()]
+
+SHAPES = [
+    {"nodes": 9, "degrees": (0, 3)},
+    {"nodes": 25, "degrees": (0, 2)},
+    {"nodes": 25, "degrees": (3, 10)},
+    {"nodes": 70, "degrees": (1, 4), "self_loops": 0.4},
+    {"nodes": 120, "degrees": (0, 5)},
+    {"nodes": 300, "wired": 30},
+    {"nodes": 3000, "wired": 20},
+]
+
+
+@pytest.fixture(params=["every tick", "skipping"])
+def stepping(request, monkeypatch):
+    """Force each way of stepping through time, whichever the brain would get by itself."""
+    share = {"every tick": 0, "skipping": 1}[request.param]
+    monkeypatch.setattr(circuit_module, "SKIP_BELOW_NOISE_SHARE", share)
+
+
+def trace_noise(state, nodes):
+    for _ in count():
+        state = (state * 1664525 + 1013904223) % 2**32
+        yield 4 + (state >> 8) % (nodes - 4)
+
+
+def trace_brain(trace):
+    if "brain_file" in trace:
+        return fastbrain.load(PUBLISHED / "original-brains" / trace["brain_file"])
+    neurons = {
+        number: Neuron(kind, trace["voltages"][number], tuple(trace["connections"].get(str(number), ())))
+        for number, kind in enumerate(trace["kinds"])
+    }
+    return Brain.blank(len(neurons)).with_neurons(neurons)
+
+
+def ground_and_start(arena, mazes, index):
+    start, cheese = (mazes.position(mazes.records[field][index]) for field in ("start", "cheese"))
+    is_open = isinstance(arena, OpenField)
+    return OpenGround(cheese) if is_open else Corridors(mazes.walls_of(index).tolist(), start, cheese), start
+
+
+def twins(brain, seed, **layout):
+    """The kernel's mouse and the reference's, given the same noise."""
+    noise = np.random.default_rng(seed).integers(4, brain.nodes, size=30_000)
+    mouse = Mouse(Circuit.of(brain, **layout), 0)
+    mouse.dictate_noise(noise)
+    return mouse, ReferenceMouse(brain, noise.tolist())
+
+
+def assert_plays_like_reference(mouse, reference, arena, mazes):
+    for index, outcome in enumerate(mouse.play(mazes)):
+        ticks, moves, end, score = reference.play(*ground_and_start(arena, mazes, index))
+        assert (outcome["ticks"], outcome["moves"], mazes.position(outcome["end"])) == (ticks, moves, end)
+        assert outcome["score"] == pytest.approx(score)
+    assert mouse.voltages().items() <= reference.voltages.items()
+
+
+def test_all_generated_traces_are_present():
+    assert sum("kinds" in trace for trace in TRACES) == 19
+
+
+@pytest.mark.parametrize("trace", TRACES, ids=lambda trace: trace["name"])
+def test_trace_of_the_original(trace, stepping):
+    brain, expected = trace_brain(trace), trace["mazes"]
+    mazes = open_mazes(*(np.array([maze[who] for maze in expected]) for who in ("mouse", "cheese")))
+    mouse = Mouse(Circuit.of(brain), 0)
+    mouse.dictate_noise(np.array([*islice(trace_noise(trace["noise_seed"], brain.nodes), 800 * len(mazes))]))
+
+    for outcome, maze in zip(mouse.play(mazes), expected, strict=True):
+        assert (outcome["ticks"], outcome["moves"]) == (maze["ticks"], maze["moves"])
+        assert list(mazes.position(outcome["end"])) == maze["end"]
+        assert outcome["score"] == pytest.approx(maze["score"], abs=0.001)
+    assert set(mouse.voltages()) >= {*range(9), *brain.connected.tolist()}
+    assert mouse.voltages().items() <= dict(enumerate(trace["final_voltages"])).items()
+
+
+@pytest.mark.parametrize("shape", SHAPES, ids=str)
+@pytest.mark.parametrize("seed", range(4))
+def test_equals_the_reference(shape, seed, stepping):
+    mazes = OpenField().mazes(np.random.default_rng(seed).integers(2**63, size=3))
+    assert_plays_like_reference(*twins(random_brain(seed, **shape), seed), OpenField(), mazes)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_equals_the_reference_among_walls(seed, stepping):
+    brain = random_brain(seed, 400, wired=5, degrees=(0, 2))
+    mazes = GeneratedWalls().mazes(np.random.default_rng(seed).integers(2**63, size=3))
+    assert_plays_like_reference(
+        *twins(brain.hand_wired() if seed % 2 else brain, seed), GeneratedWalls(), mazes
+    )
+
+
+@pytest.mark.parametrize("shape", SHAPES, ids=str)
+def test_a_film_shows_each_firing_of_the_reference(shape, stepping):
+    mouse, reference = twins(random_brain(7, **shape), 7, every_firing=True)
+    maze = OpenField().mazes(np.array([12345]))
+    reel = np.concatenate([reel.copy() for reel, _ in mouse.film(maze)])
+    reference.play(*ground_and_start(OpenField(), maze, 0))
+    filmed = zip(
+        reel["tick"], mouse.circuit.numbers_of(reel["slot"]), map(maze.position, reel["cell"]), strict=True
+    )
+    assert list(filmed) == [firing for firing in reference.firings if firing[1] in mouse.circuit.numbers]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_cutting_a_circuit_equals_cutting_its_brain(seed, stepping):
+    brain = random_brain(seed, 60)
+    kept = np.random.default_rng(seed).random(brain.connections) < 0.6
+    noise = np.random.default_rng(seed).integers(4, 60, size=2400)
+    mouse = Mouse(Circuit.of(brain).with_connections(kept), 0)
+    mouse.dictate_noise(noise)
+    reference = ReferenceMouse(brain.with_connections(kept), noise.tolist())
+    assert_plays_like_reference(mouse, reference, OpenField(), OpenField().mazes(np.array([1, 5000, 99999])))
+
+
+@pytest.mark.parametrize("shape", SHAPES, ids=str)
+def test_neither_budget_nor_batching_changes_a_result(shape, monkeypatch):
+    circuit, tickets = Circuit.of(random_brain(3, **shape)), np.arange(12) * 7919
+    at_once = Mouse(circuit, 5).play(OpenField().mazes(tickets))
+    monkeypatch.setattr(mouse_module, "WORK_PER_CALL", 3)
+    mouse = Mouse(circuit, 5)
+    in_pieces = [mouse.play(OpenField().mazes(piece)) for piece in np.split(tickets, [1, 5])]
+    assert np.array_equal(np.concatenate(in_pieces), at_once)
+
+
+@pytest.mark.parametrize("ticks_before", [2**31 - 900, 2**32 - 900])
+def test_a_long_life_does_not_confuse_the_queue(ticks_before):
+    circuit, mazes = Circuit.of(random_brain(2, 40, degrees=(2, 5))), OpenField().mazes(np.arange(4) * 999)
+    veteran = Mouse(circuit, 1)
+    veteran._mouse["now"] = ticks_before
+    assert np.array_equal(veteran.play(mazes), Mouse(circuit, 1).play(mazes))
+
+
+def noise_drawn(brain, refills):
+    """The tick and neuron of each noise event that the kernel drew for itself."""
+    mouse, maze = Mouse(Circuit.of(brain), 11), OpenField().mazes(np.zeros(1, np.int64))
+    slots, gaps = [], []
+    for _ in range(refills):
+        mouse._mouse["next_noise"] = len(mouse._noise_slots)
+        maze.records["tick_limit"] = 1
+        mouse.play(maze)
+        slots.append(mouse._noise_slots.copy())
+        gaps.append(np.diff(mouse._noise_ticks.astype(np.int64)))
+    return mouse.circuit, np.concatenate(slots), np.concatenate(gaps)
+
+
+def assert_fits(observed, shares):
+    expected = observed.sum() * np.asarray(shares)
+    chi_square, freedom = ((observed - expected) ** 2 / expected).sum(), len(observed) - 1
+    assert abs(chi_square - freedom) < 4.5 * np.sqrt(2 * freedom)
+
+
+def test_noise_is_uniform_and_independent_from_tick_to_tick():
+    _, slots, _ = noise_drawn(random_brain(0, 25, degrees=(1, 2)), 200)
+    hit, index = np.unique(slots, return_inverse=True)
+    assert len(hit) == 21
+    assert_fits(np.bincount(index), np.full(21, 1 / 21))
+    for first in (0, 1):
+        assert_fits(np.bincount(index[first:-2:2] * 21 + index[first + 1 : -1 : 2]), np.full(441, 1 / 441))
+
+
+def test_noise_misses_the_unconnected_in_proportion():
+    circuit, slots, _ = noise_drawn(wired(40, {20: (30,)}), 100)
+    hit, counts = np.unique(slots, return_counts=True)
+    assert hit.tolist() == sorted({*circuit.slots_of(np.arange(4, 40))})
+    assert_fits(counts, [29 / 36 if slot == 9 else 1 / 36 for slot in hit])
+
+
+@pytest.mark.parametrize("nodes", [1000, 10**6, 10**12])
+def test_skipped_noise_has_the_same_distribution(nodes):
+    circuit, slots, gaps = noise_drawn(wired(nodes, {20: (30, 999)}), 2000)
+    numbers, counts = np.unique(circuit.numbers_of(slots), return_counts=True)
+    assert numbers.tolist() == [4, 5, 6, 7, 8, 20, 30, 999]
+    assert_fits(counts, np.full(8, 1 / 8))
+
+    chance = 8 / (nodes - 4)
+    edges = np.ceil(np.array([0, 0.01, 0.1, 0.3, 0.6, 1, 1.5, 2, 3, 5, 1000]) / chance)
+    longer_than = np.exp(edges * np.log1p(-chance))
+    assert gaps.min() >= 1
+    assert_fits(np.histogram(gaps, edges + 0.5)[0], -np.diff(longer_than))

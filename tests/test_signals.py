@@ -1,0 +1,91 @@
+"""Real signals to a real process. How quickly they are answered is measured in benchmarks/."""
+
+import os
+import signal
+
+import numpy as np
+import pytest
+
+import fastbrain
+from fastbrain.simulation.arena import OpenField
+from fastbrain.simulation.circuit import Circuit
+from fastbrain.simulation.mouse import Mouse
+from support import dense_brain, posix_only, records_of, wait_until, without_module
+
+pytestmark = posix_only
+
+
+def read_until(stream, words):
+    assert any(words in line for line in stream)
+
+
+def test_stopped_again_and_again_it_ends_like_an_unbroken_run(tmp_path, start, cli, finished_run):
+    command = ["evolve", "--nodes", "1M", "--seed", 1, "--out", "my run"]
+    for turn, number in enumerate([signal.SIGKILL, signal.SIGINT, signal.SIGTERM, signal.SIGKILL]):
+        process = start(*command, "--threads", turn + 1)
+        for _ in range(3):
+            read_until(process.stdout, "Saving New Version")
+        if number == signal.SIGKILL:
+            assert process.interrupt(number) == -signal.SIGKILL
+        else:
+            assert process.interrupt(number) == 130
+            assert process.notices.endswith("fastbrain resume 'my run'\n")
+        command = ["resume", "my run"]
+    cli(*command)
+    assert records_of(tmp_path / "my run") == records_of(finished_run)
+
+
+def test_ctrl_c_in_the_exam(tmp_path, start):
+    """A long corridor makes the exam long, yet the hand-wired brain never misses."""
+    winding = ("." * 499 + "\n" + "#" * 499 + ".\n" + "." * 500 + "\n.\n.") * 8
+    (tmp_path / "long.maze").write_text("M" + winding + "C")
+    fastbrain.save(fastbrain.design(10**6, seed=1), tmp_path / "designed")
+    process = start("evolve", "--from", "designed", "--maze", "long.maze", "--out", "run", "--threads", 1)
+    for _ in range(50):
+        read_until(process.stdout, "Won: 100.0%")
+    assert process.interrupt() == 130
+    assert "fastbrain resume run" in process.notices
+    assert (tmp_path / "run" / "history.csv").read_text().count("\n") == 1
+
+
+def test_ctrl_c_in_the_drawing(tmp_path, start, cli):
+    hang = "import os, time; open('drawing', 'w').write(str(os.getpid())); time.sleep(600)"
+    process = start(
+        "evolve",
+        "--generations",
+        1,
+        "--out",
+        "run",
+        "--json",
+        env=without_module(tmp_path, "pygraphviz", hang),
+    )
+    wait_until(lambda: (tmp_path / "drawing").exists() and (tmp_path / "drawing").read_text())
+    process.send_signal(signal.SIGTERM)  # To the parent alone, which must end its child.
+    assert process.wait(30) == 130
+    with pytest.raises(ProcessLookupError):
+        os.kill(int((tmp_path / "drawing").read_text()), 0)
+    cli("resume", "run", code=3)
+    assert (tmp_path / "run" / "brain.png").exists()
+
+
+def test_ctrl_c_while_compiling(tmp_path, start):
+    process = start("evolve", "--out", "run", env={"NUMBA_CACHE_DIR": str(tmp_path / "cache")})
+    read_until(process.stderr, "Compiling")
+    assert process.interrupt() == 130
+
+
+def test_the_kernel_returns_often_within_one_maze_of_a_dense_brain():
+    asked = []
+    outcomes = Mouse(Circuit.of(dense_brain(200_000, 10)), 1).play(
+        OpenField().mazes(np.array([1000])),
+        lambda: asked.append(True) or len(asked) > 5,
+    )
+    assert (len(outcomes), len(asked)) == (0, 6)
+
+
+def test_ctrl_c_in_a_dense_brain(tmp_path, start):
+    fastbrain.save(dense_brain(100_000, 10), tmp_path / "dense")
+    process = start("evolve", "--from", "dense", "--out", "run")
+    read_until(process.stderr, "1Δ")
+    assert process.interrupt() == 130
+    assert fastbrain.load(tmp_path / "run").connections == 10**6

@@ -24,7 +24,7 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            entry = super().load_overload(signature, context)
+            entry = self._load(signature, context)
         except Exception:  # Unpickling a damaged file can raise anything.
             with suppress(OSError):
                 self.flush()
@@ -32,9 +32,18 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
         # Two processes that compile different signatures at once can swap their entries.
         return entry if entry is not None and entry.signature.args == tuple(signature) else None
 
+    def _load(self, signature: Any, context: Any) -> Any:
+        return super().load_overload(signature, context)
+
     def save_overload(self, signature: Any, entry: Any) -> None:
         with suppress(Exception):
             super().save_overload(signature, entry)
+
+
+class _LeanCache(_ForgivingCache):
+    def _load(self, signature: Any, context: Any) -> Any:
+        # numba would first set up its compiler and allocator, which takes 0.3 s and lean code never calls.
+        return self._load_overload(signature, context)
 
 
 class _CompileNotice(numba.core.event.Listener):  # type: ignore[misc]
@@ -49,21 +58,21 @@ class _CompileNotice(numba.core.event.Listener):  # type: ignore[misc]
 numba.core.event.register("numba:compile", _CompileNotice())
 
 
-def _cached(function: Function, **options: bool) -> Function:
+def _cached(function: Function, cache: type[_ForgivingCache], **options: bool) -> Function:
     dispatcher = numba.njit(**_OPTIONS, **options)(function)
     with suppress(RuntimeError):  # There is no writable folder, so every process compiles.
-        dispatcher._cache = _ForgivingCache(function)
+        dispatcher._cache = cache(function)
     return cast(Function, dispatcher)
 
 
 def jit(function: Function) -> Function:
     """Compile on first use, cache the result, and run without the GIL."""
-    return _cached(function)
+    return _cached(function, _ForgivingCache)
 
 
 def lean_jit(function: Function) -> Function:
     """As `jit`, for a function that allocates nothing, and so needs no reference counting."""
-    return _cached(function, _nrt=False)
+    return _cached(function, _LeanCache, _nrt=False)
 
 
 def _helper(function: Function, *, forceinline: bool) -> Function:

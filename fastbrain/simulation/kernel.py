@@ -1,12 +1,13 @@
 """The model's one kernel: arrays and explicit random state in, outcomes out.
 
-Four ideas make it fast, and none changes a result (docs/performance.md has the reasoning):
+Five ideas make it fast, and none changes a result (docs/performance.md has the reasoning):
 
 1. A neuron's voltage and flavour share one `state`, so that a stimulation is a look-up in `states.py`.
 2. The queue is a stack for each key. Two bit masks say which stacks are in use.
 3. A neuron whose stimulation will affect nothing else is stimulated as soon as it is queued.
    It then lingers only as a bit in the `occupied` mask, which the queue's quirk needs.
 4. Where noise seldom hits a simulated neuron, time jumps to the next tick on which anything fires.
+5. In a circuit too large for the cache, the memory that noise is about to need is fetched ahead.
 
 Indices are unsigned throughout, because numba tests every signed index for wrap-around.
 """
@@ -16,7 +17,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import int64, types, uint64
+from numba import int64, types, uint32, uint64
 from numba.cpython.unsafe.numbers import leading_zeros
 from numba.extending import intrinsic
 from numpy.typing import NDArray
@@ -37,6 +38,7 @@ STATES = 2 * ALREADY_QUEUED
 # A circuit keeps neurons 0 to 8 in the slots of those numbers, and then one slot that is no neuron.
 MOTOR_COUNT, FIRST_SENSOR, NOBODY = 4, 5, 9
 UNUSED_KEY = 63
+LARGE_CIRCUIT = 20_000  # More neurons than stay in a core's own cache.
 
 NEURON = np.dtype(
     [
@@ -79,6 +81,7 @@ MOUSE = np.dtype(
         ("top", "u4", (64,)),  # For each level, which is key + 1, the newest waiting slot.
         ("now", "u8"),
         ("work_left", "i8"),
+        ("ticks_at_a_time", "u8"),  # Between looks at `work_left`.
         ("maze", "i8"),
         ("entered_at", "u8"),
         ("deadline", "u8"),  # 0 between mazes.
@@ -91,19 +94,26 @@ MOUSE = np.dtype(
         ("next_noise", "u8"),
         ("gap_scale", "f8"),  # 1 / log(1 − chance of a noise event in a tick), or 0 for one every tick.
         ("filmed", "i8"),
+        ("trail", "u4", (8192,)),  # Scratch space for `_warm_cache`.
         # The tables of `states.py`.
         ("charged", "u2", (STATES,)),
         ("settled", "u2", (STATES,)),
         ("once_queued", "u2", (STATES,)),
         ("level", "u1", (STATES,)),
         ("key_bit", "u8", (STATES,)),
-        ("quiet_ticks", "u1", (32, 32)),
+        ("keys_below", "u8", (64,)),  # For each level, a mask of the keys lower than its own.
+        ("keys_up_to", "u8", (64,)),
+        ("quiet_ticks", "u1", (32 * 2 * VOLT,)),
     ],
     align=True,
 )
 
 ZERO, ONE = np.uint64(0), np.uint64(1)
 _STAMP_PERIOD_BITS = 31
+
+# How unpredictable a firing's targets are. In light traffic the processor foresees which must wait;
+# in moderate traffic only that few are queued already; in heavy traffic neither.
+_LIGHT, _MODERATE, _HEAVY = range(3)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -142,6 +152,21 @@ def _seldom(_context: Any, condition: Any) -> tuple[Any, Callable[..., Any]]:
     return types.boolean(types.boolean), generate
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch(_context: Any, array: Any, index: Any) -> tuple[Any, Callable[..., Any]]:
+    """Start fetching an element into the cache, without waiting for it."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
+        word = ir.IntType(32)
+        shape = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        prefetch = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=shape)
+        builder.call(prefetch, [address, word(0), word(3), word(1)])
+
+    return types.void(array, uint64), generate
+
+
 @inlined
 def _random_word(state: Any) -> tuple[Any, Any]:
     """The wyrand generator: its next state, and 64 random bits."""
@@ -168,15 +193,46 @@ def _draw_noise(mouse: Record, pool: Slots, noise_slots: Slots, noise_ticks: NDA
     mouse.random_state, mouse.next_noise = state, 0
 
 
+@outlined
+def _warm_cache(mouse: Record, neurons: Records, edges: Records, noise_slots: Slots) -> None:
+    """Touch the memory that the coming noise will probably set off, and change nothing.
+
+    In a large circuit each step of a cascade waits for memory. Here the steps of many overlap.
+    """
+    trail, end = mouse.trail, uint64(len(noise_slots))
+    for index in range(end):
+        trail[index] = noise_slots[index]
+        _prefetch(neurons, trail[index])
+    start = ZERO
+    while start < end:
+        firing = start
+        for index in range(start, end):
+            slot = trail[uint64(index)]
+            trail[firing] = slot
+            firing += uint64(mouse.charged[neurons[slot].state] >= FIRING)
+        for index in range(start, firing):
+            _prefetch(edges, neurons[trail[uint64(index)]].first_edge)
+        end = firing
+        for index in range(start, firing):
+            neuron = neurons[trail[uint64(index)]]
+            for edge in range(neuron.first_edge, neuron.end_edge):
+                if end < uint64(len(trail)):
+                    trail[end] = edges[uint64(edge)].target
+                    _prefetch(neurons, trail[end])
+                    end += ONE
+        start = firing
+
+
 @inlined
 def _fire(
     mouse: Record, neurons: Records, edges: Records, neuron: Record, now: Any, occupied: Any, waiting: Any,
-    held: Any,
+    held: Any, traffic: int,
 ) -> tuple[Any, Any]:  # fmt: skip
     """Queue a firing neuron's targets, and return the two masks.
 
     `occupied` has a bit for each key in the queue; `waiting` for each level with a neuron yet to stimulate.
-    `held` is a slot that noise is about to hit, and which therefore cannot be stimulated early.
+    `held` is the slot that noise will hit next, and which therefore cannot be stimulated early.
+    `traffic` is a constant that trades branches for extra work, and changes no result.
     """
     index, end = uint64(neuron.first_edge), uint64(neuron.end_edge)
     while index < end:
@@ -185,20 +241,23 @@ def _fire(
         if _seldom((occupied >> uint64(edge.blocking_key & 63)) & ONE != ZERO):
             continue
         slot = uint64(edge.target)
-        target = neurons[slot]
-        state = uint64(target.state)
-        state = _choose(target.queued_at == np.uint32(now), state + uint64(ALREADY_QUEUED), state)
+        target = entry = neurons[slot]
+        state, is_queued = uint64(target.state), target.queued_at == uint32(now)
+        if traffic == _HEAVY:
+            state = _choose(is_queued, state + uint64(ALREADY_QUEUED), state)
+            entry = neurons[_choose(is_queued, uint64(NOBODY), slot)]
+        elif _seldom(is_queued):
+            continue
         target.queued_at = now
         if held is not None and _seldom(slot == held):
             state |= uint64(HELD)
         else:
             target.state = mouse.once_queued[state]
-        # A neuron that need not wait goes to NOBODY and level 0, which are never read.
         level = uint64(mouse.level[state])
-        entry = neurons[_choose(level != ZERO, slot, uint64(NOBODY))]
-        entry.occupied_before, entry.below = occupied, mouse.top[level]
-        mouse.top[level] = slot
-        waiting |= ONE << level
+        if level or traffic != _LIGHT:  # Level 0, for a neuron that need not wait, is never read.
+            entry.occupied_before, entry.below = occupied, mouse.top[level]
+            mouse.top[level] = slot
+            waiting |= ONE << level
         occupied |= mouse.key_bit[state]
     return occupied, waiting
 
@@ -212,8 +271,16 @@ def _pop(mouse: Record, neurons: Records, occupied: Any, waiting: Any) -> tuple[
     mouse.top[level] = neuron.below
     waiting ^= uint64(neuron.below == NOBODY) << level
     # The lingering entries with a higher key, or this key and newer, have had their turn by now.
-    key_bit = ONE << (level - ONE)
-    return slot, (occupied & (key_bit - ONE)) | (neuron.occupied_before & key_bit), waiting
+    return (
+        slot,
+        (occupied & mouse.keys_below[level]) | (neuron.occupied_before & mouse.keys_up_to[level]),
+        waiting,
+    )
+
+
+@inlined
+def _with_smell(neuron: Record, state: Any) -> Any:
+    return uint32(state + neuron.smell)
 
 
 @inlined
@@ -228,8 +295,8 @@ def _skip_quiet_ticks(mouse: Record, neurons: Records, most: Any) -> Any:
     """Charge the sensors through the ticks, up to `most`, in which none fires. Return how many."""
     for slot in range(FIRST_SENSOR, NOBODY):
         sensor = neurons[slot]
-        voltage, smell = sensor.state // uint64(VOLT), sensor.smell // uint64(VOLT)
-        most = min(most, uint64(mouse.quiet_ticks[voltage, smell]))
+        voltage = uint64(sensor.state) // uint64(VOLT)
+        most = min(most, uint64(mouse.quiet_ticks[voltage + uint64(2) * uint64(sensor.smell)]))
     for slot in range(FIRST_SENSOR, NOBODY):
         neurons[slot].state += most * neurons[slot].smell
     return most
@@ -251,49 +318,51 @@ def _run_ticks(
     """Play on until the maze ends, the work is spent, or the noise needs attention."""
     now = mouse.now
     first_event = mouse.next_noise - now
-    stop = min(mouse.deadline, uint64(len(noise_slots)) - first_event if noise_tick is None else noise_tick)
+    noise_until = uint64(len(noise_slots)) - first_event if noise_tick is None else noise_tick
+    stop = horizon = min(mouse.deadline, noise_until, now + mouse.ticks_at_a_time)
+    early, late = (_MODERATE, _HEAVY) if noise_tick is None else (_LIGHT, _LIGHT)
+    noise = uint64(noise_slots[mouse.next_noise])
     while now < stop:
         if noise_tick is None:
             noise = uint64(noise_slots[first_event + now])
             now += ONE
         else:
             now += ONE + _skip_quiet_ticks(mouse, neurons, stop - now - ONE)
-            noise = _choose(now == noise_tick, noise_slots[mouse.next_noise], uint64(NOBODY))
         occupied, waiting = ZERO, ZERO
 
         for sensor in range(FIRST_SENSOR, NOBODY):
             neuron = neurons[sensor]
-            neuron.state = state = uint64(neuron.state) + uint64(neuron.smell)
-            if state >= uint64(FIRING):
-                occupied, waiting = _fire(mouse, neurons, edges, neuron, now, occupied, waiting, noise)
+            neuron.state = state = _with_smell(neuron, neuron.state)
+            if state >= uint32(FIRING):
+                occupied, waiting = _fire(mouse, neurons, edges, neuron, now, occupied, waiting, noise, early)
                 neuron.state = mouse.settled[state]
                 _film(mouse, film, now, uint64(sensor))
 
-        neuron = neurons[noise]
-        state = uint64(mouse.charged[neuron.state]) + uint64(neuron.smell)
-        if state >= uint64(FIRING):
-            neuron.state = state  # A self-connection is keyed by the undivided voltage.
-            occupied, waiting = _fire(mouse, neurons, edges, neuron, now, occupied, waiting, None)
-            _film(mouse, film, now, noise)
-        neuron.state = mouse.settled[state]
+        if noise_tick is None or _seldom(now == noise_tick):
+            neuron = neurons[noise]
+            state = _with_smell(neuron, mouse.charged[neuron.state])
+            if state >= uint32(FIRING):
+                neuron.state = state  # A self-connection is keyed by the undivided voltage.
+                occupied, waiting = _fire(mouse, neurons, edges, neuron, now, occupied, waiting, None, early)
+                _film(mouse, film, now, noise)
+            neuron.state = mouse.settled[state]
 
         while waiting > ONE:
             slot, occupied, waiting = _pop(mouse, neurons, occupied, waiting)
             neuron = neurons[slot]
-            state = uint64(mouse.charged[neuron.state]) + uint64(neuron.smell)
+            state = _with_smell(neuron, mouse.charged[neuron.state])
             neuron.state = mouse.settled[state]
-            if state >= uint64(FIRING):
-                occupied, waiting = _fire(mouse, neurons, edges, neuron, now, occupied, waiting, None)
+            if state >= uint32(FIRING):
+                occupied, waiting = _fire(mouse, neurons, edges, neuron, now, occupied, waiting, None, late)
                 if slot < uint64(MOTOR_COUNT):
                     ahead = mouse.cell + mouse.steps[slot]
                     if not walls[uint64(ahead)]:
                         mouse.cell = ahead
                     mouse.moves += 1
                     _sniff(mouse, neurons, smells)
+                    stop = _choose(mouse.cell == mouse.cheese, now, horizon)
                 _film(mouse, film, now, slot)
             mouse.work_left -= 1
-            if waiting <= ONE and (mouse.cell == mouse.cheese or mouse.work_left < 0):
-                stop = now
         if film is not None:
             break
 
@@ -327,6 +396,8 @@ def play(
                     neurons[slot].queued_at = mouse.now
         if mouse.next_noise == uint64(len(noise_slots)):
             _draw_noise(mouse, pool, noise_slots, noise_ticks)
+            if len(neurons) > LARGE_CIRCUIT:
+                _warm_cache(mouse, neurons, edges, noise_slots)
 
         if mouse.gap_scale == 0:
             _run_ticks(mouse, neurons, edges, noise_slots, None, walls, smells, film)

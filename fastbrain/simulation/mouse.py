@@ -14,7 +14,9 @@ from fastbrain.simulation.states import fresh_mouse
 
 # Stimulations in one call. Tens of milliseconds at most, so that Ctrl-C is heard.
 WORK_PER_CALL = 100_000
+# Noise events drawn at a time.
 _NOISE_EVENTS = 2048
+_NOISE_EVENTS_IN_CACHE = 256
 _NOISE_EVENTS_WHEN_SKIPPING = 32
 _FILM_EVENTS = 4096
 
@@ -38,8 +40,11 @@ class Mouse:
         self._mice = _copy(fresh_mouse())
         self._mouse = self._mice[0]
         self._mouse["gap_scale"] = circuit.gap_scale
+        self._mouse["ticks_at_a_time"] = 1 + 10 * WORK_PER_CALL // (len(circuit.edges) + 1)
         self._neurons = _copy(circuit.neurons)
-        events = _NOISE_EVENTS_WHEN_SKIPPING if circuit.gap_scale else _NOISE_EVENTS
+        is_large = len(circuit.neurons) > kernel.LARGE_CIRCUIT
+        events = _NOISE_EVENTS_IN_CACHE if is_large else _NOISE_EVENTS
+        events = _NOISE_EVENTS_WHEN_SKIPPING if circuit.gap_scale else events
         self._noise_slots = np.empty(events, np.uint32)
         self._noise_ticks = np.empty(events, np.uint64)
         self._reseed(noise_seed)

@@ -7,6 +7,8 @@ settled      the state that a charged one ends in, having fired or not
 once_queued  the state on being queued: settled already, unless the neuron must wait its turn
 level        key + 1 if it must wait, else 0
 key_bit      its key, as a bit for the `occupied` mask
+
+`quiet_ticks`, indexed by voltage + 32 × smell, is how many ticks a sensor will charge without firing.
 """
 
 from functools import cache
@@ -14,7 +16,7 @@ from functools import cache
 import numpy as np
 
 from fastbrain.model import KINDS, MAX_VOLTAGE, THRESHOLD
-from fastbrain.simulation.kernel import ALREADY_QUEUED, HELD, MOUSE, NOBODY, VOLT, Records
+from fastbrain.simulation.kernel import ALREADY_QUEUED, MOUSE, NOBODY, VOLT, Records
 
 # Duties. A flavour is one of these plus the kind's index.
 SILENT = 0  # Its firing reaches nobody.
@@ -57,9 +59,11 @@ def fresh_mouse() -> Records:
             charged[state] = (_discharge(raised) if duty == SILENT else raised) * VOLT + flavour
             if duty == SILENT or (duty == RELAY and raised <= THRESHOLD):
                 once_queued[state], level[state] = settled[charged[state]], 0
-    assert SENSOR + len(KINDS) <= HELD
 
-    voltages, smells = np.indices(mouse["quiet_ticks"].shape)
+    mouse["keys_up_to"] = [2**level - 1 for level in range(64)]
+    mouse["keys_below"] = mouse["keys_up_to"] >> 1
+
+    smells, voltages = np.divmod(np.arange(len(mouse["quiet_ticks"])), 2 * VOLT)
     quiet = np.where(smells > 0, (THRESHOLD - voltages) // np.maximum(smells, 1), _LONGEST_SKIP)
     mouse["quiet_ticks"] = np.where(voltages > THRESHOLD, 0, quiet)
     mice.flags.writeable = False

@@ -1,0 +1,1 @@
+"""Backpropagation on logic gates, after leoth-91/multilayerXOR."""

@@ -1,0 +1,1 @@
+"""One genetic algorithm and three tasks, after Cesar-Cardoso/Neural-Network-Testing."""

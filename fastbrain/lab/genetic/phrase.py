@@ -1,0 +1,110 @@
+"""Evolving a typed phrase. A gene is a character's code point."""
+
+import string
+import textwrap
+import unicodedata
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.random import Generator
+
+from fastbrain.errors import FastbrainError
+from fastbrain.lab.arrays import Floats, Integers
+from fastbrain.lab.curves import fitness_png
+from fastbrain.lab.genetic.algorithm import Generation, Observer, evolve
+from fastbrain.lab.limits import MAX_PHRASE_LENGTH
+from fastbrain.lab.record import Record
+from fastbrain.lab.result import Report, Result
+
+POPULATION = 1000
+MUTATIONS_A_CHILD = 0.1
+WEIGHT_A_MATCH = 4.0
+
+
+class PhraseTask:
+    def __init__(self, text: str) -> None:
+        if not text:
+            raise FastbrainError("the phrase is empty")
+        if len(text) > MAX_PHRASE_LENGTH:
+            raise FastbrainError(f"the phrase has {len(text):,} characters; the limit is {MAX_PHRASE_LENGTH}")
+        self.text = text
+        self.target = _genes(text)
+        self.alphabet = np.unique(_genes(string.ascii_uppercase + " " + text))
+        self.mutation_rate = MUTATIONS_A_CHILD / len(text)
+
+    def founders(self, rng: Generator) -> Floats:
+        return rng.choice(self.alphabet, (POPULATION, len(self.text)))
+
+    def fitness(self, genomes: Floats, rng: Generator) -> Floats:
+        return np.asarray((genomes == self.target).sum(axis=1), np.float64)
+
+    def roulette_weights(self, fitness: Floats) -> Floats:
+        return np.power(WEIGHT_A_MATCH, fitness - float(fitness.max()))
+
+    def mutated(self, genes: Floats, places: Integers, rng: Generator) -> Floats:
+        return rng.choice(self.alphabet, len(genes))
+
+
+@dataclass(frozen=True)
+class Phrase(Result):
+    SYSTEM = "phrase"
+
+    best: str
+    exact_share: float
+    history: Floats
+
+    @classmethod
+    def restored(cls, record: Record) -> Self:
+        best, history = record.text("best"), record.floats("history", None, 2)
+        if history[:, 0].max() != len(best):
+            raise record.damaged("history", "does not reach the phrase")
+        return cls(best, record.number("exact_share", (0, 1)), history)
+
+    def fields(self) -> dict[str, object]:
+        return {"best": self.best, "exact_share": self.exact_share, "history": self.history}
+
+    def report(self, rng: Generator) -> Report:
+        first, generations = int(self.history[:, 0].argmax()) + 1, len(self.history)
+        return Report(
+            f'Evolved "{visible(self.best)}"\n'
+            f"First exact in generation {first:,}; "
+            f"{self.exact_share:.1%} of generation {generations:,} is exact",
+            {
+                "best": self.best,
+                "first_exact_generation": first,
+                "exact_share": self.exact_share,
+                "generations": generations,
+            },
+        )
+
+    def files(self, rng: Generator) -> dict[str, bytes]:
+        title = "\n".join(textwrap.wrap(f'Phrase: "{visible(self.best)}"', 56, max_lines=3))
+        return {"curve.png": fitness_png(title, "Generation", "Matching characters", self.history)}
+
+
+def evolve_phrase(task: PhraseTask, rng: Generator, observe: Observer, generations: int = 100) -> Phrase:
+    """Goes on past `generations` until some genome has matched."""
+    matches: list[str] = []
+
+    def is_last(generation: Generation) -> bool:
+        if not matches and generation.fitness.max() == len(task.text):
+            matches.append(best_text(generation))
+        return bool(matches) and generation.number >= generations
+
+    last, history = evolve(task, rng, is_last, observe)
+    return Phrase(matches[0], float(np.mean(last.fitness == len(task.text))), history)
+
+
+def best_text(generation: Generation) -> str:
+    return "".join(chr(int(gene)) for gene in generation.fittest(1)[0])
+
+
+def visible(text: str) -> str:
+    """With escapes for the characters that would steer a terminal, or that no font can be asked for."""
+    hidden = ("Cc", "Cs", "Zl", "Zp")
+    return "".join(ascii(each)[1:-1] if unicodedata.category(each) in hidden else each for each in text)
+
+
+def _genes(text: str) -> Floats:
+    return np.array([ord(character) for character in text], np.float64)

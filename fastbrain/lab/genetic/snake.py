@@ -1,0 +1,79 @@
+"""Evolving a network that plays Snake."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from numpy.random import Generator
+
+from fastbrain.lab.arrays import Floats, Integers
+from fastbrain.lab.curves import fitness_png
+from fastbrain.lab.genetic.algorithm import Observer, evolve
+from fastbrain.lab.genetic.network import NetworkBreeding, Shape
+from fastbrain.lab.genetic.snake_game import (
+    CHOICES,
+    HIDDEN,
+    SENSES,
+    Scene,
+    final_lengths,
+    random_luck,
+    scenes,
+)
+from fastbrain.lab.genetic.snake_views import snake_gif
+from fastbrain.lab.record import Record
+from fastbrain.lab.result import Report, Result
+
+SHAPE = Shape(SENSES, HIDDEN, CHOICES)
+TRAINING_GAMES, TEST_GAMES = 4, 300
+FINALISTS, FINAL_GAMES = 20, 30
+
+
+class SnakeTask(NetworkBreeding):
+    def fitness(self, genomes: Floats, rng: Generator) -> Floats:
+        """Apples a game."""
+        apples: Floats = play(genomes, TRAINING_GAMES, rng).mean(axis=1) - 1
+        return apples
+
+
+TASK = SnakeTask(SHAPE, population=250, selection_power=4, mutation_rate=0.05, mutation_strength=1)
+
+
+@dataclass(frozen=True)
+class Snake(Result):
+    SYSTEM = "snake"
+
+    genome: Floats
+    history: Floats
+
+    @classmethod
+    def restored(cls, record: Record) -> Self:
+        return cls(SHAPE.restored(record), record.floats("history", None, 2))
+
+    def fields(self) -> dict[str, object]:
+        return SHAPE.fields(self.genome) | {"history": self.history.round(3)}
+
+    def report(self, rng: Generator) -> Report:
+        lengths = play(self.genome[None], TEST_GAMES, rng)
+        return Report(
+            f"Mean length {lengths.mean():.1f} over {TEST_GAMES} fresh games, and at most {lengths.max()}",
+            {"mean_length": lengths.mean(), "longest": int(lengths.max())},
+        )
+
+    def files(self, rng: Generator) -> dict[str, bytes]:
+        return {
+            "curve.png": fitness_png("Snake", "Generation", "Apples a game", self.history),
+            "snake.gif": snake_gif(one_game(self.genome, rng)),
+        }
+
+
+def evolve_snake(rng: Generator, observe: Observer, generations: int = 150) -> Snake:
+    last, history = evolve(TASK, rng, lambda generation: generation.number == generations, observe)
+    finalists = last.fittest(FINALISTS)
+    return Snake(finalists[play(finalists, FINAL_GAMES, rng).mean(axis=1).argmax()], history)
+
+
+def play(genomes: Floats, games: int, rng: Generator) -> Integers:
+    return final_lengths(SHAPE.layers(genomes), random_luck(rng, len(genomes), games))
+
+
+def one_game(genome: Floats, rng: Generator) -> list[Scene]:
+    return list(scenes(SHAPE.layers(genome[None]), random_luck(rng, 1, 1)))

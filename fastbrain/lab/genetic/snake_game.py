@@ -1,0 +1,140 @@
+"""The rules of Snake, played by networks.
+
+Cells are numbered row by row on a board that includes its walls. A game's luck is an array of draws
+from [0, 1): the nth places the nth apple among the free cells.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from fastbrain.jit import inlined, jit
+from fastbrain.lab.arrays import Flags, Floats, Integers
+from fastbrain.lab.genetic.network import LEAK, Layers
+
+SIDE = 10
+STARVATION = 101
+SENSES, HIDDEN, CHOICES = 16, 10, 4
+_CELLS, _ROW = SIDE * SIDE, SIDE + 2
+_START = (5 + 1) * _ROW + 5 + 1
+_MOVES = (-_ROW, 1, _ROW, -1)  # Up, right, down, left.
+_RAYS = (-_ROW, 1 - _ROW, 1, 1 + _ROW, _ROW, _ROW - 1, -1, -1 - _ROW)  # Clockwise from north.
+_LONGEST_GAME = STARVATION * _CELLS
+_NO_APPLE = -1
+
+Point = tuple[int, int]
+
+
+class Scene(NamedTuple):
+    moves: int
+    body: list[Point]  # From tail to head.
+    apple: Point | None
+
+
+def random_luck(rng: Generator, networks: int, games: int) -> Floats:
+    return rng.random((networks, games, _CELLS))
+
+
+def final_lengths(layers: Layers, luck: Floats) -> Integers:
+    """By [network, game]."""
+    return _played(layers, luck)[0]
+
+
+def scenes(layers: Layers, luck: Floats) -> Iterator[Scene]:
+    """The first network's first game: at the start, and after each move that it survives."""
+    _, diary = _played(layers, luck[:1, :1].copy())
+    heads = [_point(head) for head in diary[:, 0].tolist()]
+    for moves, (_, length, apple) in enumerate(diary.tolist()):
+        yield Scene(
+            moves, heads[moves + 1 - length : moves + 1], None if apple == _NO_APPLE else _point(apple)
+        )
+
+
+def _point(cell: int) -> Point:
+    return cell % _ROW - 1, cell // _ROW - 1
+
+
+def _played(layers: Layers, luck: Floats) -> tuple[Integers, Integers]:
+    """The final lengths, and the last game's diary: head, length and apple after each move."""
+    walls = np.pad(np.zeros((SIDE, SIDE), bool), 1, constant_values=True).ravel()
+    lengths, diary = np.empty(luck.shape[:2], np.int64), np.empty((_LONGEST_GAME + 1, 3), np.int64)
+    moves = _play_all(layers, LEAK, luck, walls, lengths, diary)
+    return lengths, diary[: moves + 1]
+
+
+@inlined
+def _new_apple(blocked: Flags, length: int, draw: float) -> int:
+    to_skip = int(draw * (_CELLS - length))
+    for cell in range(len(blocked)):
+        if not blocked[cell]:
+            if to_skip == 0:
+                return cell
+            to_skip -= 1
+    return _NO_APPLE
+
+
+@inlined
+def _look(blocked: Flags, head: int, apple: int, senses: Floats) -> None:
+    for ray in range(len(_RAYS)):
+        cell, distance, sees_apple = head + _RAYS[ray], 1, False
+        while not blocked[cell]:
+            sees_apple |= cell == apple
+            cell, distance = cell + _RAYS[ray], distance + 1
+        senses[2 * ray], senses[2 * ray + 1] = 1 / distance**2, sees_apple
+
+
+@inlined
+def _feed(weights: Floats, sources: Floats, source_count: int, targets: Floats, target_count: int) -> None:
+    """The counts are constants where this is inlined, so its loops unroll."""
+    for target in range(target_count):
+        total = weights[source_count, target]
+        for source in range(source_count):
+            total += sources[source] * weights[source, target]
+        targets[target] = total
+
+
+@inlined
+def _choose(layers: Layers, network: int, leak: float, senses: Floats, hidden: Floats, votes: Floats) -> int:
+    _feed(layers.hidden[network], senses, SENSES, hidden, HIDDEN)
+    for unit in range(HIDDEN):
+        hidden[unit] = max(hidden[unit], leak * hidden[unit])
+    _feed(layers.output[network], hidden, HIDDEN, votes, CHOICES)
+    winner = 0
+    for choice in range(1, CHOICES):
+        if votes[choice] > votes[winner]:
+            winner = choice
+    return winner
+
+
+@jit
+def _play_all(
+    layers: Layers, leak: float, luck: Floats, walls: Flags, lengths: Integers, diary: Integers
+) -> int:
+    senses, hidden, votes = np.empty(SENSES), np.empty(HIDDEN), np.empty(CHOICES)
+    moves = 0
+    for network, game in np.ndindex(lengths.shape):
+        blocked = walls.copy()
+        head, step, length, hunger, moves = _START, 0, 1, 0, 0
+        blocked[head] = True
+        apple = _new_apple(blocked, length, luck[network, game, 0])
+        while True:
+            diary[moves, 0], diary[moves, 1], diary[moves, 2] = head, length, apple
+            if hunger == STARVATION or apple == _NO_APPLE:
+                break
+            _look(blocked, head, apple, senses)
+            wish = _MOVES[_choose(layers, network, leak, senses, hidden, votes)]
+            step = step if wish == -step else wish
+            head += step
+            if head != apple:
+                blocked[diary[moves + 1 - length, 0]] = False  # The tail leaves before the head arrives.
+            if blocked[head]:
+                break
+            blocked[head] = True
+            moves, hunger = moves + 1, hunger + 1
+            if head == apple:
+                apple = _new_apple(blocked, length + 1, luck[network, game, length])
+                length, hunger = length + 1, 0
+        lengths[network, game] = length
+    return moves

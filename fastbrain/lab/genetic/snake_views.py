@@ -1,0 +1,67 @@
+"""A game of Snake, live in the terminal or as a GIF."""
+
+import time
+from collections.abc import Sequence
+from itertools import pairwise
+
+from PIL import Image, ImageDraw
+from rich import box
+from rich.console import Group
+from rich.live import Live
+from rich.panel import Panel
+from rich.text import Text
+
+from fastbrain.lab.genetic.snake_game import SIDE, Point, Scene
+from fastbrain.views import theme
+from fastbrain.views.gif import font, gif_bytes
+
+_CELL, _INSET, _CAPTION_HEIGHT = 28, 3, 28
+_MOST_FRAMES = 1500
+_SLOWEST_MOVE_SECONDS, _FRAME_SECONDS = 0.08, 1 / 60
+
+
+def play_live(game: Sequence[Scene], title: str, most_seconds: float, delay: float | None) -> None:
+    """`delay` is the pause after each move. Without it, the game is sped up to fit `most_seconds`."""
+    if delay is None:
+        delay = min(_SLOWEST_MOVE_SECONDS, most_seconds / len(game))
+    moves_a_frame = max(1, round(_FRAME_SECONDS / delay)) if delay else len(game)
+    with Live(auto_refresh=False) as screen:
+        for scene in [*game[:-1:moves_a_frame], game[-1]]:
+            screen.update(Group(Text(title), _board(scene), Text(_caption(scene))), refresh=True)
+            time.sleep(delay * moves_a_frame)
+
+
+def snake_gif(game: Sequence[Scene]) -> bytes:
+    shown = [*game[: -1 : 1 + len(game) // _MOST_FRAMES], game[-1]]
+    return gif_bytes(map(_frame, shown), 60, (theme.PAPER, theme.GREEN, theme.BLUE, theme.RED))
+
+
+def _caption(scene: Scene) -> str:
+    return f"Length {len(scene.body)}, move {scene.moves}"
+
+
+def _board(scene: Scene) -> Panel:
+    marks: dict[Point | None, tuple[str, str]] = dict.fromkeys(scene.body, ("[]", "green"))
+    marks |= {scene.body[-1]: ("@@", "bold blue"), scene.apple: ("()", "bold red")}
+    rows = (Text.assemble(*(marks.get((x, y), "  ") for x in range(SIDE))) for y in range(SIDE))
+    return Panel(Group(*rows), box.SQUARE, expand=False, padding=0)
+
+
+def _frame(scene: Scene) -> Image.Image:
+    side = SIDE * _CELL
+    image = Image.new("RGB", (side, side + _CAPTION_HEIGHT), theme.PAPER)
+    pen = ImageDraw.Draw(image)
+    pen.rectangle((0, 0, side - 1, side - 1), outline=theme.INK)
+    for segment in pairwise(scene.body):
+        pen.rectangle(_bounds(*segment), fill=theme.GREEN)
+    pen.rectangle(_bounds(scene.body[-1]), fill=theme.BLUE)
+    if scene.apple:
+        pen.ellipse(_bounds(scene.apple), fill=theme.RED)
+    pen.text((6, side + 6), _caption(scene), theme.INK, font(14))
+    return image
+
+
+def _bounds(*cells: Point) -> list[int]:
+    xs, ys = zip(*cells, strict=True)
+    near = [min(axis) * _CELL + _INSET for axis in (xs, ys)]
+    return near + [(max(axis) + 1) * _CELL - _INSET - 1 for axis in (xs, ys)]

@@ -1,0 +1,85 @@
+"""Evolving a network that judges whether three numbers add up to more than 150."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import fsum
+from typing import Self
+
+import numpy as np
+from numpy.random import Generator
+
+from fastbrain.lab.arrays import Floats
+from fastbrain.lab.curves import fitness_png
+from fastbrain.lab.genetic.algorithm import Generation, Observer, evolve
+from fastbrain.lab.genetic.network import NetworkBreeding, Shape
+from fastbrain.lab.record import Record
+from fastbrain.lab.result import Report, Result
+from fastbrain.views.words import percent_down
+
+SHAPE = Shape(inputs=3, hidden=2, outputs=2)
+LARGEST, BOUNDARY = 100, 150
+TRAINING_TRIPLES, TEST_TRIPLES = 1000, 100_000
+LEADERS, FINAL_GENERATIONS, FINAL_ROUNDS = 5, 50, 20
+
+
+class SumTask(NetworkBreeding):
+    def fitness(self, genomes: Floats, rng: Generator) -> Floats:
+        return accuracy(genomes, TRAINING_TRIPLES, rng)
+
+
+TASK = SumTask(SHAPE, population=300, selection_power=32, mutation_rate=0.1, mutation_strength=0.2)
+
+
+@dataclass(frozen=True)
+class SumJudge(Result):
+    SYSTEM = "sum"
+
+    genome: Floats
+    history: Floats
+
+    @classmethod
+    def restored(cls, record: Record) -> Self:
+        return cls(SHAPE.restored(record), record.floats("history", None, 2))
+
+    def fields(self) -> dict[str, object]:
+        return SHAPE.fields(self.genome) | {"history": self.history.round(5)}
+
+    def report(self, rng: Generator) -> Report:
+        share = accuracy(self.genome[None], TEST_TRIPLES, rng)[0]
+        percent = percent_down(round(share * TEST_TRIPLES), TEST_TRIPLES)
+        return Report(f"Right on {percent} of {TEST_TRIPLES:,} fresh triples", {"accuracy": share})
+
+    def files(self, rng: Generator) -> dict[str, bytes]:
+        return {
+            "curve.png": fitness_png(f"Is the sum above {BOUNDARY}?", "Generation", "Accuracy", self.history)
+        }
+
+    def judge(self, triple: Sequence[float]) -> Report:
+        above = bool(SHAPE.choices(self.genome[None], np.array([triple]) / LARGEST).item())
+        right = above == (fsum(triple) > BOUNDARY)
+        return Report(
+            f"{' + '.join(f'{number:g}' for number in triple)}: the network says "
+            f"{'above' if above else 'not above'} {BOUNDARY}, which is {'right' if right else 'wrong'}",
+            {"triple": list(triple), "above": above, "right": right},
+        )
+
+
+def evolve_judge(rng: Generator, observe: Observer, generations: int = 100) -> SumJudge:
+    """A thousand triples cannot tell the best networks apart, so recent leaders meet in a longer final."""
+    leaders: deque[Floats] = deque(maxlen=FINAL_GENERATIONS)
+
+    def note_leaders(generation: Generation, is_last: bool) -> None:
+        leaders.append(generation.fittest(LEADERS))
+        observe(generation, is_last)
+
+    _, history = evolve(TASK, rng, lambda generation: generation.number == generations, note_leaders)
+    finalists = np.concatenate(leaders)
+    scores = np.sum([TASK.fitness(finalists, rng) for _ in range(FINAL_ROUNDS)], axis=0)
+    return SumJudge(finalists[scores.argmax()], history)
+
+
+def accuracy(genomes: Floats, count: int, rng: Generator) -> Floats:
+    triples = rng.uniform(0, LARGEST, (count, 3))
+    right = SHAPE.choices(genomes, triples / LARGEST) == (triples.sum(axis=1) > BOUNDARY)
+    return np.asarray(right.mean(axis=1))

@@ -1,0 +1,1 @@
+"""Beta-distributed synapses and local learning, after JnBrymn/build-a-brain."""

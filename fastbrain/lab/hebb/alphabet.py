@@ -1,0 +1,29 @@
+"""Any text, reduced to a–z and single spaces."""
+
+import re
+import string
+import unicodedata
+from pathlib import Path
+
+from fastbrain.errors import FastbrainError
+from fastbrain.lab.limits import MAX_TEXT_BYTES, MIN_LETTERS
+from fastbrain.storage.text import read_chunks
+
+ALPHABET = string.ascii_lowercase + " "
+
+
+def plain_letters(text: str) -> str:
+    """Accents are dropped, and every run of other characters becomes one space."""
+    parts = unicodedata.normalize("NFKD", text).casefold()
+    bare = "".join(part for part in parts if unicodedata.category(part) not in ("Mn", "Cf"))
+    return re.sub("[^a-z]+", " ", bare)
+
+
+def read_letters(path: Path) -> str:
+    letters = plain_letters("".join(read_chunks(path, "text to learn from", MAX_TEXT_BYTES))).strip()
+    if len(letters) < MIN_LETTERS:
+        raise FastbrainError(
+            f"{path}: too short to learn from: it has {len(letters)} letters (a-z and spaces), "
+            f"and needs {MIN_LETTERS}"
+        )
+    return letters

@@ -1,0 +1,130 @@
+"""A random network that runs free on noise, under the Hebbian rule."""
+
+from dataclasses import asdict, dataclass
+from typing import Self
+
+import numpy as np
+from numpy.random import Generator
+
+from fastbrain.errors import FastbrainError
+from fastbrain.lab.arrays import Flags
+from fastbrain.lab.hebb.network import OUTPUTS, THRESHOLD, WEIGHT_MAPS, Network, Schedule, Synapses
+from fastbrain.lab.hebb.panels import draw_matrix, draw_raster
+from fastbrain.lab.limits import MAX_NEURONS, MAX_TICKS
+from fastbrain.lab.record import Record
+from fastbrain.lab.result import Report, Result
+from fastbrain.views.plots import figure_bytes, styled_figure
+from fastbrain.views.progress import Advance
+from fastbrain.views.words import counted
+
+REPLAY_TICKS = 200
+
+
+@dataclass(frozen=True)
+class Settings:
+    neurons: int = 30
+    sampled: bool = True
+    weights: str = "linear"
+    output: str = "step"
+    threshold: tuple[float, float] = (THRESHOLD, THRESHOLD)  # At the first tick, and at the last.
+    noise: tuple[float, float] = (0.2, 0.2)
+
+    def network(self, synapses: Synapses, rng: Generator, ramp_ticks: int) -> Network:
+        """Threshold and noise reach their last values within `ramp_ticks`."""
+
+        def ramp(first: float, last: float) -> Schedule:
+            return (
+                last if ramp_ticks <= 1 else lambda tick: first + (last - first) * (tick / (ramp_ticks - 1))
+            )
+
+        return Network(
+            self.neurons,
+            synapses,
+            rng,
+            sampled=self.sampled,
+            weights=self.weights,
+            output=self.output,
+            threshold=ramp(*self.threshold),
+            noise=ramp(*self.noise),
+        )
+
+
+@dataclass(frozen=True)
+class FreeRun(Result):
+    SYSTEM = "hebb free"
+
+    settings: Settings
+    synapses: Synapses
+    raster: Flags  # [tick, neuron]
+
+    @classmethod
+    def restored(cls, record: Record) -> Self:
+        threshold, noise = record.floats("threshold", 2), record.floats("noise", 2, span=(0, 100))
+        settings = Settings(
+            record.integer("neurons", 2, MAX_NEURONS),
+            record.flag("sampled"),
+            record.choice("weights", WEIGHT_MAPS),
+            record.choice("output", OUTPUTS),
+            (threshold[0], threshold[1]),
+            (noise[0], noise[1]),
+        )
+        raster = record.integers(
+            "raster", settings.neurons, record.integer("ticks", 1, MAX_TICKS), span=(0, 1)
+        )
+        return cls(settings, Synapses.restored(record.section("synapses"), settings.neurons), raster.T == 1)
+
+    def fields(self) -> dict[str, object]:
+        firing = {"ticks": len(self.raster), "raster": self.raster.T.astype(int)}
+        return asdict(self.settings) | {"synapses": self.synapses.fields()} | firing
+
+    def report(self, rng: Generator) -> Report:
+        (ticks, neurons), synapses = self.raster.shape, len(self.synapses.a)
+        rate, replay_rate = self.raster.mean(), self.replay(rng).mean()
+        return Report(
+            f"{neurons} neurons and {counted(synapses, 'synapse')} learned for {counted(ticks, 'tick')}\n"
+            f"A neuron fired on {rate:.1%} of them, and on {replay_rate:.1%} of {REPLAY_TICKS} fresh ones",
+            {"synapses": synapses, "firing_rate": rate, "replay_firing_rate": replay_rate},
+        )
+
+    def replay(self, rng: Generator) -> Flags:
+        """A fresh run on the learned synapses, with learning off."""
+        network = self.settings.network(self.synapses, rng, ramp_ticks=0)
+        raster = np.empty((REPLAY_TICKS, self.settings.neurons), bool)
+        for row in raster:
+            network.tick()
+            row[:] = network.fired
+        return raster
+
+    def files(self, rng: Generator) -> dict[str, bytes]:
+        with styled_figure(8, 6) as figure:
+            learning, replay = figure.subplots(2)
+            draw_raster(learning, "While learning", self.raster)
+            draw_raster(replay, "A fresh run, with learning off", self.replay(rng))
+            raster = figure_bytes(figure)
+        weights = np.full((self.settings.neurons,) * 2, np.nan)
+        weight_of = WEIGHT_MAPS[self.settings.weights]
+        weights[self.synapses.sources, self.synapses.targets] = weight_of(self.synapses.means())
+        with styled_figure(6.5, 5.5) as figure:
+            axes = figure.subplots()
+            draw_matrix(
+                axes, "Synapses after learning", weights, "Weight at the mean (white: none)", signed=True
+            )
+            axes.set(xlabel="To neuron", ylabel="From neuron")
+            axes.locator_params(integer=True)
+            return {"raster.png": raster, "synapses.png": figure_bytes(figure)}
+
+
+def run_free(rng: Generator, advance: Advance, settings: Settings, density: float, ticks: int) -> FreeRun:
+    connected = rng.random((settings.neurons,) * 2) < density
+    np.fill_diagonal(connected, False)
+    if not connected.any():
+        raise FastbrainError(f"a density of {density:g} left the network with no synapses; raise --density")
+    synapses = Synapses(*np.nonzero(connected))
+    network = settings.network(synapses, rng, ticks)
+    raster = np.empty((ticks, settings.neurons), bool)
+    for tick in range(ticks):
+        network.tick()
+        network.learn_hebbian()
+        raster[tick] = network.fired
+        advance(tick + 1, ticks)
+    return FreeRun(settings, synapses, raster)

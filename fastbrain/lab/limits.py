@@ -1,0 +1,16 @@
+"""The lab's stated limits, kept light enough for `--help` to import."""
+
+MAX_RESULT_BYTES = 50_000_000
+MAX_ROUNDS = 100_000  # Children, generations, examples or epochs.
+
+MAX_PHRASE_LENGTH = 300
+
+MAX_NEURONS = 300
+MAX_TICKS = 5_000
+MIN_LETTERS = 200
+MAX_TEXT_BYTES = 2_000_000
+
+MAX_ROWS_BYTES = 5_000_000
+MAX_COLUMNS = 1_000
+MAX_HIDDEN = 256
+MAX_MAGNITUDE = 1e15

@@ -1,0 +1,54 @@
+"""What every trained system can do, and the random streams that it draws on."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import ClassVar, NamedTuple, Self
+
+from numpy.random import Generator
+
+from fastbrain.lab.record import Record
+from fastbrain.streams import Stream
+
+
+class Stage(IntEnum):
+    """Each has a stream of its own, so a test never repeats the draws that training saw."""
+
+    TRAINING = 0
+    TESTING = 1
+    SHOWING = 2
+
+    def generator(self, seed: int) -> Generator:
+        return Stream(seed).branch(self.value).generator()
+
+
+class Report(NamedTuple):
+    """The same findings for a person and for a script."""
+
+    text: str
+    facts: Mapping[str, object]
+
+
+class Result(ABC):
+    SYSTEM: ClassVar[str]  # The words after `fastbrain lab`.
+
+    @classmethod
+    @abstractmethod
+    def restored(cls, record: Record) -> Self:
+        """The inverse of `fields`."""
+
+    @abstractmethod
+    def fields(self) -> dict[str, object]:
+        """What is saved: JSON values and arrays."""
+
+    @abstractmethod
+    def report(self, rng: Generator) -> Report:
+        """Test it, without changing it."""
+
+    @abstractmethod
+    def files(self, rng: Generator) -> dict[str, bytes]:
+        """Its pictures and tables, by file name."""
+
+    def diagram(self) -> str | None:
+        """Graphviz source, for a system that has a diagram."""
+        return None

@@ -1,0 +1,1 @@
+"""A Markov network brain that evolves to drive laps, after pnealgit/mnb_js."""

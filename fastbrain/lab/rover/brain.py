@@ -1,0 +1,67 @@
+"""A Markov network: 32 gates on 64 bits.
+
+A gate is a row of five numbers: two bits to read, a truth table, and two bits to write.
+Bit 2 × first + second of the table is the gate's answer to those two inputs.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from fastbrain.lab.arrays import Integers, Words
+
+BITS, GATES = 64, 32
+SENSOR_BITS, MOTOR_BITS = (0, 1, 2), (3, 4, 5)
+LOWEST, HIGHEST = (0, 0, 0, 3, 3), (63, 63, 15, 63, 63)
+
+_BIT = np.uint64(1) << np.arange(BITS, dtype=np.uint64)
+
+
+class Wiring(NamedTuple):
+    """The gates as tables that evaluate all 32 at once, a byte at a time."""
+
+    reads: Words  # [byte of the state, its value] → first inputs in the low half, second in the high.
+    answers: Words  # [2 × first + second] → the gates that answer 1.
+    writes: Words  # [byte of the answers, its value] → the state bits that they set.
+
+
+def random_gates(rng: Generator, count: int = GATES) -> Integers:
+    return rng.integers(LOWEST, HIGHEST, (count, 5), endpoint=True)
+
+
+def wiring_of(gates: Integers) -> Wiring:
+    readers = np.zeros(BITS, np.uint64)
+    np.bitwise_or.at(readers, gates[:, :2].T.ravel(), _BIT)
+    answers = (gates[:, 2] >> np.arange(4)[:, None] & 1).astype(np.uint64) @ _BIT[:GATES]
+    return Wiring(_by_byte(readers), answers, _by_byte(_BIT[gates[:, 3]] | _BIT[gates[:, 4]]))
+
+
+def inputs_used(gate: Integers) -> list[int]:
+    """The bits that can change this gate's answer."""
+    first, second, table = gate[:3].tolist()
+    if first == second:
+        return [first] if table & 1 != table >> 3 else []
+    uses = {first: table & 0b0011 != table >> 2, second: table & 0b0101 != table >> 1 & 0b0101}
+    return [bit for bit, used in uses.items() if used]
+
+
+def steering_gates(gates: Integers) -> list[int]:
+    """The gates on a path to a motor bit. The others cannot change how the rover drives."""
+    found: set[int] = set()
+    bits = set(MOTOR_BITS)
+    while writers := {
+        index for index, gate in enumerate(gates) if gate[2] and bits & set(gate[3:]) and index not in found
+    }:
+        found |= writers
+        bits.update(bit for index in writers for bit in inputs_used(gates[index]))
+    return sorted(found)
+
+
+def _by_byte(masks: Words) -> Words:
+    """For each run of eight masks, the OR of every subset."""
+    runs = masks.reshape(-1, 8)
+    table = np.zeros((len(runs), 256), np.uint64)
+    for bit in range(8):
+        table[:, 1 << bit : 2 << bit] = table[:, : 1 << bit] | runs[:, bit, None]
+    return table

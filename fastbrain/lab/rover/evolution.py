@@ -1,0 +1,116 @@
+"""Steady-state evolution of rovers."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.random import Generator
+
+from fastbrain.lab.arrays import Flags, Floats, Integers
+from fastbrain.lab.curves import fitness_png
+from fastbrain.lab.record import Record
+from fastbrain.lab.result import Report, Result
+from fastbrain.lab.rover import brain
+from fastbrain.lab.rover.animation import rover_gif
+from fastbrain.lab.rover.arena import WIDTH, random_starts
+from fastbrain.lab.rover.diagram import gate_diagram
+from fastbrain.lab.rover.driving import Lives, drive, route
+from fastbrain.views.progress import Advance
+
+POPULATION, BORROWED_GATES, REDRAWN_GATES = 10, 2, 6
+TRAINING_STARTS, TEST_STARTS = 60, 200
+CRASH_FACTOR = 0.1
+MOST_ATTEMPTS, GOOD_ENOUGH = 3, 0.95
+MEASURES = {"laps": "Straight score × laps × crash factor", "straight": "Straight score"}
+
+
+@dataclass(frozen=True)
+class Rover(Result):
+    SYSTEM = "rover"
+
+    fitness: str
+    gates: Integers
+    training_starts: Integers
+    history: Floats
+
+    @classmethod
+    def restored(cls, record: Record) -> Self:
+        gates = record.integers("gates", brain.GATES, 5, span=(0, brain.BITS - 1))
+        if (gates < brain.LOWEST).any() or (gates > brain.HIGHEST).any():
+            raise record.damaged("gates", "has a table above 15, or writes to a sensor")
+        starts = record.integers("training_starts", TRAINING_STARTS, 3, span=(0, WIDTH))
+        return cls(record.choice("fitness", MEASURES), gates, starts, record.floats("history", None, 2))
+
+    def fields(self) -> dict[str, object]:
+        return {
+            "fitness": self.fitness,
+            "gates": self.gates,
+            "training_starts": self.training_starts,
+            "history": self.history.round(2),
+        }
+
+    def report(self, rng: Generator) -> Report:
+        lives = drive(self.gates, random_starts(rng, TEST_STARTS, self.training_starts))
+        successes = int(succeeded(lives).sum())
+        straight, laps = lives.straight.mean(), lives.laps.mean()
+        return Report(
+            f"{successes} of {TEST_STARTS} fresh starts ended alive with a full lap\n"
+            f"Mean straight score {straight:.1f}, {laps:.2f} laps",
+            {"success": successes / TEST_STARTS, "straight": straight, "laps": laps},
+        )
+
+    def files(self, rng: Generator) -> dict[str, bytes]:
+        return {
+            "curve.png": fitness_png("Rover", "Child", MEASURES[self.fitness], self.history),
+            "rover.gif": rover_gif(route(self.gates, random_starts(rng, 1, self.training_starts)[0])),
+        }
+
+    def diagram(self) -> str:
+        return gate_diagram(self.gates)
+
+
+def evolve_rover(rng: Generator, advance: Advance, children: int = 2000, fitness: str = "laps") -> Rover:
+    """A population can settle on a route that never laps. Then a fresh one tries, and the fittest wins."""
+    starts = random_starts(rng, TRAINING_STARTS)
+    attempts: list[Rover] = []
+    while len(attempts) < MOST_ATTEMPTS:
+        attempts.append(_one_population(starts, rng, advance, children, fitness))
+        if fitness == "straight" or succeeded(drive(attempts[-1].gates, starts)).mean() >= GOOD_ENOUGH:
+            break
+    fittest = max(attempts, key=lambda rover: rover.history[-1, 0])
+    return replace(fittest, history=np.concatenate([rover.history for rover in attempts]))
+
+
+def _one_population(starts: Integers, rng: Generator, advance: Advance, children: int, fitness: str) -> Rover:
+    population = np.stack([brain.random_gates(rng) for _ in range(POPULATION)])
+    scores = np.array([score(drive(gates, starts), fitness) for gates in population])
+    history = np.empty((children, 2))
+    for number in range(children):
+        child = child_of(population, int(scores.argmax()), rng)
+        child_score, worst = score(drive(child, starts), fitness), scores.argmin()
+        if child_score >= scores[worst]:
+            population[worst], scores[worst] = child, child_score
+        history[number] = scores.max(), scores.mean()
+        advance(number + 1, children)
+    return Rover(fitness, population[scores.argmax()], starts, history)
+
+
+def succeeded(lives: Lives) -> Flags:
+    return ~lives.crashed & (lives.laps >= 1)
+
+
+def score(lives: Lives, fitness: str) -> float:
+    if fitness == "straight":
+        return float(lives.straight.mean())
+    return float(
+        np.mean(lives.straight * np.minimum(lives.laps, 1) * np.where(lives.crashed, CRASH_FACTOR, 1))
+    )
+
+
+def child_of(population: Integers, best: int, rng: Generator) -> Integers:
+    child: Integers = population[best].copy()
+    other = (best + rng.integers(1, len(population))) % len(population)
+    borrowed = rng.choice(brain.GATES, BORROWED_GATES, replace=False)
+    child[borrowed] = population[other, borrowed]
+    child[rng.choice(brain.GATES, REDRAWN_GATES, replace=False)] = brain.random_gates(rng, REDRAWN_GATES)
+    return child

@@ -81,7 +81,7 @@ def phrase(run: Run, text: str | None, generations: int, quiet: bool) -> None:
     run.finish(result)
 
 
-@click.command("sum")
+@click.command("sum", context_settings={"ignore_unknown_options": True})  # So -3 is a number.
 @click.argument("triple", nargs=-1, type=Number(0, 100), metavar="[A B C]")
 @_generations(100)
 @_quiet

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from fastbrain.storage.text import quoted, read_chunks
 from fastbrain.views.words import counted
 
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_MEANT_AS_NUMBER = re.compile(r"[-+]?([\d.,]+(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
@@ -24,31 +26,26 @@ class Rows(NamedTuple):
 
 def read_rows(path: Path) -> Rows:
     """Empty lines and # comments are skipped, and so are a title and a header above the numbers."""
-    rows: dict[int, list[float]] = {}
-    header: list[str] = []
     text = "".join(read_chunks(path, "table of numbers", MAX_ROWS_BYTES))
-    for line_number, line in enumerate(text.split("\n"), 1):
-        where = f"{path}, line {line_number}"
-        cells = _cells(line, where)
-        if not cells:
-            continue
-        if not rows and _is_heading(cells):
-            header = cells
-            continue
-        if header and not header[0] and cells[0]:
-            raise FastbrainError(
-                f"{where}: the first column has no heading; if it numbers the rows, remove it"
-            )
-        row = rows[line_number] = _numbers(cells, where)
-        first_line = next(iter(rows))
-        if len(row) != len(rows[first_line]):
-            raise FastbrainError(
-                f"{where}: ragged rows: it has {counted(len(row), 'number')}, "
-                f"but line {first_line} has {len(rows[first_line])}"
-            )
-    if not rows:
+    lines = [
+        (number, cells)
+        for number, line in enumerate(text.split("\n"), 1)
+        if (cells := _cells(line, f"{path}, line {number}"))
+    ]
+    start = _heading_lines(cells for _, cells in lines)
+    if not (body := lines[start:]):
         raise FastbrainError(f"{path}: it has no rows of numbers")
-    return Rows(np.array(list(rows.values())), list(rows))
+    margin = min(next(column for column, cell in enumerate(cells) if cell) for _, cells in body)
+    if start and not any(lines[start - 1][1][: margin + 1]):
+        raise FastbrainError(f"{path}: the first column has no heading; if it numbers the rows, remove it")
+    rows = [_numbers(cells[margin:], f"{path}, line {number}") for number, cells in body]
+    for (number, _), row in zip(body, rows, strict=True):
+        if len(row) != len(rows[0]):
+            raise FastbrainError(
+                f"{path}, line {number}: ragged rows: it has {counted(len(row), 'number')}, "
+                f"but line {body[0][0]} has {len(rows[0])}"
+            )
+    return Rows(np.array(rows), [number for number, _ in body])
 
 
 def parse_row(line: str, where: str) -> list[float]:
@@ -61,14 +58,16 @@ def rows_text(rows: Floats) -> str:
 
 
 def _cells(line: str, where: str) -> list[str]:
+    """Between semicolons, tabs or quotes, a comma is a decimal mark."""
     line = line.partition("#")[0].replace("−", "-").rstrip()
-    if ";" not in line and "\t" in line.lstrip() and not re.search(r",\s", line):
-        line = re.sub(
-            r"\t+| +(?=[-+.\d])", ";", line.strip()
-        )  # As with semicolons, a comma is then a decimal.
-    separator = next((mark for mark in ";," if mark in line), " ")
-    if separator == " ":
-        line = " ".join(line.split())
+    if ";" in line:
+        separator = ";"
+    elif "\t" in line.lstrip() and not re.search(r",\s|\d +[-+.\d]", line):
+        separator = "\t"
+    elif "," in line:
+        separator = ","
+    else:
+        separator, line = " ", " ".join(line.split())
     try:
         cells = [
             cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
@@ -80,9 +79,16 @@ def _cells(line: str, where: str) -> list[str]:
     return cells
 
 
-def _is_heading(cells: list[str]) -> bool:
-    """A number anywhere but at the start may be part of a name, such as "input 1"."""
-    return not any(_NUMBER.fullmatch(word) for cell in cells for word in cell.split()[:1])
+def _heading_lines(lines: Iterable[list[str]]) -> int:
+    """They end with the last line that has no number, above the first that has nothing else."""
+    count = 0
+    for position, cells in enumerate(lines, 1):
+        numeric = [bool(_MEANT_AS_NUMBER.fullmatch(cell.split()[0])) for cell in cells if cell]
+        if all(numeric):
+            break
+        if not any(numeric):
+            count = position
+    return count
 
 
 def _numbers(cells: list[str], where: str) -> list[float]:

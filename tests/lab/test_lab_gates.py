@@ -1,0 +1,144 @@
+import numpy as np
+import pytest
+
+from fastbrain.errors import FastbrainError
+from fastbrain.lab.gates.backprop import Weights, outputs_of, random_weights, train_on
+from fastbrain.lab.gates.rows import read_rows
+from fastbrain.lab.gates.samples import GATES, Samples, generated_lesson, lesson_from, read_samples
+from fastbrain.lab.gates.training import train_gate, usual_hidden
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(text, name="rows.txt"):
+        (tmp_path / name).write_bytes(text.encode())
+        return tmp_path / name
+
+    return write
+
+
+def trained(lesson, rng):
+    return train_gate(lesson, usual_hidden(lesson.test.inputs.shape[1]), rng, lambda *_: None)
+
+
+def test_a_step_follows_the_gradient_by_finite_differences_and_keeps_its_momentum(rng):
+    weights, inputs, labels = (
+        random_weights(rng, 3, 5, 2),
+        rng.normal(size=(1, 3)),
+        rng.uniform(-1, 1, (1, 2)),
+    )
+    steps = Weights(*(rng.normal(size=layer.shape) for layer in weights))
+
+    def loss():
+        return ((outputs_of(weights, inputs) - labels) ** 2).sum() / 2
+
+    expected = []
+    for layer, last_step in zip(weights, steps, strict=True):
+        gradient = np.zeros_like(layer)
+        for index in np.ndindex(layer.shape):
+            layer[index] += 1e-6
+            above = loss()
+            layer[index] -= 2e-6
+            gradient[index] = (above - loss()) / 2e-6
+            layer[index] += 1e-6
+        expected.append(layer + 0.1 * last_step - 0.08 * gradient)
+    rms = np.sqrt(loss())
+    running_error = train_on(weights, steps, inputs, labels, np.array([0]), 0.08, 0.1, 0.5)
+    assert running_error == pytest.approx((50 * 0.5 + rms) / 51)
+    for layer, wanted in zip(weights, expected, strict=True):
+        assert layer == pytest.approx(wanted, abs=1e-8)
+
+
+def test_cswap_swaps_only_when_c_is_set():
+    assert (GATES["cswap"].labels @ [4, 2, 1]).tolist() == [0, 1, 2, 3, 4, 6, 5, 7]
+
+
+@pytest.mark.parametrize(("name", "layers"), [("xor", [2, 4, 1]), ("cswap", [3, 6, 3])])
+def test_a_gate_is_learned(rng, name, layers):
+    lesson = generated_lesson(GATES[name], rng)
+    facts = trained(lesson, rng).report(rng).facts
+    assert (len(lesson.training.inputs), len(lesson.test.inputs)) == (250, 100)
+    assert facts["truth_table_correct"] is True and facts["test_rms"] < 0.05 and facts["layers"] == layers
+
+
+def test_a_wrong_last_output_spoils_the_table(rng):
+    gate = trained(generated_lesson(GATES["cswap"], rng), rng)
+    gate.weights.output[:, -1] = 0
+    assert gate.report(rng).facts["truth_table_correct"] is False
+
+
+def test_a_users_table_is_learned_whole(rng):
+    signed = Samples(*(2 * rows - 1 for rows in GATES["xor"]))
+    facts = trained(lesson_from(signed, rng), rng).report(rng).facts
+    assert facts["truth_table_correct"] and not facts["held_out"]
+
+
+def test_measurements_are_tested_on_unseen_rows_in_their_own_units(rng):
+    inputs = np.repeat(rng.uniform(1000, 3000, (200, 2)), 2, axis=0)
+    lesson = lesson_from(Samples(inputs, (inputs[:, :1] - inputs[:, 1:]) / 4000), rng)
+    assert len(lesson.test.inputs) == 80 and not np.isin(lesson.test.inputs, lesson.training.inputs).any()
+    facts = trained(lesson, rng).report(rng).facts
+    assert facts["test_rms"] < 0.03 and facts["truth_table_correct"] is None
+
+
+def test_wide_rows_are_learned(rng):
+    inputs = rng.random((400, 64))
+    assert (
+        trained(lesson_from(Samples(inputs, inputs[:, :1] - 0.5), rng), rng).report(rng).facts["test_rms"]
+        < 0.1
+    )
+
+
+def test_training_stops_once_the_error_is_tiny(rng):
+    gate = trained(lesson_from(Samples(np.zeros((1, 1)), np.zeros((1, 1))), rng), rng)
+    assert len(gate.errors) < 30 and gate.errors[-1] < 0.0001
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0.5 -1\n2 30\n",
+        "  0.5   -1 \n2\t30",
+        "\ufeffx,y\r\n0.5,-1\r\n\r\n2, 30\r\n,\r\n",
+        "My data 2\n\ninput 1;input 2\n0,5;-1;\n2;3E1;\n",
+        "input 1\tinput 2\n0,5\t−1\n+2\t30\n",
+        '# a note\n"0,5","-1"\n"2","30" # another\n',
+        ".5,\t-1\r2,\t30.\r",
+    ],
+)
+def test_rows_as_people_save_them(file, text):
+    assert read_rows(file(text)).numbers.tolist() == [[0.5, -1], [2, 30]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("1 2\n\n3\n", "line 3: ragged rows"),
+        ("1 2\n3 four\n", "line 2: 'four' is not a number"),
+        ("one 2\n3 4\n", "line 1: 'one' is not a number"),
+        ("1 nan\n", "'nan' is not a number"),
+        ("nan\n1\n", "'nan' is not a number"),
+        ("1,,2\n", "missing"),
+        ("1\t\t2\n", "missing"),
+        ("0,5 1,5\n", "a dot for decimals"),
+        ("1,234;5\n", "ambiguous"),
+        ("1e999\n", "too large"),
+        (",x,y\n0,1,1\n", "numbers the rows"),
+        ("x y\n", "no rows"),
+        ("1 " * 1001, "the limit is 1,000"),
+    ],
+)
+def test_bad_rows_are_refused_with_their_cause(file, text, cause):
+    with pytest.raises(FastbrainError, match=cause):
+        read_rows(file(text))
+
+
+@pytest.mark.parametrize(("labels", "cause"), [("1\n", "unequal row counts"), ("y\n1\n2\n", "line 3: tanh")])
+def test_labels_must_match_the_inputs_and_be_reachable(file, labels, cause):
+    with pytest.raises(FastbrainError, match=cause):
+        read_samples(file("0\n1\n"), file(labels, "labels.txt"))

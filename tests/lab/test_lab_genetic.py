@@ -1,0 +1,150 @@
+import numpy as np
+import pytest
+
+from fastbrain.lab.genetic import snake, sums
+from fastbrain.lab.genetic.algorithm import offspring
+from fastbrain.lab.genetic.network import NetworkBreeding, Shape
+from fastbrain.lab.genetic.phrase import PhraseTask, evolve_phrase, visible
+from fastbrain.lab.genetic.snake_game import final_lengths, random_luck, scenes
+from fastbrain.lab.result import Stage
+
+UP, RIGHT, DOWN, LEFT = MOVES = [(0, -1), (1, 0), (0, 1), (-1, 0)]
+RAYS = [(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)]
+CELLS = [(x, y) for y in range(10) for x in range(10)]
+BOARD = set(CELLS)
+
+
+def ignore(*_):
+    pass
+
+
+def facts_of(train):
+    return train(Stage.TRAINING.generator(0)).report(Stage.TESTING.generator(0)).facts
+
+
+def test_parents_are_drawn_by_weight_and_genes_come_from_either():
+    task, genomes = (
+        NetworkBreeding(Shape(3, 2, 2), 0, 2, 0, 1),
+        np.repeat(np.arange(3000) % 3, 14).reshape(-1, 14),
+    )
+    children = offspring(task, genomes * 1.0, genomes[:, 0] * 1.0, np.random.default_rng(0))
+    assert np.bincount(children.astype(int).ravel()) / children.size == pytest.approx([0, 0.2, 0.8], abs=0.02)
+    assert (np.ptp(children, axis=1) > 0).mean() == pytest.approx(2 * 0.2 * 0.8, abs=0.03)
+
+
+def test_mutation_has_its_rate_and_each_genes_own_strength_even_when_none_is_fit():
+    children = offspring(sums.TASK, np.zeros((20_000, 14)), np.zeros(20_000), np.random.default_rng(0))
+    assert (children != 0).mean() == pytest.approx(0.1, abs=0.005)
+    spreads = [(2 / 3) ** 0.5] * 6 + [1] * 8
+    assert [gene[gene != 0].std() / 0.2 for gene in children.T] == pytest.approx(spreads, rel=0.06)
+
+
+@pytest.mark.parametrize(("x", "choice"), [(1, 0), (-4, 0), (-6, 1)])
+def test_a_hidden_unit_leaks_a_tenth(x, choice):
+    genome = np.array([[1, 0, 1, 0, 0, -0.5]])  # Output 0 is the hidden unit, and output 1 is -0.5.
+    assert Shape(1, 1, 2).choices(genome, np.array([[x]])).item() == choice
+
+
+def test_forty_letters_evolve_within_a_hundred_generations():
+    facts = facts_of(
+        lambda rng: evolve_phrase(PhraseTask("A QUICK BROWN FOX JUMPS OVER THE LAZY DO"), rng, ignore)
+    )
+    assert facts["first_exact_generation"] <= facts["generations"] == 100
+    assert facts["exact_share"] >= 0.8
+
+
+@pytest.mark.parametrize("text", ["x", "née 世界 🐭\n$\\x$ \x1b[31m\udcff\0"])
+def test_any_phrase_is_evolved_past_the_limit_until_it_matches(text):
+    phrase = evolve_phrase(PhraseTask(text), np.random.default_rng(0), ignore, generations=1)
+    assert phrase.best == text and visible(text).isprintable()
+    assert (phrase.history[:-1, 0] < len(text)).all()
+    assert phrase.files(None)["curve.png"].startswith(b"\x89PNG")
+
+
+def test_the_sum_is_judged_right():
+    judge = sums.evolve_judge(Stage.TRAINING.generator(0), ignore)
+    assert judge.report(Stage.TESTING.generator(0)).facts["accuracy"] >= 0.99
+    assert [judge.judge(triple).facts["above"] for triple in ((10, 90, 40), (10, 90, 60))] == [False, True]
+
+
+def plain_game(genome, luck):
+    def new_apple():
+        free = [cell for cell in CELLS if cell not in body]
+        return free[int(luck[len(body) - 1] * len(free))] if free else None
+
+    body, step, hunger = [(5, 5)], (0, 0), 0
+    apple = new_apple()
+    while True:
+        yield list(body), apple
+        if hunger == 101 or apple is None:
+            return
+        (x, y), senses = body[-1], []
+        for dx, dy in RAYS:
+            ray = [(x + dx, y + dy)]
+            while ray[-1] in BOARD and ray[-1] not in body:
+                ray.append((ray[-1][0] + dx, ray[-1][1] + dy))
+            senses += [1 / len(ray) ** 2, apple in ray]
+        wish = MOVES[snake.SHAPE.choices(genome[None], np.array([senses])).item()]
+        step = step if wish == (-step[0], -step[1]) else wish
+        head = (x + step[0], y + step[1])
+        if head not in BOARD or head in body[1:]:
+            return
+        body.append(head)
+        if head == apple:
+            apple, hunger = new_apple(), 0
+        else:
+            body, hunger = body[1:], hunger + 1
+
+
+def designed(default, *reflexes):
+    """A network that moves one way, unless a ray finds something in the next cell: (ray, move, urgency)."""
+    hidden, output = np.zeros((17, 10)), np.zeros((11, 4))
+    output[-1, MOVES.index(default)] = 1
+    for unit, (ray, move, urgency) in enumerate(reflexes):
+        hidden[2 * RAYS.index(ray), unit], hidden[-1, unit] = 1, -0.5
+        output[unit, MOVES.index(move)] = urgency
+    return snake.SHAPE.layers(np.append(hidden, output)[None])
+
+
+def game_of(layers, *first_apples):
+    """An apple is given by its place among the free cells. Later ones lie in the first free cell."""
+    luck = np.zeros((1, 1, 100))
+    for length, place in enumerate(first_apples, 1):
+        luck[0, 0, length - 1] = (place + 0.5) / (100 - length)
+    return list(scenes(layers, luck))
+
+
+def test_a_snake_grows_on_an_apple_and_dies_at_the_wall():
+    game = game_of(designed(RIGHT), 56)
+    assert game[0].apple == (7, 5)
+    assert [scene.body for scene in game] == [
+        [(5, 5)],
+        [(6, 5)],
+        [(6, 5), (7, 5)],
+        [(7, 5), (8, 5)],
+        [(8, 5), (9, 5)],
+    ]
+
+
+def test_a_reversal_is_ignored():
+    assert game_of(designed(RIGHT, (RIGHT, LEFT, 10)))[-1] == (4, [(9, 5)], (0, 0))
+
+
+def test_a_snake_starves_after_101_moves():
+    round_the_walls = (RIGHT, DOWN, 10), (DOWN, LEFT, 20), (LEFT, UP, 40), (UP, RIGHT, 80), (UP, DOWN, 75)
+    game = game_of(designed(RIGHT, *round_the_walls), 33)
+    assert (game[-1].moves, len(game[-1].body)) == (101, 1)
+
+
+def test_an_evolved_snake_plays_well_and_the_kernel_equals_a_plain_game():
+    player, rng = snake.evolve_snake(Stage.TRAINING.generator(0), ignore, 70), np.random.default_rng(0)
+    assert player.report(rng).facts["mean_length"] >= 15
+    genomes = np.vstack(
+        [player.genome, player.genome + rng.normal(0, 0.1, (5, 214)), snake.TASK.founders(rng)[:20]]
+    )
+    luck = random_luck(rng, len(genomes), 2)
+    lengths = final_lengths(snake.SHAPE.layers(genomes), luck)
+    for network, genome in enumerate(genomes):
+        games = [list(plain_game(genome, draws)) for draws in luck[network]]
+        assert lengths[network].tolist() == [len(game[-1][0]) for game in games]
+        assert [scene[1:] for scene in scenes(snake.SHAPE.layers(genome[None]), luck[network:])] == games[0]

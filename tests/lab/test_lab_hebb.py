@@ -1,0 +1,120 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from fastbrain.lab.hebb.alphabet import ALPHABET, plain_letters
+from fastbrain.lab.hebb.free import Settings, run_free
+from fastbrain.lab.hebb.heal import heal
+from fastbrain.lab.hebb.letters import PAIRS, learn_letters
+from fastbrain.lab.hebb.logic import FlipFlop, Nand
+from fastbrain.lab.hebb.network import OUTPUTS, WEIGHT_MAPS, Network, Synapses
+
+
+def ignore(*_):
+    pass
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def test_a_sparse_tick_and_the_hebbian_rule_equal_dense_ones(rng):
+    connected = rng.random((12, 12)) < 0.5
+    a, b = rng.uniform(1, 9, (12, 12)), rng.uniform(1, 3, (12, 12))
+    synapses = Synapses(*np.nonzero(connected), a[connected], b[connected])
+    network, active = Network(12, synapses, rng, sampled=False), np.zeros(12, bool)
+    for _ in range(30):
+        poked = int(rng.integers(12))
+        active[poked] = True
+        fired = active @ (connected * (2 * a / (a + b) - 1)) >= 0.5
+        a, b, active = a + np.outer(active, fired), b + np.outer(active, ~fired), fired
+        network.impose({poked: 1})
+        network.tick()
+        network.learn_hebbian()
+        assert network.fired.tolist() == fired.tolist()
+    assert np.array_equal(synapses.a, a[connected]) and np.array_equal(synapses.b, b[connected])
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "should_fire", "expected"),
+    [
+        (9, 1, True, (9.9, 1.1)),
+        (9, 1, False, (8, 2)),
+        (2, 8, True, (3, 7)),
+        (1, 0.75, True, (1.25, 0.5)),
+    ],
+)
+def test_the_corrective_rule_changes_only_active_synapses(rng, a, b, should_fire, expected):
+    synapses = Synapses([0, 1], [2, 2], a, b)
+    network = Network(3, synapses, rng, sampled=False)
+    network.hold({0: 1, 1: 0})
+    network.learn_corrective(2, should_fire)
+    assert (synapses.a[0], synapses.b[0]) == pytest.approx(expected)
+    assert (synapses.a[1], synapses.b[1]) == (a, b)
+
+
+def test_draws_are_beta_and_noise_is_exponential(rng):
+    fan = Synapses([0] * 4000, range(1, 4001), 2, 1)
+    drawn, noisy = Network(4001, fan, rng), Network(4001, fan, rng, noise=0.2)
+    drawn.hold({0: 1})
+    noisy.tick()
+    assert drawn.fired.mean() == pytest.approx(1 - 0.75**2, abs=0.02)
+    assert noisy.fired.mean() == pytest.approx(np.exp(-0.5 / 0.2), abs=0.015)
+
+
+def test_weight_maps_and_outputs():
+    weights = {
+        name: weight_of(np.array([0.1, 0.6])).round(2).tolist() for name, weight_of in WEIGHT_MAPS.items()
+    }
+    assert weights == {"linear": [-0.8, 0.2], "sign": [-1, 1], "levels": [-1, 0], "logistic": [-0.96, 0.46]}
+    outputs = {name: output(np.array([-1, 0, 9.0])).round(2).tolist() for name, output in OUTPUTS.items()}
+    assert outputs == {"step": [0, 1, 1], "sigmoid": [0.27, 0.5, 1], "relu": [0, 0, 6]}
+
+
+@pytest.mark.parametrize("output", OUTPUTS)
+def test_a_threshold_can_follow_the_tick(rng, output):
+    settings = Settings(output=output, threshold=(100, -100))
+    raster = run_free(rng, ignore, settings, 0.3, 20).raster
+    assert not raster[:8].any() and raster[-1].all()
+
+
+@pytest.mark.parametrize("circuit", [Nand, FlipFlop])
+def test_a_circuit_works_as_designed_and_as_learned(rng, circuit):
+    facts = circuit.learn(rng, ignore).report(rng).facts
+    assert facts["built_accuracy"] == 1 and facts["learned_accuracy"] >= 0.995
+
+
+def test_the_hebbian_rule_cannot_learn_nand(rng):
+    assert Nand.learn(rng, ignore, rule="hebbian").report(rng).facts["learned_accuracy"] < 0.9
+
+
+@pytest.mark.parametrize(("drop", "shrink"), [(True, True), (True, False), (False, True)])
+def test_healing_needs_both_mechanisms(rng, drop, shrink):
+    facts = heal(rng, ignore, drop=drop, shrink=shrink).report(rng).facts
+    assert facts["y_alone_before"] < 0.05
+    assert facts["healed"] == (drop and shrink)
+
+
+def test_the_letter_network_equals_counting_triples(rng):
+    text = " ".join(rng.choice(["the", "mouse", "finds", "cheese", "zoo"], 300))
+    split = int(0.8 * len(text))
+    triples = Counter(text[end - 3 : end] for end in range(3, split + 1))
+    letters = learn_letters(text, rng, ignore)
+    assert letters.followed.tolist() == [[triples[pair + letter] for letter in ALPHABET] for pair in PAIRS]
+    chances = [
+        (triples[text[at - 2 : at + 1]] + 1) / sum(triples[text[at - 2 : at] + each] + 1 for each in ALPHABET)
+        for at in range(split, len(text))
+    ]
+    assert letters.bits_per_letter == pytest.approx(-np.log2(chances).mean())
+
+
+def test_it_writes_on_from_a_prompt(rng):
+    letters = learn_letters("a mouse ran " * 400, rng, ignore)
+    assert letters.write(14, rng, "A MO") == "a mouse ran a mous"
+    assert len(letters.write(1, rng)) == 1
+
+
+def test_text_is_reduced_to_the_alphabet():
+    assert plain_letters("Café,\t\n  NAI\u0308VE 42 Stra\u00adße") == "cafe naive strasse"

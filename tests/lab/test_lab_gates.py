@@ -124,6 +124,8 @@ def test_rows_as_people_save_them(file, text):
         ("1 nan\n", "'nan' is not a number"),
         ("nan\n1\n", "'nan' is not a number"),
         ("1,,2\n", "missing"),
+        ("1,2\n#DIV/0!,2\n", "'#DIV/0!' is not a number"),
+        pytest.param("1 2 3 4 5\n" * 50_001, "250,000 cells", id="too many"),
         ("1\t\t2\n", "missing"),
         ("0,5 1,5\n", "a dot for decimals"),
         ("1,234;5\n", "ambiguous"),

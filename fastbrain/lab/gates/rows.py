@@ -10,12 +10,13 @@ import numpy as np
 
 from fastbrain.errors import FastbrainError
 from fastbrain.lab.arrays import Floats
-from fastbrain.lab.limits import MAX_COLUMNS, MAX_MAGNITUDE, MAX_ROWS_BYTES
+from fastbrain.lab.limits import MAX_CELLS, MAX_COLUMNS, MAX_MAGNITUDE, MAX_ROWS_BYTES
 from fastbrain.storage.text import quoted, read_chunks
 from fastbrain.views.words import counted
 
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _MEANT_AS_NUMBER = re.compile(r"[-+]?([\d.,]+(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
+_COMMENT = re.compile(r"(^|\s)#(?![A-Z/0]+[!?]|N/A).*")  # Not a spreadsheet's #DIV/0! or #N/A.
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
@@ -27,11 +28,13 @@ class Rows(NamedTuple):
 def read_rows(path: Path) -> Rows:
     """Empty lines and # comments are skipped, and so are a title and a header above the numbers."""
     text = "".join(read_chunks(path, "table of numbers", MAX_ROWS_BYTES))
-    lines = [
-        (number, cells)
-        for number, line in enumerate(text.split("\n"), 1)
-        if (cells := _cells(line, f"{path}, line {number}"))
-    ]
+    lines, count = [], 0
+    for number, line in enumerate(text.split("\n"), 1):
+        if line and (cells := _cells(line, f"{path}, line {number}")):
+            lines.append((number, cells))
+            count += len(cells)
+            if count > MAX_CELLS:
+                raise FastbrainError(f"{path}: it has more than {MAX_CELLS:,} cells, which is the limit")
     start = _heading_lines(cells for _, cells in lines)
     if not (body := lines[start:]):
         raise FastbrainError(f"{path}: it has no rows of numbers")
@@ -59,7 +62,7 @@ def rows_text(rows: Floats) -> str:
 
 def _cells(line: str, where: str) -> list[str]:
     """Between semicolons, tabs or quotes, a comma is a decimal mark."""
-    line = line.partition("#")[0].replace("−", "-").rstrip()
+    line = _COMMENT.sub("", line).replace("−", "-").rstrip()
     if ";" in line:
         separator = ";"
     elif "\t" in line.lstrip() and not re.search(r",\s|\d +[-+.\d]", line):

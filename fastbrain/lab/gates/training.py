@@ -18,6 +18,7 @@ from fastbrain.views.progress import Advance
 from fastbrain.views.words import counted
 
 _PRINTED_ROWS = 16
+_ANY_WEIGHT = (-1e100, 1e100)
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,8 @@ class TrainedGate(Result):
 
     @classmethod
     def restored(cls, record: Record) -> Self:
-        hidden = record.floats("hidden", None, None)
-        output = record.floats("output", hidden.shape[1] + 1, None)
+        hidden = record.floats("hidden", None, None, span=_ANY_WEIGHT)
+        output = record.floats("output", hidden.shape[1] + 1, None, span=_ANY_WEIGHT)
 
         def samples(rows: Record) -> Samples:
             inputs = rows.floats("inputs", None, len(hidden) - 1)

@@ -1,13 +1,14 @@
 """Networks with one hidden layer, each written out as a genome."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.random import Generator
 
 from fastbrain.lab.arrays import Floats, Integers
 from fastbrain.lab.record import Record
+from fastbrain.lab.result import Result
 
 LEAK = 0.1
 
@@ -47,13 +48,25 @@ class Shape:
         sums = inputs @ hidden[:, :-1] + hidden[:, -1:]
         return np.asarray((np.maximum(sums, LEAK * sums) @ output[:, :-1] + output[:, -1:]).argmax(axis=-1))
 
-    def fields(self, genome: Floats) -> dict[str, object]:
-        hidden, output = self.layers(genome[None])
-        return {"hidden": hidden[0], "output": output[0]}
 
-    def restored(self, record: Record) -> Floats:
-        hidden = record.floats("hidden", self.inputs + 1, self.hidden)
-        return np.append(hidden, record.floats("output", self.hidden + 1, self.outputs))
+@dataclass(frozen=True)
+class EvolvedNetwork(Result):
+    """A champion, saved layer by layer."""
+
+    SHAPE: ClassVar[Shape]
+
+    genome: Floats
+    history: Floats
+
+    @classmethod
+    def restored(cls, record: Record) -> Self:
+        hidden = record.floats("hidden", cls.SHAPE.inputs + 1, cls.SHAPE.hidden)
+        output = record.floats("output", cls.SHAPE.hidden + 1, cls.SHAPE.outputs)
+        return cls(np.append(hidden, output), record.floats("history", None, 2))
+
+    def fields(self) -> dict[str, object]:
+        hidden, output = self.SHAPE.layers(self.genome[None])
+        return {"hidden": hidden[0], "output": output[0], "history": self.history.round(5)}
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,11 @@
 """Evolving a network that plays Snake."""
 
-from dataclasses import dataclass
-from typing import Self
-
 from numpy.random import Generator
 
 from fastbrain.lab.arrays import Floats, Integers
 from fastbrain.lab.curves import fitness_png
 from fastbrain.lab.genetic.algorithm import Observer, evolve
-from fastbrain.lab.genetic.network import NetworkBreeding, Shape
+from fastbrain.lab.genetic.network import EvolvedNetwork, NetworkBreeding, Shape
 from fastbrain.lab.genetic.snake_game import (
     CHOICES,
     HIDDEN,
@@ -19,8 +16,7 @@ from fastbrain.lab.genetic.snake_game import (
     scenes,
 )
 from fastbrain.lab.genetic.snake_views import snake_gif
-from fastbrain.lab.record import Record
-from fastbrain.lab.result import Report, Result
+from fastbrain.lab.result import Report
 
 SHAPE = Shape(SENSES, HIDDEN, CHOICES)
 TRAINING_GAMES, TEST_GAMES = 4, 300
@@ -37,19 +33,9 @@ class SnakeTask(NetworkBreeding):
 TASK = SnakeTask(SHAPE, population=250, selection_power=4, mutation_rate=0.05, mutation_strength=1)
 
 
-@dataclass(frozen=True)
-class Snake(Result):
+class Snake(EvolvedNetwork):
     SYSTEM = "snake"
-
-    genome: Floats
-    history: Floats
-
-    @classmethod
-    def restored(cls, record: Record) -> Self:
-        return cls(SHAPE.restored(record), record.floats("history", None, 2))
-
-    def fields(self) -> dict[str, object]:
-        return SHAPE.fields(self.genome) | {"history": self.history.round(3)}
+    SHAPE = TASK.shape
 
     def report(self, rng: Generator) -> Report:
         lengths = play(self.genome[None], TEST_GAMES, rng)

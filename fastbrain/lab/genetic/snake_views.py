@@ -15,8 +15,8 @@ from fastbrain.lab.genetic.snake_game import SIDE, Point, Scene
 from fastbrain.views import theme
 from fastbrain.views.gif import font, gif_bytes
 
-_CELL, _INSET, _CAPTION_HEIGHT = 28, 3, 28
-_MOST_FRAMES = 1500
+_CELL, _INSET, _CAPTION_HEIGHT = 22, 3, 28
+_MOST_FRAMES = 1500  # They are all in memory at once.
 _SLOWEST_MOVE_SECONDS, _FRAME_SECONDS = 0.08, 1 / 60
 
 

@@ -2,9 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import fsum
-from typing import Self
 
 import numpy as np
 from numpy.random import Generator
@@ -12,9 +10,8 @@ from numpy.random import Generator
 from fastbrain.lab.arrays import Floats
 from fastbrain.lab.curves import fitness_png
 from fastbrain.lab.genetic.algorithm import Generation, Observer, evolve
-from fastbrain.lab.genetic.network import NetworkBreeding, Shape
-from fastbrain.lab.record import Record
-from fastbrain.lab.result import Report, Result
+from fastbrain.lab.genetic.network import EvolvedNetwork, NetworkBreeding, Shape
+from fastbrain.lab.result import Report
 from fastbrain.views.words import percent_down
 
 SHAPE = Shape(inputs=3, hidden=2, outputs=2)
@@ -31,19 +28,9 @@ class SumTask(NetworkBreeding):
 TASK = SumTask(SHAPE, population=300, selection_power=32, mutation_rate=0.1, mutation_strength=0.2)
 
 
-@dataclass(frozen=True)
-class SumJudge(Result):
+class SumJudge(EvolvedNetwork):
     SYSTEM = "sum"
-
-    genome: Floats
-    history: Floats
-
-    @classmethod
-    def restored(cls, record: Record) -> Self:
-        return cls(SHAPE.restored(record), record.floats("history", None, 2))
-
-    def fields(self) -> dict[str, object]:
-        return SHAPE.fields(self.genome) | {"history": self.history.round(5)}
+    SHAPE = TASK.shape
 
     def report(self, rng: Generator) -> Report:
         share = accuracy(self.genome[None], TEST_TRIPLES, rng)[0]

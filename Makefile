@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # uv is a few times quicker than pip, and pip brings it.
-INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 
 .PHONY: run install test lint wheel-check bench
 
@@ -32,6 +32,7 @@ $(BIN)/uv:
 
 .venv/installed: pyproject.toml | $(BIN)/uv
 	$(INSTALL) --editable .
+	$(BIN)/python -m compileall -q fastbrain
 	@touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/uv

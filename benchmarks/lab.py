@@ -1,6 +1,6 @@
 """The lab's many-seed figures.
 
-python benchmarks/lab.py [NAME ...] [--first-seed S] [--text FILE]
+python -m benchmarks.lab [NAME ...] [--first-seed S] [--text FILE]
 """
 
 import argparse

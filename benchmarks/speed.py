@@ -7,7 +7,7 @@ from statistics import median
 import fastbrain
 from benchmarks.tools import EXAM, as_classic, header, published, random_brain, row, spread, timed, yardstick
 
-TURNS = 11
+TURNS = 31
 EVOLVED_SEEDS = range(1, 12)
 WHOLE_RUN_SEEDS = range(1, 22)
 
@@ -35,7 +35,7 @@ def whole_runs() -> tuple[list[float], list[float]]:
 
 def main() -> None:
     header("Work, beside the yardstick", "Measured", "Target", "Aim")
-    for nodes, mazes in ((25, 30_000), (500, 600)):
+    for nodes, mazes in ((25, 10_120), (500, 253)):
         name, path = published(nodes)
         row(f"{name}, one thread", f"{spread(ratios(path, mazes))} ×", "1.5 ×", "4 ×")
 

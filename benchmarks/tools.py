@@ -74,7 +74,7 @@ def timed(*arguments: object, **environment: str) -> tuple[float, float]:
     # A child inherits its parent's peak memory, so a small process in between does the measuring.
     meter = (
         "import resource, subprocess, sys, time; started = time.perf_counter();"
-        "code = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).returncode;"
+        "code = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL);"
         "print(code, time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     command = [sys.executable, "-c", meter, *COMMAND, *map(str, arguments)]

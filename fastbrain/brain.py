@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastbrain import model
-from fastbrain.errors import FastbrainError, require_range
+from fastbrain.errors import FastbrainError, require_range, whole_in_range
 from fastbrain.limits import MAX_SEED
 from fastbrain.streams import Purpose, Stream
 
@@ -66,6 +66,7 @@ class Brain:
     @classmethod
     def blank(cls, nodes: int, seed: int = 0) -> "Brain":
         """Random kinds, every voltage 1, and no connections."""
+        nodes = whole_in_range("the number of nodes", nodes, model.MIN_NODES, model.MAX_NODES)
         no_numbers, no_bytes = np.empty(0, np.int64), np.empty(0, np.uint8)
         kind_seed = Stream(seed).branch(Purpose.KINDS).word()
         return cls(nodes, kind_seed, no_numbers, no_bytes, no_bytes, no_bytes, no_numbers)
@@ -249,7 +250,7 @@ def _require_all(name: str, values: NDArray[np.integer], highest: int) -> None:
 def _require_valid(neuron: Neuron) -> None:
     if neuron.kind not in tuple(model.KINDS):
         raise FastbrainError(f"a kind must be A, B or C, not {neuron.kind!r}")
-    require_range("a voltage", neuron.voltage, 0, model.MAX_VOLTAGE)
+    whole_in_range("a voltage", neuron.voltage, 0, model.MAX_VOLTAGE)
     require_range("a neuron's count of connections", len(neuron.targets), 0, model.MAX_CONNECTIONS)
     for target in neuron.targets:
-        require_range("a target", target, 0, model.MAX_NODES)
+        whole_in_range("a target", target, 0, model.MAX_NODES)

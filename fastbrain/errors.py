@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from numbers import Real
 from pathlib import Path
 
 
@@ -13,6 +14,14 @@ def require_range(name: str, value: float, lowest: float, highest: float) -> Non
     """Refuse a value outside lowest … highest, both included."""
     if not lowest <= value <= highest:
         raise FastbrainError(f"{name} must be from {lowest:,} to {highest:,}, not {value:,}")
+
+
+def whole_in_range(name: str, value: float, lowest: int, highest: int) -> int:
+    """A count from a caller, who may well have written 1e6 or taken it from numpy."""
+    if not isinstance(value, Real) or value % 1 != 0:
+        raise FastbrainError(f"{name} must be a whole number, not {value!r}")
+    require_range(name, value, lowest, highest)
+    return int(value)
 
 
 @contextmanager

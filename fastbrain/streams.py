@@ -9,7 +9,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from fastbrain.errors import require_range
+from fastbrain.errors import whole_in_range
 from fastbrain.limits import MAX_SEED
 
 
@@ -47,5 +47,4 @@ def seed_or_fresh(seed: int | None) -> int:
     """The seed given, or a new one short enough to type."""
     if seed is None:
         return secrets.randbelow(10**9)
-    require_range("the seed", seed, 0, MAX_SEED)
-    return int(seed)
+    return whole_in_range("the seed", seed, 0, MAX_SEED)

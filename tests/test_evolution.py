@@ -136,7 +136,8 @@ def test_verdicts_and_closing_lines_to_the_character():
         f"\nWinner: Experimental Mouse #2\n  Score: 63.0%\n  Δ=-0.50000\n{saving}  Ticks: 312 -> 240\n\n"
     )
     assert status.verdict_lines(replace(win, winner="control", outcome="died_out", exam_failed_at=1200)) == (
-        f"\nWinner: Control Group\n  Score: 63.0%\n{saving}  Exam failed at maze 1200\n  The line died out\n\n"
+        f"\nWinner: Control Group\n  Score: 63.0%\n{saving}"
+        "  Exam failed at maze 1200\n  The line died out\n\n"
     )
     assert status.closing_lines(replace(win, exam_found=256_035, exam_mazes=256_036)) == (
         "\n  Experiment complete.  Mouse has found the cheese 99.9% of the time.\n  Saving New Version 17\n"

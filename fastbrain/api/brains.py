@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fastbrain.brain import Brain
-from fastbrain.errors import FastbrainError, require_range
+from fastbrain.errors import FastbrainError, whole_in_range
 from fastbrain.evolution.exam import Exam, Score, warm_up
 from fastbrain.evolution.experiment import Settings
 from fastbrain.evolution.lineage import Lineage
@@ -91,7 +91,7 @@ def score_of(
     subject: Subject, mazes: int | None, seed: int, threads: int | None, on_progress: OnProgress | None
 ) -> Score:
     if mazes is not None:
-        require_range("the number of mazes", mazes, 1, MAX_MAZES)
+        mazes = whole_in_range("the number of mazes", mazes, 1, MAX_MAZES)
     with Workers(threads) as workers:
         warm_up(subject.arena)
         exam = Exam(Circuit.of(subject.brain), subject.arena, Stream(seed).branch(Purpose.EXAM), mazes)

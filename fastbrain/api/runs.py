@@ -8,13 +8,13 @@ from pathlib import Path
 
 from fastbrain.api.brains import BrainLike, MazeLike, PathLike, Subject, run_notes
 from fastbrain.brain import Brain
-from fastbrain.errors import FastbrainError, require_range
+from fastbrain.errors import FastbrainError, whole_in_range
 from fastbrain.evolution.exam import ExamProgress
 from fastbrain.evolution.experiment import Experiment, Generation, Settings
 from fastbrain.evolution.lineage import Checkpoint, Lineage, Record
 from fastbrain.evolution.rules import Rules, rules_named
 from fastbrain.evolution.trial import Rounds
-from fastbrain.limits import DEFAULT_GENERATIONS, DEFAULT_NODES, MAX_GENERATIONS
+from fastbrain.limits import DEFAULT_GENERATIONS, DEFAULT_NODES, MAX_GENERATIONS, MAX_THREADS
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage import run_writer
 from fastbrain.storage.atomic import write_atomically
@@ -121,7 +121,7 @@ def resume(run: PathLike, *, generations: int | None = None, threads: int | None
 def resume_events(run: PathLike, *, generations: int | None = None, threads: int | None = None) -> Events:
     """As `resume`, a step at a time."""
     if generations is not None:
-        require_range("the generation limit", generations, 1, MAX_GENERATIONS)
+        generations = whole_in_range("the generation limit", generations, 1, MAX_GENERATIONS)
     # runs/latest may come to point elsewhere while this run is being written.
     path = Path(run).resolve() if Path(run).is_symlink() else Path(run)
     with Workers(threads) as workers, run_writer.opening(path) as folder:
@@ -157,7 +157,8 @@ def plan_run(
     threads: int | None,
 ) -> tuple[Manifest, Brain]:
     """Check and read all that a new run needs, before anything is written."""
-    require_range("the generation limit", generations, 1, MAX_GENERATIONS)
+    generations = whole_in_range("the generation limit", generations, 1, MAX_GENERATIONS)
+    threads = None if threads is None else whole_in_range("the number of threads", threads, 1, MAX_THREADS)
     seed = seed_or_fresh(seed)
     subject = Subject.of(
         Brain.blank(DEFAULT_NODES if nodes is None else nodes, seed) if start is None else start, maze

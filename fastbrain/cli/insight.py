@@ -84,7 +84,8 @@ def watch(brain: Path, gif: Path | None, mazes: int, speed: int, seed: int | Non
 )
 @click.option(
     "--budget",
-    type=options.Seconds(),
+    type=options.Number(0),
+    metavar="SECONDS",
     default=limits.DEFAULT_EXPLAIN_SECONDS,
     show_default=True,
     help="Give a partial result after about this long.",

@@ -1,5 +1,6 @@
 """The options and value types that commands share."""
 
+import math
 import re
 from decimal import Decimal
 from pathlib import Path
@@ -59,18 +60,14 @@ class ListOf(click.ParamType[tuple[Any, ...]]):
         return tuple(dict.fromkeys(self.item.convert(item, param, ctx) for item in items))
 
 
-class Seconds(click.FloatRange):
-    name = "seconds"
+class Number(click.FloatRange):
+    """click's own range lets NaN through."""
 
-    def __init__(self, highest: float = 1e6) -> None:
-        super().__init__(0, highest)
+    name = "number"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        seconds = super().convert(value, param, ctx)
-        return seconds if seconds == seconds else self.fail("must be a number", param, ctx)  # Not NaN.
-
-    def _describe_range(self) -> str:
-        return f"0 to {self.max:,.0f}"
+        number = super().convert(value, param, ctx)
+        return self.fail("must be a number", param, ctx) if math.isnan(number) else number
 
 
 NODES = Count(model.MIN_NODES, model.MAX_NODES)

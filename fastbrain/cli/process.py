@@ -68,6 +68,7 @@ def advise_on_interruption(advice: str) -> None:
 
 def run_and_exit(command: Callable[[], int]) -> NoReturn:
     _prepare_streams()
+    gc.set_threshold(50_000)  # Importing numba makes many objects and no garbage.
     try:
         _interruption.listen()
         code = command()

@@ -10,7 +10,11 @@ from fastbrain.cli.output import advise_resuming
 
 _quiet = click.option("--quiet", is_flag=True, help="Print verdicts but no status lines.")
 _delay = click.option(
-    "--delay", type=options.Seconds(3600), default=0, help="Pause after each line, to read along."
+    "--delay",
+    type=options.Number(0, 3600),
+    metavar="SECONDS",
+    default=0,
+    help="Pause after each line, to read along.",
 )
 
 

@@ -7,7 +7,7 @@ from typing import Self, TypeVar
 
 import numba
 
-from fastbrain.errors import require_range
+from fastbrain.errors import whole_in_range
 from fastbrain.limits import MAX_THREADS
 
 Item = TypeVar("Item")
@@ -22,8 +22,8 @@ class Workers:
     """A thread pool whose tasks give up, by asking `stopped`, once it is being closed."""
 
     def __init__(self, threads: int | None = None) -> None:
-        self.count = usable_cores() if threads is None else threads
-        require_range("the number of threads", self.count, 1, MAX_THREADS)
+        threads = usable_cores() if threads is None else threads
+        self.count = whole_in_range("the number of threads", threads, 1, MAX_THREADS)
         self.pool = ThreadPoolExecutor(self.count)
         self._stop = threading.Event()
         self.stopped = self._stop.is_set

@@ -11,7 +11,7 @@ from typing import Any
 
 from fastbrain import limits, model
 from fastbrain.brain import Brain
-from fastbrain.errors import FastbrainError, require_range
+from fastbrain.errors import FastbrainError, whole_in_range
 from fastbrain.evolution.experiment import Settings
 from fastbrain.evolution.lineage import Checkpoint, Lineage, Record
 from fastbrain.evolution.rules import Rules
@@ -109,20 +109,15 @@ class Manifest:
             version = content["format_version"]
             raise ValueError(f"format version {version} is newer than this fastbrain reads; upgrade it")
         saved, outcome = content["settings"], content["outcome"]
-        for name, lowest, highest in (
-            ("nodes", model.MIN_NODES, model.MAX_NODES),
-            ("seed", 0, limits.MAX_SEED),
-            ("generations", 1, limits.MAX_GENERATIONS),
-        ):
-            if not isinstance(saved[name], int):
-                raise ValueError(f"'{name}' must be a whole number")
-            require_range(f"'{name}'", saved[name], lowest, highest)
+        nodes = whole_in_range("'nodes'", saved["nodes"], model.MIN_NODES, model.MAX_NODES)
+        seed = whole_in_range("'seed'", saved["seed"], 0, limits.MAX_SEED)
+        generations = whole_in_range("'generations'", saved["generations"], 1, limits.MAX_GENERATIONS)
         arena = (
             read_maze(folder / MAZE, saved["maze"]) if saved["maze_is_file"] else open_arena(saved["maze"])
         )
         return cls(
-            Settings(saved["nodes"], saved["seed"], Rules(**saved["rules"]), arena),
-            saved["generations"],
+            Settings(nodes, seed, Rules(**saved["rules"]), arena),
+            generations,
             saved["threads"],
             saved["from"],
             content["program_version"],

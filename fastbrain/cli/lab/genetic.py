@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fastbrain.cli import options
-from fastbrain.cli.lab.run import ROUNDS, Command, Kind, Number, Run, setting, with_run
+from fastbrain.cli.lab.run import ROUNDS, Command, Kind, Run, setting, with_run
+from fastbrain.cli.options import Number
 from fastbrain.cli.output import notice
 from fastbrain.errors import FastbrainError, require_range
 
@@ -130,7 +130,7 @@ def _take_questions(judge: SumJudge) -> None:
 @_generations(150)
 @click.option(
     "--delay",
-    type=options.Seconds(10),
+    type=Number(0, 10),
     metavar="SECONDS",
     help="Show whole games, with this pause after each move.",
 )

@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from fastbrain.cli import options
-from fastbrain.cli.lab.run import ROUNDS, Number, Run, setting, with_run
+from fastbrain.cli.lab.run import ROUNDS, Run, setting, with_run
+from fastbrain.cli.options import Number
 from fastbrain.lab import limits
 
 _NOISE, _THRESHOLD = Number(0, 100), Number(-100, 100)

@@ -29,14 +29,6 @@ Command = Callable[..., None]
 ROUNDS = options.Count(1, MAX_ROUNDS)
 
 
-class Number(click.FloatRange):
-    name = "number"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        number = super().convert(value, param, ctx)
-        return number if number == number else self.fail("must be a number", param, ctx)  # Not NaN.
-
-
 class _Setting(click.Option):
     """An option that only training uses."""
 

@@ -1,0 +1,100 @@
+"""The examples in the manual work, and the API keeps to itself."""
+
+import dataclasses
+import json
+import re
+import shlex
+import sys
+
+import numpy as np
+import pytest
+
+import fastbrain
+from support import ROOT, posix_only
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+
+
+@posix_only
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
+)
+def test_python_examples(tmp_path, start, page):
+    """`sbatch` is a stand-in that starts the job here, and the cluster stays on loopback."""
+    for name, script in {
+        "sbatch": 'cp "$1" job; bash job >/dev/null 2>&1 & echo $!',
+        "scancel": "true",
+    }.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    on_loopback = {
+        "DASK_JOBQUEUE__SLURM__SCHEDULER_OPTIONS": "{'host':'127.0.0.1','dashboard_address': 'localhost:0'}",
+        "DASK_JOBQUEUE__SLURM__WORKER_EXTRA_ARGS": "['--host', '127.0.0.1', '--no-dashboard']",
+    }
+    (tmp_path / "examples.py").write_text(
+        "import os; os.environ['PATH'] += ':.'\n" + "".join(blocks(page, "python"))
+    )
+    process = start("examples.py", program=[sys.executable], env=on_loopback)
+    _, notices = process.communicate(timeout=200)
+    assert process.returncode == 0, notices
+
+
+def test_the_walkthrough(cli):
+    commands = [
+        line for block in blocks(ROOT / "docs" / "walkthrough.md", "sh") for line in block.splitlines()
+    ]
+    assert len(commands) > 5
+    for command in commands:
+        program, *arguments = shlex.split(
+            command.replace("examples/", f"{(ROOT / 'examples').as_posix()}/"), comments=True
+        )
+        assert program == "fastbrain"
+        cli(*arguments)
+
+
+def test_the_example_brain_file_opens(tmp_path):
+    (tmp_path / "brain").write_text(blocks(ROOT / "docs" / "files.md", "text")[0])
+    assert fastbrain.load(tmp_path / "brain").neuron(5) == fastbrain.Neuron("B", 1, (17, 0))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!http)([^)#]*)(?:#([^)]*))?\)", page.read_text("utf-8"))
+    for target, anchor in links:
+        path = page.parent / target if target else page
+        assert path.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
+            ]
+
+
+def test_the_api_prints_and_writes_nothing_unasked(tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    brain = fastbrain.evolve(1e6, seed=np.int64(1), generations=3).brain
+    fastbrain.test(brain, mazes=10)
+    fastbrain.explain(fastbrain.design(10**6, seed=1))
+    assert "<svg" in brain._repr_svg_()
+    assert (capfd.readouterr(), list(tmp_path.iterdir())) == (("", ""), [])
+
+
+@pytest.mark.parametrize(
+    "arguments", [{"nodes": 25.5}, {"nodes": "1M"}, {"seed": -1}, {"rules": "x"}, {"threads": 0}]
+)
+def test_the_api_refuses_bad_arguments(tmp_path, arguments):
+    with pytest.raises(fastbrain.FastbrainError):
+        fastbrain.evolve(**arguments, out=tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_run_records_its_rules(tmp_path):
+    rules = dataclasses.replace(fastbrain.STANDARD, tolerance=4, min_mutations=7, max_mutations=7)
+    fastbrain.evolve(25, seed=1, rules=rules, generations=1, out=tmp_path)
+    assert json.loads((tmp_path / "run.json").read_text())["settings"]["rules"] == dataclasses.asdict(rules)
+    assert [record.mutations for record in fastbrain.resume(tmp_path, generations=3).history] == [7, 7, 7]
+    assert "modified standard" in (tmp_path / "brain.gv").read_text("utf-8")

@@ -1,12 +1,16 @@
 """numba, with a compile cache that can never stop a run.
 
-A cache entry goes stale when something it uses changes in another file.
-So keep a jitted function, its callees and its constants in one file.
+Keep a jitted function, its callees and its constants in one folder: an entry is renewed when any source
+file there changes, but cannot see further.
 """
 
+import hashlib
+import inspect
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -17,6 +21,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 compile_log = logging.getLogger("fastbrain.compile")
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+@cache
+def _digest(folder: Path) -> str:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))).hexdigest()
 
 
 class _ForgivingCache(FunctionCache):  # type: ignore[misc]
@@ -31,6 +40,9 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
             return None
         # Two processes that compile different signatures at once can swap their entries.
         return entry if entry is not None and entry.signature.args == tuple(signature) else None
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        return *super()._index_key(signature, codegen), _digest(Path(inspect.getfile(self._py_func)).parent)
 
     def _load(self, signature: Any, context: Any) -> Any:
         return super().load_overload(signature, context)
@@ -58,10 +70,10 @@ class _CompileNotice(numba.core.event.Listener):  # type: ignore[misc]
 numba.core.event.register("numba:compile", _CompileNotice())
 
 
-def _cached(function: Function, cache: type[_ForgivingCache], **options: bool) -> Function:
+def _cached(function: Function, cache_type: type[_ForgivingCache], **options: bool) -> Function:
     dispatcher = numba.njit(**_OPTIONS, **options)(function)
     with suppress(RuntimeError):  # There is no writable folder, so every process compiles.
-        dispatcher._cache = cache(function)
+        dispatcher._cache = cache_type(function)
     return cast(Function, dispatcher)
 
 

@@ -123,7 +123,7 @@ def test_bad_input_gets_one_line_and_changes_nothing(tmp_path, refused, argument
 def test_help_shows_an_example_and_the_manual_has_every_option(name):
     command = group.commands[name]
     assert f"fastbrain {name} " in command.get_help(click.Context(command)).partition("Example")[2]
-    manual = (ROOT / "docs" / "commands.md").read_text("utf-8")
+    manual = (ROOT / "docs" / ("sweeps.md" if name == "sweep" else "commands.md")).read_text("utf-8")
     assert all(
         option in manual for parameter in command.params for option in parameter.opts if option[0] == "-"
     )

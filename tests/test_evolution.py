@@ -16,7 +16,7 @@ from fastbrain.evolution.trial import Trial
 from fastbrain.evolution.verdict import judge
 from fastbrain.simulation.arena import OpenField
 from fastbrain.simulation.circuit import Circuit
-from fastbrain.simulation.kernel import OUTCOME
+from fastbrain.simulation.layout import OUTCOME
 from fastbrain.simulation.mouse import Mouse
 from fastbrain.simulation.workers import Workers
 from fastbrain.streams import Stream
@@ -162,9 +162,9 @@ def test_the_exam_equals_its_blocks_played_one_by_one():
 
 
 def test_a_failing_exam_stops_early_at_the_same_first_miss():
-    circuit = Circuit.of(fastbrain.design(60, seed=2))
+    circuit = Circuit.of(fastbrain.design(42, seed=2))
     whole = Exam(circuit, OpenField(), Stream(1), 50_000).sit_alone(lambda: False)
-    assert whole.first_miss
+    assert whole.first_miss > 506
     for threads in (1, 4):
         exam = Exam(circuit, OpenField(), Stream(1), 50_000, misses_allowed=0)
         with Workers(threads) as workers:

@@ -10,10 +10,11 @@ from fastbrain.simulation import circuit as circuit_module
 from fastbrain.simulation import mouse as mouse_module
 from fastbrain.simulation.arena import OpenField, open_mazes
 from fastbrain.simulation.circuit import Circuit
+from fastbrain.simulation.layout import LARGE_CIRCUIT
 from fastbrain.simulation.mouse import Mouse
 from fastbrain.simulation.walls import GeneratedWalls
 from reference import Corridors, OpenGround, ReferenceMouse
-from support import DATA, PUBLISHED, random_brain, wired
+from support import DATA, PUBLISHED, dense_brain, random_brain, wired
 
 TRACE_FILES = [DATA / "traces.jsonl", PUBLISHED / "conformance" / "published-traces.jsonl"]
 TRACES = [json.loads(line) for path in TRACE_FILES if path.exists() for line in path.read_text().splitlines()]
@@ -150,8 +151,20 @@ def test_a_long_life_does_not_confuse_the_queue(ticks_before):
     assert np.array_equal(veteran.play(mazes), Mouse(circuit, 1).play(mazes))
 
 
+@pytest.mark.parametrize(
+    "brain", [random_brain(1, 25, degrees=(1, 4)), dense_brain(LARGE_CIRCUIT + 5000, 2)], ids=repr
+)
+def test_with_its_own_noise_and_prefetching_it_equals_the_reference(brain):
+    circuit, mazes = Circuit.of(brain), OpenField().mazes(np.arange(3) * 7919)
+    source = Mouse(circuit, 9)  # The same seed with room for every event, to learn what they will be.
+    source._noise_slots, source._mouse["next_noise"] = np.empty(2400, np.uint32), 2400
+    source.play(OpenField().mazes(np.zeros(1, np.int64)))
+    reference = ReferenceMouse(brain, circuit.numbers_of(source._noise_slots).tolist())
+    assert_plays_like_reference(Mouse(circuit, 9), reference, OpenField(), mazes)
+
+
 def noise_drawn(brain, refills):
-    """The tick and neuron of each noise event that the kernel drew for itself."""
+    """The slots of the noise events that the kernel drew for itself, and the gaps between them."""
     mouse, maze = Mouse(Circuit.of(brain), 11), OpenField().mazes(np.zeros(1, np.int64))
     slots, gaps = [], []
     for _ in range(refills):

@@ -5,14 +5,30 @@ import sys
 
 import click
 
-from fastbrain.cli import brains, insight, lab, runs, sweep
+from fastbrain.cli import brains, insight, runs, sweep
 from fastbrain.cli.output import notice
 from fastbrain.cli.process import EXIT_FAILURE, EXIT_USAGE
 from fastbrain.errors import FastbrainError
 from fastbrain.version import __version__
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+class _Commands(click.Group):
+    """Imports the lab only when it is asked for, so that it costs the main job nothing."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*self.commands, "lab"]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name != "lab":
+            return super().get_command(ctx, cmd_name)
+        from fastbrain.cli.lab import lab
+
+        return lab
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 @click.version_option(__version__, prog_name="fastbrain", message="%(prog)s %(version)s")
 def fastbrain() -> None:
     """Evolve a blank spiking network into a mouse that finds the cheese.
@@ -27,7 +43,7 @@ for _command in (
     *(runs.evolve, runs.resume, runs.thin),
     *(brains.test, brains.draw, brains.design, brains.export),
     *(insight.watch, insight.explain, insight.report),
-    *(sweep.sweep, lab.lab),
+    sweep.sweep,
 ):
     fastbrain.add_command(_command)
 

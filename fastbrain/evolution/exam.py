@@ -16,7 +16,7 @@ import numpy as np
 from fastbrain.brain import Brain
 from fastbrain.simulation.arena import BLOCK, Arena, Tickets
 from fastbrain.simulation.circuit import Circuit
-from fastbrain.simulation.kernel import Records
+from fastbrain.simulation.layout import Records
 from fastbrain.simulation.mouse import Mouse, StopCheck, never
 from fastbrain.simulation.workers import Workers
 from fastbrain.streams import Purpose, Stream

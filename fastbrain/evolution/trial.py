@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from fastbrain.evolution.rules import Rules
 from fastbrain.simulation.arena import Arena
 from fastbrain.simulation.circuit import Circuit
-from fastbrain.simulation.kernel import OUTCOME, Records
+from fastbrain.simulation.layout import OUTCOME, Records
 from fastbrain.simulation.mouse import Mouse
 from fastbrain.simulation.workers import Workers
 from fastbrain.streams import Stream

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from fastbrain.simulation.kernel import MAZE, Records
+from fastbrain.simulation.layout import MAZE, Records
 from fastbrain.streams import Stream
 
 Position = tuple[int, int]

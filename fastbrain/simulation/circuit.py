@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from fastbrain import model
 from fastbrain.brain import Brain, Numbers, distinct, positions
 from fastbrain.simulation import states
-from fastbrain.simulation.kernel import EDGE, NEURON, NOBODY, UNUSED_KEY, VOLT, Records, Slots
+from fastbrain.simulation.layout import EDGE, NEURON, NOBODY, UNUSED_KEY, VOLT, Records, Slots
 
 # With noise on a simulated neuron in fewer ticks than this, skipping ahead pays for its bookkeeping.
 SKIP_BELOW_NOISE_SHARE = 0.1

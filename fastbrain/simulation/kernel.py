@@ -12,215 +12,37 @@ Five ideas make it fast, and none changes a result (docs/performance.md has the 
 Indices are unsigned throughout, because numba tests every signed index for wrap-around.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import int64, types, uint32, uint64
+from numba import int64, uint32, uint64
 from numba.cpython.unsafe.numbers import leading_zeros
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from fastbrain.jit import inlined, lean_jit, outlined
-
-Record = Any
-Records = NDArray[np.void]
-Slots = NDArray[np.uint32]
-
-# state = voltage × VOLT + flavour, plus ALREADY_QUEUED for a look-up that must change nothing.
-VOLT = 16
-HELD = 15  # The flavour of a neuron that must wait its turn whatever its voltage.
-FIRING = 21 * VOLT
-ALREADY_QUEUED = 72 * VOLT
-STATES = 2 * ALREADY_QUEUED
-
-# A circuit keeps neurons 0 to 8 in the slots of those numbers, and then one slot that is no neuron.
-MOTOR_COUNT, FIRST_SENSOR, NOBODY = 4, 5, 9
-UNUSED_KEY = 63
-LARGE_CIRCUIT = 20_000  # More neurons than stay in a core's own cache.
-
-NEURON = np.dtype(
-    [
-        ("occupied_before", "u8"),  # The `occupied` mask from just before it was queued.
-        ("queued_at", "u4"),
-        ("state", "u4"),
-        ("below", "u4"),  # The next slot down in its stack.
-        ("first_edge", "u4"),
-        ("end_edge", "u4"),
-        ("smell", "u4"),  # In units of state, and 0 for all but sensors.
-    ],
-    align=True,
+from fastbrain.simulation.intrinsics import choose, seldom
+from fastbrain.simulation.layout import (
+    ALREADY_QUEUED,
+    FIRING,
+    FIRST_SENSOR,
+    HELD,
+    LARGE_CIRCUIT,
+    MOTOR_COUNT,
+    NOBODY,
+    ONE,
+    VOLT,
+    ZERO,
+    Record,
+    Records,
+    Slots,
 )
+from fastbrain.simulation.noise import draw_noise, warm_cache
 
-EDGE = np.dtype(
-    [
-        ("target", "u4"),
-        ("blocking_key", "u4"),  # The quirk: the target's number in the brain, or UNUSED_KEY if too high.
-    ],
-    align=True,
-)
-
-MAZE = np.dtype(
-    [
-        ("start", "i4"),  # Cells, as indices into the walls.
-        ("cheese", "i4"),
-        ("scent_shift", "i4"),  # Add to a cell to find its smells and its distance from this cheese.
-        ("tick_limit", "i4"),
-    ],
-    align=True,
-)
-
-OUTCOME = np.dtype([("ticks", "i8"), ("moves", "i8"), ("end", "i8"), ("score", "f8")], align=True)
-
-FIRING_EVENT = np.dtype([("tick", "i8"), ("slot", "i8"), ("cell", "i8")], align=True)
-
-# All else that the kernel keeps, in one record so that it costs one register.
-MOUSE = np.dtype(
-    [
-        ("top", "u4", (64,)),  # For each level, which is key + 1, the newest waiting slot.
-        ("now", "u8"),
-        ("work_left", "i8"),
-        ("ticks_at_a_time", "u8"),  # Between looks at `work_left`.
-        ("maze", "i8"),
-        ("entered_at", "u8"),
-        ("deadline", "u8"),  # 0 between mazes.
-        ("cell", "i8"),
-        ("cheese", "i8"),
-        ("scent_shift", "i8"),
-        ("moves", "i8"),
-        ("steps", "i8", (MOTOR_COUNT,)),
-        ("random_state", "u8"),
-        ("next_noise", "u8"),
-        ("gap_scale", "f8"),  # 1 / log(1 − chance of a noise event in a tick), or 0 for one every tick.
-        ("filmed", "i8"),
-        ("trail", "u4", (8192,)),  # Scratch space for `_warm_cache`.
-        # The tables of `states.py`.
-        ("charged", "u2", (STATES,)),
-        ("settled", "u2", (STATES,)),
-        ("once_queued", "u2", (STATES,)),
-        ("level", "u1", (STATES,)),
-        ("key_bit", "u8", (STATES,)),
-        ("keys_below", "u8", (64,)),  # For each level, a mask of the keys lower than its own.
-        ("keys_up_to", "u8", (64,)),
-        ("quiet_ticks", "u1", (32 * 2 * VOLT,)),
-    ],
-    align=True,
-)
-
-ZERO, ONE = np.uint64(0), np.uint64(1)
 _STAMP_PERIOD_BITS = 31
 
 # How unpredictable a firing's targets are. In light traffic the processor foresees which must wait;
 # in moderate traffic only that few are queued already; in heavy traffic neither.
 _LIGHT, _MODERATE, _HEAVY = range(3)
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _choose(_context: Any, condition: Any, if_true: Any, if_false: Any) -> tuple[Any, Callable[..., Any]]:
-    """A conditional expression that LLVM will not turn into a branch, which would often be mispredicted."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        choice = builder.select(*arguments)
-        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
-        return choice
-
-    return uint64(types.boolean, uint64, uint64), generate
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _high_product(_context: Any, left: Any, right: Any) -> tuple[Any, Callable[..., Any]]:
-    """The upper 64 bits of a 128-bit product."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        wide = ir.IntType(128)
-        product = builder.mul(*(builder.zext(argument, wide) for argument in arguments))
-        return builder.trunc(builder.lshr(product, wide(64)), ir.IntType(64))
-
-    return uint64(uint64, uint64), generate
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _seldom(_context: Any, condition: Any) -> tuple[Any, Callable[..., Any]]:
-    """The condition, with a hint to lay out the code for when it is false."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        bit = ir.IntType(1)
-        expect = builder.module.declare_intrinsic("llvm.expect", [bit], ir.FunctionType(bit, [bit, bit]))
-        return builder.call(expect, [*arguments, bit(0)])
-
-    return types.boolean(types.boolean), generate
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _prefetch(_context: Any, array: Any, index: Any) -> tuple[Any, Callable[..., Any]]:
-    """Start fetching an element into the cache, without waiting for it."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
-        word = ir.IntType(32)
-        shape = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
-        prefetch = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=shape)
-        builder.call(prefetch, [address, word(0), word(3), word(1)])
-
-    return types.void(array, uint64), generate
-
-
-@inlined
-def _random_word(state: Any) -> tuple[Any, Any]:
-    """The wyrand generator: its next state, and 64 random bits."""
-    state += uint64(0xA0761D6478BD642F)
-    other = state ^ uint64(0xE7037ED1A0B428DB)
-    return state, _high_product(state, other) ^ (state * other)
-
-
-@outlined
-def _draw_noise(mouse: Record, pool: Slots, noise_slots: Slots, noise_ticks: NDArray[np.uint64]) -> None:
-    """Refill the noise events, each with a slot drawn uniformly from `pool`."""
-    state, size = mouse.random_state, uint64(len(pool))
-    for pair in range(len(noise_slots) // 2):
-        state, word = _random_word(state)
-        noise_slots[uint64(2 * pair)] = pool[_high_product(word, size)]
-        noise_slots[uint64(2 * pair + 1)] = pool[_high_product(word * size, size)]
-    if mouse.gap_scale != 0:
-        tick = mouse.now
-        for event in range(len(noise_ticks)):
-            state, word = _random_word(state)
-            uniform = (int64(word >> uint64(11)) + 1) * 2.0**-53
-            tick += ONE + uint64(mouse.gap_scale * np.log(uniform))  # The gaps are geometric.
-            noise_ticks[event] = tick
-    mouse.random_state, mouse.next_noise = state, 0
-
-
-@outlined
-def _warm_cache(mouse: Record, neurons: Records, edges: Records, noise_slots: Slots) -> None:
-    """Touch the memory that the coming noise will probably set off, and change nothing.
-
-    In a large circuit each step of a cascade waits for memory. Here the steps of many overlap.
-    """
-    trail, end = mouse.trail, uint64(len(noise_slots))
-    for index in range(end):
-        trail[index] = noise_slots[index]
-        _prefetch(neurons, trail[index])
-    start = ZERO
-    while start < end:
-        firing = start
-        for index in range(start, end):
-            slot = trail[uint64(index)]
-            trail[firing] = slot
-            firing += uint64(mouse.charged[neurons[slot].state] >= FIRING)
-        for index in range(start, firing):
-            _prefetch(edges, neurons[trail[uint64(index)]].first_edge)
-        end = firing
-        for index in range(start, firing):
-            neuron = neurons[trail[uint64(index)]]
-            for edge in range(neuron.first_edge, neuron.end_edge):
-                if end < uint64(len(trail)):
-                    trail[end] = edges[uint64(edge)].target
-                    _prefetch(neurons, trail[end])
-                    end += ONE
-        start = firing
 
 
 @inlined
@@ -238,18 +60,18 @@ def _fire(
     while index < end:
         edge = edges[index]
         index += ONE
-        if _seldom((occupied >> uint64(edge.blocking_key & 63)) & ONE != ZERO):
+        if seldom((occupied >> uint64(edge.blocking_key & 63)) & ONE != ZERO):
             continue
         slot = uint64(edge.target)
         target = entry = neurons[slot]
         state, is_queued = uint64(target.state), target.queued_at == uint32(now)
         if traffic == _HEAVY:
-            state = _choose(is_queued, state + uint64(ALREADY_QUEUED), state)
-            entry = neurons[_choose(is_queued, uint64(NOBODY), slot)]
-        elif _seldom(is_queued):
+            state = choose(is_queued, state + uint64(ALREADY_QUEUED), state)
+            entry = neurons[choose(is_queued, uint64(NOBODY), slot)]
+        elif seldom(is_queued):
             continue
         target.queued_at = now
-        if held is not None and _seldom(slot == held):
+        if held is not None and seldom(slot == held):
             state |= uint64(HELD)
         else:
             target.state = mouse.once_queued[state]
@@ -271,11 +93,8 @@ def _pop(mouse: Record, neurons: Records, occupied: Any, waiting: Any) -> tuple[
     mouse.top[level] = neuron.below
     waiting ^= uint64(neuron.below == NOBODY) << level
     # The lingering entries with a higher key, or this key and newer, have had their turn by now.
-    return (
-        slot,
-        (occupied & mouse.keys_below[level]) | (neuron.occupied_before & mouse.keys_up_to[level]),
-        waiting,
-    )
+    occupied = (occupied & mouse.keys_below[level]) | (neuron.occupied_before & mouse.keys_up_to[level])
+    return slot, occupied, waiting
 
 
 @inlined
@@ -322,6 +141,7 @@ def _run_ticks(
     stop = horizon = min(mouse.deadline, noise_until, now + mouse.ticks_at_a_time)
     early, late = (_MODERATE, _HEAVY) if noise_tick is None else (_LIGHT, _LIGHT)
     noise = uint64(noise_slots[mouse.next_noise])
+    # numba compiles this twice: for noise on every tick, and for one event at `noise_tick`.
     while now < stop:
         if noise_tick is None:
             noise = uint64(noise_slots[first_event + now])
@@ -338,7 +158,7 @@ def _run_ticks(
                 neuron.state = mouse.settled[state]
                 _film(mouse, film, now, uint64(sensor))
 
-        if noise_tick is None or _seldom(now == noise_tick):
+        if noise_tick is None or seldom(now == noise_tick):
             neuron = neurons[noise]
             state = _with_smell(neuron, mouse.charged[neuron.state])
             if state >= uint32(FIRING):
@@ -360,7 +180,7 @@ def _run_ticks(
                         mouse.cell = ahead
                     mouse.moves += 1
                     _sniff(mouse, neurons, smells)
-                    stop = _choose(mouse.cell == mouse.cheese, now, horizon)
+                    stop = choose(mouse.cell == mouse.cheese, now, horizon)
                 _film(mouse, film, now, slot)
             mouse.work_left -= 1
         if film is not None:
@@ -395,9 +215,9 @@ def play(
                 for slot in range(len(neurons)):  # Before an old 32-bit stamp can pass for a new one.
                     neurons[slot].queued_at = mouse.now
         if mouse.next_noise == uint64(len(noise_slots)):
-            _draw_noise(mouse, pool, noise_slots, noise_ticks)
+            draw_noise(mouse, pool, noise_slots, noise_ticks)
             if len(neurons) > LARGE_CIRCUIT:
-                _warm_cache(mouse, neurons, edges, noise_slots)
+                warm_cache(mouse, neurons, edges, noise_slots)
 
         if mouse.gap_scale == 0:
             _run_ticks(mouse, neurons, edges, noise_slots, None, walls, smells, film)

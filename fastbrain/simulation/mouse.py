@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from fastbrain.brain import Numbers
-from fastbrain.simulation import kernel
+from fastbrain.simulation import kernel, layout
 from fastbrain.simulation.arena import Mazes
 from fastbrain.simulation.circuit import Circuit
-from fastbrain.simulation.kernel import Records
+from fastbrain.simulation.layout import Records
 from fastbrain.simulation.states import fresh_mouse
 
 # Stimulations in one call. Tens of milliseconds at most, so that Ctrl-C is heard.
@@ -42,7 +42,7 @@ class Mouse:
         self._mouse["gap_scale"] = circuit.gap_scale
         self._mouse["ticks_at_a_time"] = 1 + 10 * WORK_PER_CALL // (len(circuit.edges) + 1)
         self._neurons = _copy(circuit.neurons)
-        is_large = len(circuit.neurons) > kernel.LARGE_CIRCUIT
+        is_large = len(circuit.neurons) > layout.LARGE_CIRCUIT
         events = _NOISE_EVENTS_IN_CACHE if is_large else _NOISE_EVENTS
         events = _NOISE_EVENTS_WHEN_SKIPPING if circuit.gap_scale else events
         self._noise_slots = np.empty(events, np.uint32)
@@ -57,9 +57,9 @@ class Mouse:
     def dictate_noise(self, numbers: Numbers) -> None:
         """Stimulate these neurons, one a tick from now on, in place of random ones."""
         slots = self.circuit.slots_of(numbers)
-        hits = np.flatnonzero(slots != kernel.NOBODY) if self.circuit.gap_scale else np.arange(len(slots))
+        hits = np.flatnonzero(slots != layout.NOBODY) if self.circuit.gap_scale else np.arange(len(slots))
         never_comes = np.array([2**63, 2**63], np.uint64)
-        self._noise_slots = np.concatenate([slots[hits], np.full(2, kernel.NOBODY, np.uint32)])
+        self._noise_slots = np.concatenate([slots[hits], np.full(2, layout.NOBODY, np.uint32)])
         self._noise_ticks = np.concatenate([hits.astype(np.uint64) + self._mouse["now"] + 1, never_comes])
         self._mouse["next_noise"] = 0
 
@@ -74,7 +74,7 @@ class Mouse:
     def film(self, maze: Mazes) -> Iterator[tuple[Records, Records]]:
         """Play a single maze. Yields its firings a reel at a time; with the last comes its outcome."""
         outcomes = self._begin(maze)
-        reel = np.empty(len(self._neurons) + _FILM_EVENTS, kernel.FIRING_EVENT)
+        reel = np.empty(len(self._neurons) + _FILM_EVENTS, layout.FIRING_EVENT)
         done = 0
         while not done:
             self._mouse["filmed"] = 0
@@ -84,7 +84,7 @@ class Mouse:
     def voltages(self) -> dict[int, int]:
         """The present voltage of each simulated neuron."""
         states = self._neurons["state"][self.circuit.slots_of(self.circuit.numbers)]
-        return dict(zip(self.circuit.numbers.tolist(), (states // kernel.VOLT).tolist(), strict=True))
+        return dict(zip(self.circuit.numbers.tolist(), (states // layout.VOLT).tolist(), strict=True))
 
     def _reseed(self, noise_seed: int) -> None:
         self._mouse["random_state"], self._mouse["next_noise"] = noise_seed, len(self._noise_slots)
@@ -92,7 +92,7 @@ class Mouse:
     def _begin(self, mazes: Mazes) -> Records:
         stride = mazes.shape[1]
         self._mouse["steps"], self._mouse["maze"], self._mouse["deadline"] = (-stride, stride, -1, 1), 0, 0
-        return np.empty(len(mazes), kernel.OUTCOME)
+        return np.empty(len(mazes), layout.OUTCOME)
 
     def _advance(self, mazes: Mazes, outcomes: Records, reel: Records | None) -> int:
         self._mouse["work_left"] = WORK_PER_CALL

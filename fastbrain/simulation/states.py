@@ -16,7 +16,7 @@ from functools import cache
 import numpy as np
 
 from fastbrain.model import KINDS, MAX_VOLTAGE, THRESHOLD
-from fastbrain.simulation.kernel import ALREADY_QUEUED, MOUSE, NOBODY, VOLT, Records
+from fastbrain.simulation.layout import ALREADY_QUEUED, MOUSE, NOBODY, VOLT, Records
 
 # Duties. A flavour is one of these plus the kind's index.
 SILENT = 0  # Its firing reaches nobody.

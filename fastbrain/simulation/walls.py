@@ -9,7 +9,7 @@ from fastbrain.errors import FastbrainError
 from fastbrain.simulation import corridors
 from fastbrain.simulation.arena import BLOCK, TICK_LIMIT, Arena, Mazes, Position, Tickets
 from fastbrain.simulation.corridors import UNREACHED, Cells, Walls
-from fastbrain.simulation.kernel import MAZE
+from fastbrain.simulation.layout import MAZE
 
 EXAM_SIZE = 20_000
 TICKS_PER_STEP = 150

@@ -68,7 +68,7 @@ class Brain:
         """Random kinds, every voltage 1, and no connections."""
         nodes = whole_in_range("the number of nodes", nodes, model.MIN_NODES, model.MAX_NODES)
         no_numbers, no_bytes = np.empty(0, np.int64), np.empty(0, np.uint8)
-        kind_seed = Stream(seed).branch(Purpose.KINDS).word()
+        kind_seed = Stream(whole_in_range("the seed", seed, 0, MAX_SEED)).branch(Purpose.KINDS).word()
         return cls(nodes, kind_seed, no_numbers, no_bytes, no_bytes, no_bytes, no_numbers)
 
     def hand_wired(self) -> "Brain":
@@ -135,7 +135,8 @@ class Brain:
         """A copy in which these neurons are replaced."""
         numbers = sorted(changes)
         neurons = [changes[number] for number in numbers]
-        for neuron in neurons:
+        for number, neuron in zip(numbers, neurons, strict=True):
+            whole_in_range("a neuron's number", number, 0, self.nodes - 1)
             _require_valid(neuron)
         new_numbers = np.array(numbers, np.int64)
         new_degrees = np.array([len(neuron.targets) for neuron in neurons], np.uint8)

@@ -18,7 +18,7 @@ def require_range(name: str, value: float, lowest: float, highest: float) -> Non
 
 def whole_in_range(name: str, value: float, lowest: int, highest: int) -> int:
     """A count from a caller, who may well have written 1e6 or taken it from numpy."""
-    if not isinstance(value, Real) or value % 1 != 0:
+    if not (type(value) is int or isinstance(value, Real)) or value % 1 != 0:
         raise FastbrainError(f"{name} must be a whole number, not {value!r}")
     require_range(name, value, lowest, highest)
     return int(value)

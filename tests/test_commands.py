@@ -101,6 +101,7 @@ def test_ways_not_to(typed):
         ("test run --mazes 0", 2, "from 1 to"),
         ("draw run --out brain.jpg", 1, ".png, .svg or .gv"),
         ("design --out run/mouse.brain.v1", 1, "belongs to a run"),
+        ("explain run --out run/brain", 1, "brain.png is a name that belongs to a run"),
         ("design --out theirs", 1, "not a file"),
         ("export run --format classic --out big", 1, "limit is 25,000,000"),
         ("export theirs/mouse.brain.v1 --format json --out theirs/mouse.brain.v1", 1, "the brain being read"),

@@ -93,7 +93,9 @@ def test_the_api_refuses_bad_arguments(tmp_path, arguments):
 
 
 def test_a_run_records_its_rules(tmp_path):
-    rules = dataclasses.replace(fastbrain.STANDARD, tolerance=4, min_mutations=7, max_mutations=7)
+    rules = dataclasses.replace(
+        fastbrain.STANDARD, tolerance=np.int64(4), min_mutations=np.int64(7), max_mutations=7
+    )
     fastbrain.evolve(25, seed=1, rules=rules, generations=1, out=tmp_path)
     assert json.loads((tmp_path / "run.json").read_text())["settings"]["rules"] == dataclasses.asdict(rules)
     assert [record.mutations for record in fastbrain.resume(tmp_path, generations=3).history] == [7, 7, 7]

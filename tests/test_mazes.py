@@ -1,3 +1,5 @@
+import textwrap
+
 import numpy as np
 import pytest
 
@@ -85,6 +87,8 @@ def test_without_walls_the_smell_is_the_open_fields(maze):
         f"\n \n{CLEAN}\n\n",
         CLEAN.replace("\n", " \t\n\n"),
         CLEAN.rstrip(),
+        textwrap.indent(CLEAN, "    "),
+        textwrap.indent(CLEAN, "\t"),
         CLEAN.replace("#C#", "#C"),
     ],
 )

@@ -11,6 +11,7 @@ from PIL import Image, ImageSequence
 
 import fastbrain
 from fastbrain import FastbrainError, model
+from fastbrain.api import runs
 from fastbrain.simulation.arena import OpenField
 from fastbrain.simulation.takes import Camera
 from fastbrain.views import render
@@ -75,6 +76,11 @@ def test_a_huge_hairball_shows_its_nearest_part(everything):
     assert len(places) == 500
     assert "Only the 500 neurons nearest the sensors and motors" in words
     assert_sensors_left_and_motors_right(places)
+
+
+def test_a_long_chain_goes_on_the_grid():
+    chain = wired(400, {5: (10,), **{number: (number + 1,) for number in range(10, 399)}, 399: (0, 10)})
+    assert diagram_of(chain, []).engine == "neato"
 
 
 @needs_published
@@ -157,6 +163,8 @@ def test_a_reports_command_repeats_the_run(tmp_path, cli, monkeypatch):
         maze=ROOT / "examples" / "rooms.maze",
         out="a",
     )
+    fastbrain.resume("a", generations=1)
+    runs.thin("a")
     recipe = re.search('<pre id="recipe">(.*)</pre>', fastbrain.report("a").read_text("utf-8"))[1]
     cli(*html.unescape(re.sub("</?span>", "", recipe)).split()[1:], "--out", "b", code=3)
     assert fastbrain.resume("b").history == first.history

@@ -158,7 +158,7 @@ def test_a_read_only_folder_gets_one_line(tmp_path, monkeypatch, quick_drawing):
         ("run.json", lambda text: text.replace('"seed": 3', '"seed": "x"'), "'seed' must be a whole number"),
         ("run.json", lambda text: "[]", "not a fastbrain run"),
         ("history.csv", lambda text: text.replace("\n2,", "\nx,"), "line 3: damaged"),
-        ("history.csv", lambda text: text[: text.index("\n2,") + 1], "lacks rows"),
+        ("status.log", lambda text: text.replace("\n", "\r\n"), "changed"),
         ("status.log", lambda text: text[:100], "cut short"),
         ("mouse.brain.v6", lambda text: text[:-1], "cut short"),
     ],
@@ -170,6 +170,22 @@ def test_a_damaged_run_is_refused_and_left_alone(tmp_path, name, damage, message
     with pytest.raises(FastbrainError, match=message):
         fastbrain.resume(tmp_path, generations=9)
     assert snapshot(tmp_path) == before
+
+
+@pytest.mark.parametrize("kept_bytes", [0, 700, -1])
+def test_lost_history_never_passes_for_an_earlier_brain(tmp_path, finished_run, kept_bytes):
+    run = shutil.copytree(finished_run, tmp_path / "run")
+    (run / "history.csv").write_bytes((run / "history.csv").read_bytes()[:kept_bytes])
+    before = records_of(run)
+    for use in (fastbrain.load, runs.thin, fastbrain.report):
+        with pytest.raises(FastbrainError, match="lacks rows"):
+            use(run)
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(FastbrainError, match="lacks rows"):
+        patch.setattr(run_writer, "__version__", "another")
+        fastbrain.resume(run)
+    assert records_of(run) == before
+    assert fastbrain.resume(run).complete
+    assert records_of(run) == records_of(finished_run)
 
 
 def test_a_thinned_run_keeps_its_result(tmp_path, finished_run, cli):

@@ -23,9 +23,9 @@ from fastbrain.streams import Stream
 OnStage = Callable[[str, float, float], None]
 
 _HAIRBALL_CONNECTIONS = 1000
-_PRUNING_STANDARD_ERRORS = 2.0
+_PRUNING_STANDARD_ERRORS = 1.0
 _RARE_MISS_SHARE = 1 / 5000
-_KNOCK_OUT, _SCREEN, _EXAM, _COMPARISON = range(4)
+_KNOCK_OUT, _SCREEN, _EXAM, _COMPARISON, _SECOND_SCREEN = range(5)
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,11 @@ class Study:
             return everything, None
         misses = screen.mazes - screen.found
         if misses > _RARE_MISS_SHARE * screen.mazes:
-            return self._prune(everything, groups, lambda kept: self._keeps_up(kept, screen)), None
+            second = self._sit(self._circuit, _SECOND_SCREEN, self._screen_mazes, self._out_of_time)
+            if second is None:
+                return everything, None
+            samples = {_SCREEN: screen, _SECOND_SCREEN: second}
+            return self._prune(everything, groups, lambda kept: self._keeps_up(kept, samples)), None
 
         exam = self._sit(self._circuit, _EXAM, None, self._out_of_time)
         if exam is None:
@@ -146,9 +150,15 @@ class Study:
             self._on_stage("Pruning", int((~smallest).sum()), len(kept))
         return smallest
 
-    def _keeps_up(self, kept: Kept, screen: Score) -> bool | None:
-        score = self._sit_with(kept, _SCREEN, screen.mazes, math.inf)
-        return None if score is None else not falls_short(score, screen, _PRUNING_STANDARD_ERRORS)
+    def _keeps_up(self, kept: Kept, samples: dict[int, Score]) -> bool | None:
+        """Among many tries, some bad brain would be lucky on one sample. So there are two."""
+        for purpose, whole in samples.items():
+            score = self._sit_with(kept, purpose, whole.mazes, math.inf)
+            if score is None:
+                return None
+            if falls_short(score, whole, _PRUNING_STANDARD_ERRORS):
+                return False
+        return True
 
     def _sit_with(self, kept: Kept, purpose: int, mazes: int | None, misses_allowed: float) -> Score | None:
         return self._sit(

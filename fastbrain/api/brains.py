@@ -19,7 +19,7 @@ from fastbrain.storage.atomic import write_atomically
 from fastbrain.storage.brain_file import read_brain
 from fastbrain.storage.exports import FORMATS
 from fastbrain.storage.maze_file import open_arena
-from fastbrain.storage.run_folder import RunFolder, is_run_record
+from fastbrain.storage.run_folder import DIAGRAMS, RunFolder, is_run_record
 from fastbrain.streams import Purpose, Stream, seed_or_fresh
 from fastbrain.views.diagram import Diagram, diagram_of
 from fastbrain.views.render import require_picture_suffix
@@ -58,8 +58,9 @@ def load(source: BrainLike) -> Brain:
     return Subject.of(source).brain
 
 
-def save(brain: BrainLike, path: PathLike, format: str = "fastbrain") -> None:
-    """Write a brain as "fastbrain", "classic", "graphml" or "json"."""
+def save(brain: BrainLike, path: PathLike, format: str | None = None) -> None:
+    """Write a brain as "fastbrain", "classic", "graphml" or "json": by default the first, or as named."""
+    format = format or {".graphml": "graphml", ".json": "json"}.get(Path(path).suffix.lower(), "fastbrain")
     if format not in FORMATS:
         raise FastbrainError(f"the formats are {', '.join(FORMATS)}, not {format!r}")
     require_replaceable(Path(path), brain)
@@ -144,8 +145,10 @@ def sample_note(brain: Brain, arena: Arena) -> str:
 
 
 def require_replaceable(path: Path, source: BrainLike | None = None) -> None:
-    """An output may replace an earlier output, but never its own input or a run's records."""
-    if is_run_record(path):
+    """An output may replace an earlier output, but never its own input or what belongs to a run."""
+    source_path = None if source is None or isinstance(source, Brain) else os.path.realpath(source)
+    is_own_diagram = path.name in DIAGRAMS and os.path.realpath(path.parent) == source_path
+    if is_run_record(path) and not is_own_diagram:
         raise FastbrainError(f"{path} is a name that belongs to a run; choose another")
-    if isinstance(source, str | os.PathLike) and os.path.realpath(source) == os.path.realpath(path):
+    if source_path == os.path.realpath(path):
         raise FastbrainError(f"{path} is the brain being read; choose another name")

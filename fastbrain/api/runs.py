@@ -15,6 +15,7 @@ from fastbrain.evolution.lineage import Checkpoint, Lineage, Record
 from fastbrain.evolution.rules import Rules, rules_named
 from fastbrain.evolution.trial import Rounds
 from fastbrain.limits import DEFAULT_GENERATIONS, DEFAULT_NODES, MAX_GENERATIONS, MAX_THREADS
+from fastbrain.model import MAX_NODES, MIN_NODES
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage import run_writer
 from fastbrain.storage.atomic import write_atomically
@@ -159,6 +160,7 @@ def plan_run(
     """Check and read all that a new run needs, before anything is written."""
     generations = whole_in_range("the generation limit", generations, 1, MAX_GENERATIONS)
     threads = None if threads is None else whole_in_range("the number of threads", threads, 1, MAX_THREADS)
+    nodes = None if nodes is None else whole_in_range("the number of nodes", nodes, MIN_NODES, MAX_NODES)
     seed = seed_or_fresh(seed)
     subject = Subject.of(
         Brain.blank(DEFAULT_NODES if nodes is None else nodes, seed) if start is None else start, maze

@@ -100,7 +100,7 @@ def design(out: Path, nodes: int, seed: int | None, as_json: bool) -> None:
     from fastbrain.streams import seed_or_fresh
 
     seed = seed_or_fresh(seed)
-    save(design(nodes, seed=seed), out)
+    save(design(nodes, seed=seed), out, "fastbrain")
     notice(f"Kinds drawn with seed {seed}")
     answer(f"Wrote {out}", {"out": str(out), "seed": seed}, as_json)
 

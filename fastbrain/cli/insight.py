@@ -111,8 +111,10 @@ def explain(
     from fastbrain.streams import seed_or_fresh
     from fastbrain.views.explanation import explanation_facts, explanation_text, minimal_diagram
 
+    picture = Path(f"{out}.png")
     if out:
         require_replaceable(out, brain)
+        require_replaceable(picture)
     subject, seed = Subject.of(brain, maze), seed_or_fresh(seed)
     notice(f"Explaining with seed {seed}")
     with staged_progress_bar("Measuring the whole brain") as advance:
@@ -121,8 +123,7 @@ def explain(
         )
     answer(explanation_text(study), explanation_facts(study), as_json)
     if out:
-        save(study.minimal, out)
-        picture = out.with_name(out.name + ".png")
+        save(study.minimal, out, "fastbrain")
         try:
             minimal_diagram(study).save(picture)
             notice(f"\nWrote {out} and {picture}")

@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
-from fastbrain.errors import FastbrainError, require_range
+from fastbrain.errors import FastbrainError, require_range, whole_in_range
+from fastbrain.limits import MAX_GENERATIONS
 
-_MOST_ROUNDS = 1_000_000
+_MOST = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -35,25 +37,26 @@ class Rules:
     finish: Literal["exam", "streak"] = "exam"
 
     def __post_init__(self) -> None:
-        counts = (
-            self.min_rounds,
-            self.max_rounds,
-            self.min_mutations,
-            self.max_mutations,
-            self.patience or 1,
-        )
-        if not all(isinstance(count, int) for count in counts):
-            raise FastbrainError("rounds, mutations and patience must be whole numbers")
-        require_range("tolerance", self.tolerance, 0, 1000)
-        require_range("min_rounds", self.min_rounds, 2, _MOST_ROUNDS)
-        require_range("max_rounds", self.max_rounds, self.min_rounds, _MOST_ROUNDS)
-        require_range("min_mutations", self.min_mutations, 0, 1_000_000)
-        require_range("max_mutations", self.max_mutations, 0, 1_000_000)
-        require_range("site_exponent", self.site_exponent, 0, 10)
-        require_range("margin", self.margin, 0, 1000)
-        require_range("standard_errors", self.standard_errors, 0, 1000)
+        # Stored as plain numbers, since run.json has no place for numpy's.
+        store = partial(object.__setattr__, self)
+        for name, highest in (
+            ("tolerance", 1000),
+            ("site_exponent", 10),
+            ("margin", 1000),
+            ("standard_errors", 1000),
+        ):
+            require_range(name, getattr(self, name), 0, highest)
+            store(name, float(getattr(self, name)))
+        for name, lowest in (
+            ("min_rounds", 2),
+            ("max_rounds", self.min_rounds),
+            ("min_mutations", 0),
+            ("max_mutations", 0),
+        ):
+            store(name, whole_in_range(name, getattr(self, name), lowest, _MOST))
         if self.patience is not None:
-            require_range("patience", self.patience, 1, math.inf)
+            store("patience", whole_in_range("patience", self.patience, 1, MAX_GENERATIONS))
+        store("speed_wins", bool(self.speed_wins))
         if self.mutation not in ("balanced", "growing"):
             raise FastbrainError(f"mutation must be 'balanced' or 'growing', not {self.mutation!r}")
         if self.finish not in ("exam", "streak"):

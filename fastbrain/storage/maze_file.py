@@ -33,11 +33,13 @@ def read_maze(path: Path, name: str) -> DrawnMaze:
     if not rows:
         raise FastbrainError(f"{path}: not a maze file: it is empty")
 
+    indent = _indent([line for _, line in rows])
+    rows = [(number, line[indent:]) for number, line in rows]
     walls = np.ones((MAX_MAZE_SIDE, MAX_MAZE_SIDE), np.bool_)
     markers: dict[str, Position] = {}
 
     def refuse(row: int, column: int, cause: str) -> FastbrainError:
-        return FastbrainError(f"{path}, line {rows[row][0]}, column {column + 1}: {cause}")
+        return FastbrainError(f"{path}, line {rows[row][0]}, column {indent + column + 1}: {cause}")
 
     for row, (_, line) in enumerate(rows):
         for column, character in enumerate(line):
@@ -57,6 +59,12 @@ def read_maze(path: Path, name: str) -> DrawnMaze:
     except FastbrainError as error:
         place = markers.get("C") or markers.get("M")
         raise (refuse(*place, str(error)) if place else FastbrainError(f"{path}: {error}")) from None
+
+
+def _indent(rows: list[str]) -> int:
+    """Leading spaces are floor, unless every row has the same number and a wall seals them off."""
+    indent = len(rows[0]) - len(rows[0].lstrip())
+    return indent if all(row.startswith(rows[0][:indent] + "#") for row in rows) else 0
 
 
 def maze_text(maze: DrawnMaze) -> str:

@@ -5,13 +5,13 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property, reduce
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
 from fastbrain import limits, model
 from fastbrain.brain import Brain
-from fastbrain.errors import FastbrainError, whole_in_range
+from fastbrain.errors import FastbrainError, reporting_os_errors, whole_in_range
 from fastbrain.evolution.experiment import Settings
 from fastbrain.evolution.lineage import Checkpoint, Lineage, Record
 from fastbrain.evolution.rules import Rules
@@ -39,9 +39,9 @@ def version_of(path: Path) -> int | None:
 
 
 def is_run_record(path: Path) -> bool:
-    """Whether this is one of the files that a run cannot do without."""
+    """Whether this is one of the files that a run writes for itself."""
     path = Path(os.path.realpath(path))
-    is_ours = path.name in (MANIFEST, HISTORY, LOG, MAZE) or version_of(path) is not None
+    is_ours = path.name in (MANIFEST, HISTORY, LOG, MAZE, *DIAGRAMS) or version_of(path) is not None
     return is_ours and (path.parent / MANIFEST).exists()
 
 
@@ -56,6 +56,7 @@ class Manifest:
     program_version: str = __version__
     drawn_at: int | None = None  # The generation that the diagram shows.
     thinned: bool = False
+    generations_done: int = 0  # When the file was read.
 
     def text(self, lineage: Lineage) -> str:
         settings, last = self.settings, lineage.last
@@ -89,7 +90,8 @@ class Manifest:
     def read(cls, folder: Path) -> "Manifest":
         path = folder / MANIFEST
         if not path.exists():
-            cause = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
+            cause = "it is a file" if folder.exists() else "there is no such folder"
+            cause = f"it has no {MANIFEST}" if folder.is_dir() else cause
             raise FastbrainError(f"{folder} is not a run folder: {cause}")
         text = "".join(read_chunks(path, "run.json", 1_000_000))
         try:
@@ -123,31 +125,39 @@ class Manifest:
             content["program_version"],
             outcome["drawn_at"],
             outcome["thinned"],
+            whole_in_range("the outcome's 'generations'", outcome["generations"], 0, limits.MAX_GENERATIONS),
         )
 
 
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
+        # In this order, a live run's history is never behind the other two.
         self.manifest = Manifest.read(path)
+        with reporting_os_errors("read", path):
+            newest = max((version_of(file) or 0 for file in path.iterdir()), default=0)
+        self.lineage = reduce(Lineage.after, self.records(), Lineage())
+        # A crash leaves at most one version without its row. More is damage to the history.
+        self.lacks_rows = self.lineage.generations < max(self.manifest.generations_done, newest - 2)
 
     def records(self) -> Iterator[Record]:
         return (row.record for row in history.read_rows(self.path / HISTORY))
-
-    @cached_property
-    def lineage(self) -> Lineage:
-        return reduce(Lineage.after, self.records(), Lineage())
 
     def brain(self, version: int) -> Brain:
         return read_brain(self.path / version_name(version))
 
     def champion(self) -> Brain:
+        if self.lacks_rows:
+            raise FastbrainError(
+                f"{self.path / HISTORY} lacks rows for saved brains; name one of the brain files, "
+                "or let `fastbrain resume` rebuild it"
+            )
         return self.brain(self.lineage.champion)
 
     def checkpoint(self) -> Checkpoint:
         lineage = self.lineage
         if lineage.complete:
-            return replace(Checkpoint.start(self.champion()), lineage=lineage)
+            return replace(Checkpoint.start(self.brain(lineage.champion)), lineage=lineage)
         first = self.brain(1)
         current = self.brain(lineage.current.version) if lineage.last else first
         best_dead = self.brain(lineage.best_dead.version) if lineage.best_dead else None

@@ -31,6 +31,7 @@ from fastbrain.storage.run_folder import (
     version_name,
     version_of,
 )
+from fastbrain.version import __version__
 
 
 @contextmanager
@@ -76,12 +77,13 @@ def update_manifest(run: RunFolder, lineage: Lineage, **changes: int | bool | No
 
 
 def thin(run: RunFolder) -> None:
-    """Delete the log and every brain but the champion."""
+    """Delete the log and every brain that is neither the champion nor needed to repeat the run."""
     run.champion()  # Nothing goes unless what stays can be read.
+    kept = {None, run.lineage.champion, 1 if run.manifest.started_from else None}
     update_manifest(run, run.lineage, thinned=True)
     with reporting_os_errors("thin", run.path):
         for file in run.path.iterdir():
-            if file.name == LOG or version_of(file) not in (None, run.lineage.champion):
+            if file.name == LOG or version_of(file) not in kept:
                 file.unlink()
 
 
@@ -116,11 +118,14 @@ def appending(run: RunFolder) -> Iterator[RunWriter]:
     uncommitted = [
         file for file in run.path.iterdir() if (version_of(file) or 0) > run.lineage.current.version
     ]
-    start_anew = f"`fastbrain evolve --from` can start a new run from {run.path}"
-    if log_bytes > ((run.path / LOG).stat().st_size if (run.path / LOG).exists() else 0):
-        raise FastbrainError(f"{LOG} is missing or cut short, so the run cannot go on; {start_anew}")
-    if len(uncommitted) > 1:  # A crash leaves one at most. The rest are results, and not ours to delete.
-        raise FastbrainError(f"{run.path / HISTORY} lacks rows for saved brains, so the run cannot go on")
+    start_anew = "`fastbrain evolve --from` can start a new run from one of its brains"
+    if not _log_is_whole(run.path / LOG, log_bytes):
+        raise FastbrainError(f"{run.path / LOG} is missing, cut short or changed; {start_anew}")
+    if run.lacks_rows:
+        # Evolving again restores every row and brain, but only with the program that evolved them.
+        if run.manifest.program_version != __version__:
+            raise FastbrainError(f"{run.path / HISTORY} lacks rows for saved brains; {start_anew}")
+        update_manifest(run, run.lineage, drawn_at=None)
 
     with ExitStack() as files:
         with reporting_os_errors("write", run.path):
@@ -134,6 +139,14 @@ def appending(run: RunFolder) -> Iterator[RunWriter]:
             if history_bytes == 0:
                 _append(rows, history.HEADER)
         yield RunWriter(run.path, log, rows)
+
+
+def _log_is_whole(path: Path, committed: int) -> bool:
+    """Its committed part must end as a verdict does."""
+    with suppress(FileNotFoundError), path.open("rb") as log:
+        log.seek(max(committed - 2, 0))
+        return committed == 0 or log.read(2) == b"\n\n"
+    return committed == 0
 
 
 def _append(file: BinaryIO, text: str) -> None:

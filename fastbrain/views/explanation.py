@@ -2,6 +2,7 @@
 
 from fastbrain import model
 from fastbrain.analysis.explanation import Explanation
+from fastbrain.analysis.knockout import falls_short
 from fastbrain.views.diagram import Diagram, diagram_of
 from fastbrain.views.words import counted, mazes_won, percent_down
 
@@ -56,7 +57,12 @@ def _minimal(study: Explanation) -> list[str]:
         whole, minimal = study.exams
         won = mazes_won(minimal.found, minimal.mazes, study.arena.description)
         return [*lines, f"  Exam: {won}; the whole brain won {whole.found:,}"]
-    return [*lines, "  On a sample it does as well as the whole brain, to within two standard errors"]
+    if falls_short(study.comparison["minimal"], study.comparison["brain"], 2):
+        return [
+            *lines,
+            "  It kept up on the samples that pruned it, but does measurably worse on fresh mazes",
+        ]
+    return [*lines, "  On fresh mazes it does as well as the whole brain, to within two standard errors"]
 
 
 def _routes(study: Explanation) -> list[str]:

@@ -10,8 +10,9 @@ import networkx as nx
 from fastbrain import model
 from fastbrain.views.selection import Selection
 
-# `dot` is quick on trees of any size shown, but takes minutes once there are many loops.
+# `dot` is quick on shallow trees of any size shown, but takes minutes on many loops or many layers.
 MOST_LOOPS_IN_LAYERS = 60
+MOST_LAYERS = 30
 _MANY_NEURONS = 50
 _GRID_INCHES = (0.72, 0.5)
 _ORDERING_SWEEPS = 8
@@ -20,7 +21,17 @@ _ORDERING_SWEEPS = 8
 def is_hairball(selection: Selection) -> bool:
     graph = _undirected(selection)
     loops = len(selection.connections) - len(graph) + nx.number_connected_components(graph)
-    return loops > MOST_LOOPS_IN_LAYERS
+    return loops > MOST_LOOPS_IN_LAYERS or _most_layers(selection) > MOST_LAYERS
+
+
+def _most_layers(selection: Selection) -> int:
+    """The longest chain of neurons, counting all of each knot that it passes through."""
+    knots = nx.condensation(nx.DiGraph(list(selection.connections)))
+    depths: dict[int, int] = {}
+    for knot in nx.topological_sort(knots):
+        before = max((depths[earlier] for earlier in knots.predecessors(knot)), default=0)
+        depths[knot] = before + len(knots.nodes[knot]["members"])
+    return max(depths.values(), default=0)
 
 
 def in_layers(graph: graphviz.Digraph, selection: Selection) -> None:

@@ -87,6 +87,7 @@ def _slides(wins: list[Record], circuits: list[Selection]) -> list[Slide]:
 def _recipe(run: RunFolder) -> str:
     """The command that repeats the run or, for rules that no command names, the Python."""
     manifest, settings = run.manifest, run.manifest.settings
+    generations = max(manifest.generation_limit, run.lineage.generations)
     folder = run.path.resolve() if run.path.is_symlink() else run.path
     maze = str(folder / MAZE) if isinstance(settings.arena, DrawnMaze) else settings.arena.name
     start = str(folder / version_name(1)) if manifest.started_from else None
@@ -95,13 +96,13 @@ def _recipe(run: RunFolder) -> str:
             "from fastbrain import Rules, evolve\n"
             f"rules = {settings.rules!r}\n"
             f"evolve({settings.nodes}, seed={settings.seed}, rules=rules, "
-            f"generations={manifest.generation_limit}, maze={maze!r}, start={start!r})"
+            f"generations={generations}, maze={maze!r}, start={start!r})"
         )
     return command_line(
         "evolve",
         *(("--from", start) if start else ("--nodes", settings.nodes)),
         *("--seed", settings.seed, "--rules", settings.rules.name),
-        *("--maze", maze, "--generations", manifest.generation_limit),
+        *("--maze", maze, "--generations", generations),
     )
 
 

@@ -125,7 +125,9 @@ def _add_connections(
         elif connection in towards_cheese:
             colour, width = theme.INK, 2.2
         else:
-            colour, width = (theme.FAINT, 1.3) if layered else (theme.FAINT + "70", 0.6)
+            colour, width = (
+                (theme.FAINT, 1.3) if layered else (theme.FAINT, min(0.9, 700 / len(selection.connections)))
+            )
         repeats = selection.connections[connection]
         graph.edge(
             *map(str, connection),

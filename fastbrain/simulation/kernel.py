@@ -42,13 +42,15 @@ _STAMP_PERIOD_BITS = 31
 
 # How unpredictable a firing's targets are. In light traffic the processor foresees which must wait;
 # in moderate traffic only that few are queued already; in heavy traffic neither.
-_LIGHT, _MODERATE, _HEAVY = range(3)
+# These are numpy numbers because numba would compile `_fire` again for each plain one.
+_LIGHT, _MODERATE, _HEAVY = np.arange(3, dtype=np.uint64)
+_NONE = np.uint64(2**63)  # No slot, so LLVM drops the comparison with it.
 
 
 @inlined
 def _fire(
     mouse: Record, neurons: Records, edges: Records, neuron: Record, now: Any, occupied: Any, waiting: Any,
-    held: Any, traffic: int,
+    held: Any, traffic: Any,
 ) -> tuple[Any, Any]:  # fmt: skip
     """Queue a firing neuron's targets, and return the two masks.
 
@@ -71,7 +73,7 @@ def _fire(
         elif seldom(is_queued):
             continue
         target.queued_at = now
-        if held is not None and seldom(slot == held):
+        if seldom(slot == held):
             state |= uint64(HELD)
         else:
             target.state = mouse.once_queued[state]
@@ -163,7 +165,7 @@ def _run_ticks(
             state = _with_smell(neuron, mouse.charged[neuron.state])
             if state >= uint32(FIRING):
                 neuron.state = state  # A self-connection is keyed by the undivided voltage.
-                occupied, waiting = _fire(mouse, neurons, edges, neuron, now, occupied, waiting, None, early)
+                occupied, waiting = _fire(mouse, neurons, edges, neuron, now, occupied, waiting, _NONE, early)
                 _film(mouse, film, now, noise)
             neuron.state = mouse.settled[state]
 
@@ -173,7 +175,7 @@ def _run_ticks(
             state = _with_smell(neuron, mouse.charged[neuron.state])
             neuron.state = mouse.settled[state]
             if state >= uint32(FIRING):
-                occupied, waiting = _fire(mouse, neurons, edges, neuron, now, occupied, waiting, None, late)
+                occupied, waiting = _fire(mouse, neurons, edges, neuron, now, occupied, waiting, _NONE, late)
                 if slot < uint64(MOTOR_COUNT):
                     ahead = mouse.cell + mouse.steps[slot]
                     if not walls[uint64(ahead)]:

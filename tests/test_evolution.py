@@ -9,6 +9,7 @@ import pytest
 
 import fastbrain
 from fastbrain import CLASSIC, STANDARD, Brain, FastbrainError, Generation, Neuron, Record, Rounds
+from fastbrain.evolution import exam as exam_module
 from fastbrain.evolution import trial as trial_module
 from fastbrain.evolution.exam import Exam
 from fastbrain.evolution.mutation import draw_sites, mutate
@@ -159,6 +160,14 @@ def test_the_exam_equals_its_blocks_played_one_by_one():
     assert [score.mean_score, score.mean_moves, score.mean_ticks, score.score_variance] == pytest.approx(
         [*(outcomes[field].mean() for field in ("score", "moves", "ticks")), outcomes["score"].var()]
     )
+
+
+def test_a_sample_longer_than_a_sheet_is_the_same_on_any_thread_count(monkeypatch):
+    monkeypatch.setattr(exam_module, "_BLOCKS_PER_SHEET", 2)
+    brain = fastbrain.design(25, seed=2)
+    one, many = (fastbrain.test(brain, mazes=5000, seed=1, threads=threads) for threads in (1, 4))
+    assert one == many
+    assert one.mazes == 5000
 
 
 def test_a_failing_exam_stops_early_at_the_same_first_miss():

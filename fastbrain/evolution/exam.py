@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fastbrain.brain import Brain
+from fastbrain.jit import lean_jit
 from fastbrain.simulation.arena import BLOCK, Arena, Tickets
 from fastbrain.simulation.circuit import Circuit
 from fastbrain.simulation.layout import Records
@@ -24,6 +25,7 @@ from fastbrain.streams import Purpose, Stream
 FULL_SCORE = 100.0
 _SCORE_UNITS = 10**9
 _PROGRESS_SECONDS = 0.1
+_BLOCKS_PER_SHEET = 512  # Mazes are drawn a sheet at a time, and a whole exam fits on one.
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,22 @@ class ExamProgress:
 
 def warm_up(arena: Arena) -> None:
     """Compile or load the kernels now, so that no clock and no worker has to wait for them."""
-    Mouse(Circuit.of(Brain.blank(9)), 0).play(arena.mazes(np.zeros(1, np.int64)))
+    _totals(Mouse(Circuit.of(Brain.blank(9)), 0).play(arena.mazes(np.zeros(1, np.int64))))
+
+
+@lean_jit
+def _totals(outcomes: Records) -> tuple[int, int, float, float, int, int]:
+    """Jitted because the kernel leaves numpy's code out of the cache, where it costs a tenth of an exam."""
+    misses = first_miss = moves = ticks = 0
+    points = squares = 0.0
+    for index in range(len(outcomes)):
+        outcome = outcomes[index]
+        if outcome["score"] != FULL_SCORE:
+            first_miss = first_miss if misses else index
+            misses += 1
+        points, squares = points + outcome["score"], squares + outcome["score"] ** 2
+        moves, ticks = moves + outcome["moves"], ticks + outcome["ticks"]
+    return misses, first_miss, points, squares, moves, ticks
 
 
 class Exam:
@@ -76,7 +93,10 @@ class Exam:
         self._misses_allowed = misses_allowed
         self._started = time.perf_counter()
         self._total = arena.exam_size if mazes is None else mazes
-        self._tickets = arena.exam_tickets(stream.branch(Purpose.MAZES)) if mazes is None else None
+        self._sheet = (
+            0,
+            arena.exam_tickets(stream.branch(Purpose.MAZES)) if mazes is None else self._draw_sheet(0),
+        )
         self._lock = threading.Lock()
         self._block_count = -(-self._total // BLOCK)
         self._noise_seeds = (
@@ -131,24 +151,28 @@ class Exam:
             return None if self.failed else next(self._unclaimed, None)
 
     def _tickets_of(self, block: int) -> Tickets:
-        if self._tickets is not None:
-            return self._tickets[block * BLOCK : (block + 1) * BLOCK]
-        count = min(BLOCK, self._total - block * BLOCK)
-        return self._arena.draw_tickets(self._stream.branch(Purpose.MAZES, block), count)
+        sheet, place = divmod(block, _BLOCKS_PER_SHEET)
+        held, tickets = self._sheet
+        if held != sheet:
+            self._sheet = _, tickets = sheet, self._draw_sheet(sheet)
+        return tickets[place * BLOCK : (place + 1) * BLOCK]
+
+    def _draw_sheet(self, sheet: int) -> Tickets:
+        count = min(_BLOCKS_PER_SHEET * BLOCK, self._total - sheet * _BLOCKS_PER_SHEET * BLOCK)
+        return self._arena.draw_tickets(self._stream.branch(Purpose.MAZES, sheet), count)
 
     def _count(self, position: int, outcomes: Records, starts: set[tuple[int, int]]) -> None:
-        scores = outcomes["score"]
-        misses = np.flatnonzero(scores != FULL_SCORE)
+        misses, first_miss, points, squares, moves, ticks = _totals(outcomes)
         with self._lock:
             self._played += len(outcomes)
-            self._missed += len(misses)
-            self._points += round(float(scores.sum()) * _SCORE_UNITS)
-            self._squares += round(float(np.square(scores).sum()) * _SCORE_UNITS)
-            self._moves += int(outcomes["moves"].sum())
-            self._ticks += int(outcomes["ticks"].sum())
+            self._missed += misses
+            self._points += round(points * _SCORE_UNITS)
+            self._squares += round(squares * _SCORE_UNITS)
+            self._moves += moves
+            self._ticks += ticks
             self._starts |= starts
-            if len(misses):
-                self._first_miss = min(position + int(misses[0]) + 1, self._first_miss or self._total)
+            if misses:
+                self._first_miss = min(position + first_miss + 1, self._first_miss or self._total)
 
     def score(self) -> Score:
         """Of the mazes played so far."""

@@ -13,7 +13,7 @@ from fastbrain.simulation.layout import Records
 from fastbrain.simulation.states import fresh_mouse
 
 # Stimulations in one call. Tens of milliseconds at most, so that Ctrl-C is heard.
-WORK_PER_CALL = 100_000
+WORK_PER_CALL = 300_000
 # Noise events drawn at a time.
 _NOISE_EVENTS = 2048
 _NOISE_EVENTS_IN_CACHE = 256
@@ -40,7 +40,7 @@ class Mouse:
         self._mice = _copy(fresh_mouse())
         self._mouse = self._mice[0]
         self._mouse["gap_scale"] = circuit.gap_scale
-        self._mouse["ticks_at_a_time"] = 1 + 10 * WORK_PER_CALL // (len(circuit.edges) + 1)
+        self._mouse["ticks_at_a_time"] = 1 + 4 * WORK_PER_CALL // (len(circuit.edges) + 1)
         self._neurons = _copy(circuit.neurons)
         is_large = len(circuit.neurons) > layout.LARGE_CIRCUIT
         events = _NOISE_EVENTS_IN_CACHE if is_large else _NOISE_EVENTS

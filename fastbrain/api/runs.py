@@ -133,7 +133,7 @@ def resume_events(run: PathLike, *, generations: int | None = None, threads: int
 
 
 def thin(run: PathLike) -> None:
-    """Delete a run's log and every brain but the final one. Its history and diagram stay."""
+    """Delete a run's log and the brains that it evolved on the way. Its history and diagram stay."""
     with run_writer.opening(Path(run)) as folder:
         run_writer.thin(folder)
 

@@ -3,6 +3,7 @@
 import math
 import re
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -93,5 +94,13 @@ maze = click.option(
     "--maze",
     metavar="open|walls|FILE",
     help="Where the mouse runs.  [default: a run folder's own, else open]",
+)
+generation_limit = partial(
+    click.option,
+    "--generations",
+    type=GENERATIONS,
+    default=limits.DEFAULT_GENERATIONS,
+    show_default=True,
+    metavar="MAX",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")

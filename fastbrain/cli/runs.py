@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from fastbrain import limits
 from fastbrain.cli import options
 from fastbrain.cli.output import advise_resuming
 
@@ -33,14 +32,7 @@ _delay = click.option(
     show_default=True,
     help="classic is the original's.",
 )
-@click.option(
-    "--generations",
-    type=options.GENERATIONS,
-    default=limits.DEFAULT_GENERATIONS,
-    show_default=True,
-    metavar="MAX",
-    help="Stop after this many, with exit code 3.",
-)
+@options.generation_limit(help="Stop after this many, with exit code 3.")
 @click.option(
     "--from", "start", type=options.PATH, metavar="BRAIN", help="Start from this brain, not a blank one."
 )
@@ -104,7 +96,8 @@ def resume(
 def thin(run: Path) -> None:
     """Delete a run's log and every brain but the final one.
 
-    The history and the diagram stay. An unfinished run keeps its champion, and can no longer be resumed.
+    The history, the diagram and a brain given with --from stay.
+    An unfinished run keeps its champion, and can no longer be resumed.
 
     \b
     Example:

@@ -39,14 +39,7 @@ if TYPE_CHECKING:
     show_default=True,
     help="standard,classic for both.",
 )
-@click.option(
-    "--generations",
-    type=options.GENERATIONS,
-    default=limits.DEFAULT_GENERATIONS,
-    show_default=True,
-    metavar="MAX",
-    help="A run that reaches this counts as unfinished.",
-)
+@options.generation_limit(help="A run that reaches this counts as unfinished.")
 @options.maze
 @click.option("--out", type=options.PATH, metavar="DIR", help="[default: in runs/, named after the settings]")
 @click.option(

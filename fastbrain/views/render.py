@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Sequence
 from html import escape
 from pathlib import Path
@@ -67,9 +68,18 @@ def require_picture_suffix(path: Path) -> None:
 
 def _succeeds(command: list[str], environment: dict[str, str]) -> bool:
     try:
-        child = subprocess.run(command, env=environment, capture_output=True, timeout=TIME_LIMIT_SECONDS)
+        child = subprocess.Popen(
+            command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        )
     except OSError:
         return False
-    except subprocess.TimeoutExpired:
-        raise FastbrainError(f"Graphviz did not finish within {TIME_LIMIT_SECONDS} seconds") from None
+    deadline = time.monotonic() + TIME_LIMIT_SECONDS
+    try:
+        while child.poll() is None:  # `subprocess`'s own waits linger after Ctrl-C, and leave a zombie.
+            if time.monotonic() > deadline:
+                raise FastbrainError(f"Graphviz did not finish within {TIME_LIMIT_SECONDS} seconds")
+            time.sleep(0.002)
+    finally:
+        child.kill()
+        child.wait()
     return child.returncode == 0

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastbrain import model
-from fastbrain.errors import FastbrainError, require_range, whole_in_range
-from fastbrain.limits import MAX_SEED
-from fastbrain.streams import Purpose, Stream
+from fastbrain.base.errors import FastbrainError, require_range, whole_in_range
+from fastbrain.base.limits import MAX_SEED
+from fastbrain.base.streams import Purpose, Stream
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 import fastbrain
 from fastbrain import Brain, FastbrainError, Neuron
-from fastbrain.analysis.paths import Paths
-from fastbrain.storage import text as text_module
+from fastbrain.base import text as text_module
+from fastbrain.paths import Paths
 from fastbrain.storage.exports import FORMATS
 from support import DATA, random_brain
 

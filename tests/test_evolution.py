@@ -9,18 +9,18 @@ import pytest
 
 import fastbrain
 from fastbrain import CLASSIC, STANDARD, Brain, FastbrainError, Generation, Neuron, Record, Rounds
-from fastbrain.evolution import exam as exam_module
+from fastbrain.base.streams import Stream
 from fastbrain.evolution import trial as trial_module
-from fastbrain.evolution.exam import Exam
 from fastbrain.evolution.mutation import draw_sites, mutate
 from fastbrain.evolution.trial import Trial
 from fastbrain.evolution.verdict import judge
+from fastbrain.simulation import exam as exam_module
 from fastbrain.simulation.arena import OpenField
-from fastbrain.simulation.circuit import Circuit
-from fastbrain.simulation.layout import OUTCOME
+from fastbrain.simulation.exam import Exam
 from fastbrain.simulation.mouse import Mouse
+from fastbrain.simulation.structs import OUTCOME
+from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
-from fastbrain.streams import Stream
 from fastbrain.views import status
 from support import LARGE_PUBLISHED, SMALL_PUBLISHED, needs_published, random_brain, records_of
 
@@ -146,7 +146,7 @@ def test_verdicts_and_closing_lines_to_the_character():
 
 
 def test_the_exam_equals_its_blocks_played_one_by_one():
-    circuit, arena = Circuit.of(fastbrain.design(25, seed=2)), OpenField()
+    circuit, arena = Wiring.of(fastbrain.design(25, seed=2)), OpenField()
     exam = Exam(circuit, arena, Stream(1), 1300)
     with Workers(3) as workers:
         list(exam.sit(workers))
@@ -171,7 +171,7 @@ def test_a_sample_longer_than_a_sheet_is_the_same_on_any_thread_count(monkeypatc
 
 
 def test_a_failing_exam_stops_early_at_the_same_first_miss():
-    circuit = Circuit.of(fastbrain.design(42, seed=2))
+    circuit = Wiring.of(fastbrain.design(42, seed=2))
     whole = Exam(circuit, OpenField(), Stream(1), 50_000).sit_alone(lambda: False)
     assert whole.first_miss > 506
     for threads in (1, 4):

@@ -6,13 +6,13 @@ import pytest
 
 import fastbrain
 from fastbrain import Brain, Neuron
-from fastbrain.simulation import circuit as circuit_module
 from fastbrain.simulation import mouse as mouse_module
+from fastbrain.simulation import wiring as wiring_module
 from fastbrain.simulation.arena import OpenField, open_mazes
-from fastbrain.simulation.circuit import Circuit
-from fastbrain.simulation.layout import LARGE_CIRCUIT
 from fastbrain.simulation.mouse import Mouse
-from fastbrain.simulation.walls import GeneratedWalls
+from fastbrain.simulation.structs import LARGE_WIRING
+from fastbrain.simulation.wiring import Wiring
+from fastbrain.worlds.walls import GeneratedWalls
 from reference import Corridors, OpenGround, ReferenceMouse
 from support import DATA, PUBLISHED, dense_brain, random_brain, wired
 
@@ -34,7 +34,7 @@ SHAPES = [
 def stepping(request, monkeypatch):
     """Force each way of stepping through time, whichever the brain would get by itself."""
     share = {"every tick": 0, "skipping": 1}[request.param]
-    monkeypatch.setattr(circuit_module, "SKIP_BELOW_NOISE_SHARE", share)
+    monkeypatch.setattr(wiring_module, "SKIP_BELOW_NOISE_SHARE", share)
 
 
 def trace_noise(state, nodes):
@@ -62,7 +62,7 @@ def ground_and_start(arena, mazes, index):
 def twins(brain, seed, **layout):
     """The kernel's mouse and the reference's, given the same noise."""
     noise = np.random.default_rng(seed).integers(4, brain.nodes, size=30_000)
-    mouse = Mouse(Circuit.of(brain, **layout), 0)
+    mouse = Mouse(Wiring.of(brain, **layout), 0)
     mouse.dictate_noise(noise)
     return mouse, ReferenceMouse(brain, noise.tolist())
 
@@ -83,7 +83,7 @@ def test_all_generated_traces_are_present():
 def test_trace_of_the_original(trace, stepping):
     brain, expected = trace_brain(trace), trace["mazes"]
     mazes = open_mazes(*(np.array([maze[who] for maze in expected]) for who in ("mouse", "cheese")))
-    mouse = Mouse(Circuit.of(brain), 0)
+    mouse = Mouse(Wiring.of(brain), 0)
     mouse.dictate_noise(np.array([*islice(trace_noise(trace["noise_seed"], brain.nodes), 800 * len(mazes))]))
 
     for outcome, maze in zip(mouse.play(mazes), expected, strict=True):
@@ -117,9 +117,9 @@ def test_a_film_shows_each_firing_of_the_reference(shape, stepping):
     reel = np.concatenate([reel.copy() for reel, _ in mouse.film(maze)])
     reference.play(*ground_and_start(OpenField(), maze, 0))
     filmed = zip(
-        reel["tick"], mouse.circuit.numbers_of(reel["slot"]), map(maze.position, reel["cell"]), strict=True
+        reel["tick"], mouse.wiring.numbers_of(reel["slot"]), map(maze.position, reel["cell"]), strict=True
     )
-    assert list(filmed) == [firing for firing in reference.firings if firing[1] in mouse.circuit.numbers]
+    assert list(filmed) == [firing for firing in reference.firings if firing[1] in mouse.wiring.numbers]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -127,7 +127,7 @@ def test_cutting_a_circuit_equals_cutting_its_brain(seed, stepping):
     brain = random_brain(seed, 60)
     kept = np.random.default_rng(seed).random(brain.connections) < 0.6
     noise = np.random.default_rng(seed).integers(4, 60, size=2400)
-    mouse = Mouse(Circuit.of(brain).with_connections(kept), 0)
+    mouse = Mouse(Wiring.of(brain).with_connections(kept), 0)
     mouse.dictate_noise(noise)
     reference = ReferenceMouse(brain.with_connections(kept), noise.tolist())
     assert_plays_like_reference(mouse, reference, OpenField(), OpenField().mazes(np.array([1, 5000, 99999])))
@@ -135,37 +135,37 @@ def test_cutting_a_circuit_equals_cutting_its_brain(seed, stepping):
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 def test_neither_budget_nor_batching_changes_a_result(shape, monkeypatch):
-    circuit, tickets = Circuit.of(random_brain(3, **shape)), np.arange(12) * 7919
-    at_once = Mouse(circuit, 5).play(OpenField().mazes(tickets))
+    wiring, tickets = Wiring.of(random_brain(3, **shape)), np.arange(12) * 7919
+    at_once = Mouse(wiring, 5).play(OpenField().mazes(tickets))
     monkeypatch.setattr(mouse_module, "WORK_PER_CALL", 3)
-    mouse = Mouse(circuit, 5)
+    mouse = Mouse(wiring, 5)
     in_pieces = [mouse.play(OpenField().mazes(piece)) for piece in np.split(tickets, [1, 5])]
     assert np.array_equal(np.concatenate(in_pieces), at_once)
 
 
 @pytest.mark.parametrize("ticks_before", [2**31 - 900, 2**32 - 900])
 def test_a_long_life_does_not_confuse_the_queue(ticks_before):
-    circuit, mazes = Circuit.of(random_brain(2, 40, degrees=(2, 5))), OpenField().mazes(np.arange(4) * 999)
-    veteran = Mouse(circuit, 1)
+    wiring, mazes = Wiring.of(random_brain(2, 40, degrees=(2, 5))), OpenField().mazes(np.arange(4) * 999)
+    veteran = Mouse(wiring, 1)
     veteran._mouse["now"] = ticks_before
-    assert np.array_equal(veteran.play(mazes), Mouse(circuit, 1).play(mazes))
+    assert np.array_equal(veteran.play(mazes), Mouse(wiring, 1).play(mazes))
 
 
 @pytest.mark.parametrize(
-    "brain", [random_brain(1, 25, degrees=(1, 4)), dense_brain(LARGE_CIRCUIT + 5000, 2)], ids=repr
+    "brain", [random_brain(1, 25, degrees=(1, 4)), dense_brain(LARGE_WIRING + 5000, 2)], ids=repr
 )
 def test_with_its_own_noise_and_prefetching_it_equals_the_reference(brain):
-    circuit, mazes = Circuit.of(brain), OpenField().mazes(np.arange(3) * 7919)
-    source = Mouse(circuit, 9)  # The same seed with room for every event, to learn what they will be.
+    wiring, mazes = Wiring.of(brain), OpenField().mazes(np.arange(3) * 7919)
+    source = Mouse(wiring, 9)  # The same seed with room for every event, to learn what they will be.
     source._noise_slots, source._mouse["next_noise"] = np.empty(2400, np.uint32), 2400
     source.play(OpenField().mazes(np.zeros(1, np.int64)))
-    reference = ReferenceMouse(brain, circuit.numbers_of(source._noise_slots).tolist())
-    assert_plays_like_reference(Mouse(circuit, 9), reference, OpenField(), mazes)
+    reference = ReferenceMouse(brain, wiring.numbers_of(source._noise_slots).tolist())
+    assert_plays_like_reference(Mouse(wiring, 9), reference, OpenField(), mazes)
 
 
 def noise_drawn(brain, refills):
     """The slots of the noise events that the kernel drew for itself, and the gaps between them."""
-    mouse, maze = Mouse(Circuit.of(brain), 11), OpenField().mazes(np.zeros(1, np.int64))
+    mouse, maze = Mouse(Wiring.of(brain), 11), OpenField().mazes(np.zeros(1, np.int64))
     slots, gaps = [], []
     for _ in range(refills):
         mouse._mouse["next_noise"] = len(mouse._noise_slots)
@@ -173,7 +173,7 @@ def noise_drawn(brain, refills):
         mouse.play(maze)
         slots.append(mouse._noise_slots.copy())
         gaps.append(np.diff(mouse._noise_ticks.astype(np.int64)))
-    return mouse.circuit, np.concatenate(slots), np.concatenate(gaps)
+    return mouse.wiring, np.concatenate(slots), np.concatenate(gaps)
 
 
 def assert_fits(observed, shares):
@@ -192,16 +192,16 @@ def test_noise_is_uniform_and_independent_from_tick_to_tick():
 
 
 def test_noise_misses_the_unconnected_in_proportion():
-    circuit, slots, _ = noise_drawn(wired(40, {20: (30,)}), 100)
+    wiring, slots, _ = noise_drawn(wired(40, {20: (30,)}), 100)
     hit, counts = np.unique(slots, return_counts=True)
-    assert hit.tolist() == sorted({*circuit.slots_of(np.arange(4, 40))})
+    assert hit.tolist() == sorted({*wiring.slots_of(np.arange(4, 40))})
     assert_fits(counts, [29 / 36 if slot == 9 else 1 / 36 for slot in hit])
 
 
 @pytest.mark.parametrize("nodes", [1000, 10**6, 10**12])
 def test_skipped_noise_has_the_same_distribution(nodes):
-    circuit, slots, gaps = noise_drawn(wired(nodes, {20: (30, 999)}), 2000)
-    numbers, counts = np.unique(circuit.numbers_of(slots), return_counts=True)
+    wiring, slots, gaps = noise_drawn(wired(nodes, {20: (30, 999)}), 2000)
+    numbers, counts = np.unique(wiring.numbers_of(slots), return_counts=True)
     assert numbers.tolist() == [4, 5, 6, 7, 8, 20, 30, 999]
     assert_fits(counts, np.full(8, 1 / 8))
 

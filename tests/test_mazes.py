@@ -5,10 +5,10 @@ import pytest
 
 import fastbrain
 from fastbrain import FastbrainError
+from fastbrain.base.streams import Stream
 from fastbrain.simulation.arena import OpenField
-from fastbrain.simulation.walls import GeneratedWalls
 from fastbrain.storage.maze_file import maze_text, open_arena
-from fastbrain.streams import Stream
+from fastbrain.worlds.walls import GeneratedWalls
 from reference import Corridors
 from support import ROOT
 

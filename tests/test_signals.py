@@ -8,8 +8,8 @@ import pytest
 
 import fastbrain
 from fastbrain.simulation.arena import OpenField
-from fastbrain.simulation.circuit import Circuit
 from fastbrain.simulation.mouse import Mouse
+from fastbrain.simulation.wiring import Wiring
 from support import dense_brain, posix_only, records_of, wait_until, without_module
 
 pytestmark = posix_only
@@ -76,7 +76,7 @@ def test_ctrl_c_while_compiling(tmp_path, start):
 
 def test_the_kernel_returns_often_within_one_maze_of_a_dense_brain():
     asked = []
-    outcomes = Mouse(Circuit.of(dense_brain(200_000, 10)), 1).play(
+    outcomes = Mouse(Wiring.of(dense_brain(200_000, 10)), 1).play(
         OpenField().mazes(np.array([1000])),
         lambda: asked.append(True) or len(asked) > 5,
     )

@@ -12,9 +12,9 @@ import pytest
 from PIL import Image
 
 import fastbrain
-from fastbrain.sweep.figures import table_text
-from fastbrain.sweep.grid import Row
-from fastbrain.sweep.summary import estimate, summarise
+from fastbrain.sweeps.figures import table_text
+from fastbrain.sweeps.grid import Row
+from fastbrain.sweeps.summary import estimate, summarise
 from support import posix_only, wait_until, without_module
 
 GRID = ("sweep", "--nodes", "1k,1M", "--seeds", 3, "--rules", "standard,classic", "--generations", 25)
@@ -79,7 +79,7 @@ def test_a_stopped_sweep_does_only_what_is_missing(tmp_path, start, cli, refused
 def test_one_failing_run_does_not_stop_the_rest(tmp_path, cli, failure):
     sabotage = f"""
 import os
-from fastbrain.sweep import grid
+from fastbrain.sweeps import grid
 def evolve(*arguments, real=grid.evolve, **options):
     if options["seed"] == 2:
         {failure}

@@ -8,16 +8,16 @@ import numpy as np
 
 from fastbrain.analysis.graph import Route, shortest_routes
 from fastbrain.analysis.knockout import Cut, falls_short, knock_out, likeliest_first
-from fastbrain.analysis.paths import Paths
 from fastbrain.analysis.pruning import Kept, prune
+from fastbrain.base.errors import FastbrainError
+from fastbrain.base.streams import Stream
 from fastbrain.brain import Brain, Numbers
-from fastbrain.errors import FastbrainError
-from fastbrain.evolution.exam import Exam, Score, warm_up
+from fastbrain.paths import Paths
 from fastbrain.simulation.arena import BLOCK, Arena
-from fastbrain.simulation.circuit import Circuit
+from fastbrain.simulation.exam import Exam, Score, warm_up
 from fastbrain.simulation.mouse import StopCheck, after_seconds, never
+from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
-from fastbrain.streams import Stream
 
 # Called with a stage's name, how much of it is done, and its total.
 OnStage = Callable[[str, float, float], None]
@@ -56,7 +56,7 @@ class Study:
         self, brain: Brain, arena: Arena, seed: int, seconds: float, workers: Workers, on_stage: OnStage
     ) -> None:
         warm_up(arena)
-        self._brain, self._circuit, self._arena, self._seed = brain, Circuit.of(brain), arena, seed
+        self._brain, self._wiring, self._arena, self._seed = brain, Wiring.of(brain), arena, seed
         self._seconds, self._workers, self._on_stage = seconds, workers, on_stage
         self._suspects = likeliest_first(brain)[::-1]
         is_hairball = brain.connections > _HAIRBALL_CONNECTIONS
@@ -66,7 +66,7 @@ class Study:
 
     def run(self) -> Explanation:
         half_time, self._out_of_time = after_seconds(self._seconds / 2), after_seconds(self._seconds)
-        baseline = self._sit(self._circuit, _KNOCK_OUT, self._cut_mazes, self._out_of_time)
+        baseline = self._sit(self._wiring, _KNOCK_OUT, self._cut_mazes, self._out_of_time)
         if baseline is None:
             raise FastbrainError(
                 f"this brain cannot play {self._cut_mazes:,} mazes in {self._seconds:g} s; raise the budget"
@@ -102,18 +102,18 @@ class Study:
     def _minimise(self, cuts: tuple[Cut, ...]) -> tuple[Kept, tuple[Score, Score] | None]:
         """Prune against a sample. If the brain hardly misses, the exam then has the last word."""
         everything, groups = np.ones(self._brain.connections, np.bool_), self._groups(cuts)
-        screen = self._sit(self._circuit, _SCREEN, self._screen_mazes, self._out_of_time)
+        screen = self._sit(self._wiring, _SCREEN, self._screen_mazes, self._out_of_time)
         if screen is None:
             return everything, None
         misses = screen.mazes - screen.found
         if misses > _RARE_MISS_SHARE * screen.mazes:
-            second = self._sit(self._circuit, _SECOND_SCREEN, self._screen_mazes, self._out_of_time)
+            second = self._sit(self._wiring, _SECOND_SCREEN, self._screen_mazes, self._out_of_time)
             if second is None:
                 return everything, None
             samples = {_SCREEN: screen, _SECOND_SCREEN: second}
             return self._prune(everything, groups, lambda kept: self._keeps_up(kept, samples)), None
 
-        exam = self._sit(self._circuit, _EXAM, None, self._out_of_time)
+        exam = self._sit(self._wiring, _EXAM, None, self._out_of_time)
         if exam is None:
             return everything, None
         passed = {everything.tobytes(): exam}
@@ -162,20 +162,20 @@ class Study:
 
     def _sit_with(self, kept: Kept, purpose: int, mazes: int | None, misses_allowed: float) -> Score | None:
         return self._sit(
-            self._circuit.with_connections(kept), purpose, mazes, self._out_of_time, misses_allowed
+            self._wiring.with_connections(kept), purpose, mazes, self._out_of_time, misses_allowed
         )
 
     def _score(self, brain: Brain, purpose: int, mazes: int) -> Score:
-        score = self._sit(Circuit.of(brain), purpose, mazes, never)
+        score = self._sit(Wiring.of(brain), purpose, mazes, never)
         assert score is not None
         return score
 
     def _sit(
-        self, circuit: Circuit, purpose: int, mazes: int | None, out_of_time: StopCheck,
+        self, wiring: Wiring, purpose: int, mazes: int | None, out_of_time: StopCheck,
         misses_allowed: float = math.inf,
     ) -> Score | None:  # fmt: skip
         """None if time ran out."""
-        exam = Exam(circuit, self._arena, self._stream(purpose), mazes, misses_allowed)
+        exam = Exam(wiring, self._arena, self._stream(purpose), mazes, misses_allowed)
         for _ in exam.sit(self._workers, out_of_time):
             pass
         if exam.finished or exam.failed:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastbrain.analysis.paths import Paths
+from fastbrain.base.streams import Stream
 from fastbrain.brain import Brain, Numbers
-from fastbrain.evolution.exam import Exam, Score
+from fastbrain.paths import Paths
 from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.circuit import Circuit
+from fastbrain.simulation.exam import Exam, Score
 from fastbrain.simulation.mouse import StopCheck
+from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
-from fastbrain.streams import Stream
 
 _ESSENTIAL_STANDARD_ERRORS = 3.0
 _CUTS_PER_THREAD = 2
@@ -53,10 +53,10 @@ def knock_out(
     brain: Brain, arena: Arena, stream: Stream, baseline: Score, workers: Workers, out_of_time: StopCheck
 ) -> Iterator[Cut]:
     """Cut each connection in turn. `baseline` is the whole brain's score on this stream's mazes."""
-    circuit = Circuit.of(brain)
+    wiring = Wiring.of(brain)
 
     def cut(index: int) -> Cut | None:
-        without = circuit.with_connections(np.arange(brain.connections) != index)
+        without = wiring.with_connections(np.arange(brain.connections) != index)
         exam = Exam(without, arena, stream, baseline.mazes)
         score = exam.sit_alone(lambda: workers.stopped() or out_of_time())
         if not exam.finished:

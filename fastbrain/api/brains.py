@@ -5,25 +5,25 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from fastbrain.base.atomic import write_atomically
+from fastbrain.base.errors import FastbrainError, whole_in_range
+from fastbrain.base.limits import DEFAULT_NODES, MAX_MAZES
+from fastbrain.base.streams import Purpose, Stream, seed_or_fresh
+from fastbrain.base.words import counted, mazes_won
 from fastbrain.brain import Brain
-from fastbrain.errors import FastbrainError, whole_in_range
-from fastbrain.evolution.exam import Exam, Score, warm_up
 from fastbrain.evolution.experiment import Settings
 from fastbrain.evolution.lineage import Lineage
-from fastbrain.limits import DEFAULT_NODES, MAX_MAZES
 from fastbrain.simulation.arena import BLOCK, Arena, OpenField
-from fastbrain.simulation.circuit import Circuit
+from fastbrain.simulation.exam import Exam, Score, warm_up
 from fastbrain.simulation.mouse import after_seconds
+from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
-from fastbrain.storage.atomic import write_atomically
 from fastbrain.storage.brain_file import read_brain
 from fastbrain.storage.exports import FORMATS
 from fastbrain.storage.maze_file import open_arena
 from fastbrain.storage.run_folder import DIAGRAMS, RunFolder, is_run_record
-from fastbrain.streams import Purpose, Stream, seed_or_fresh
 from fastbrain.views.diagram import Diagram, diagram_of
 from fastbrain.views.render import require_picture_suffix
-from fastbrain.views.words import counted, mazes_won
 
 PathLike = str | os.PathLike[str]
 BrainLike = Brain | PathLike
@@ -95,7 +95,7 @@ def score_of(
         mazes = whole_in_range("the number of mazes", mazes, 1, MAX_MAZES)
     with Workers(threads) as workers:
         warm_up(subject.arena)
-        exam = Exam(Circuit.of(subject.brain), subject.arena, Stream(seed).branch(Purpose.EXAM), mazes)
+        exam = Exam(Wiring.of(subject.brain), subject.arena, Stream(seed).branch(Purpose.EXAM), mazes)
         for progress in exam.sit(workers):
             if on_progress:
                 on_progress(progress.done, progress.total)
@@ -137,7 +137,7 @@ def run_notes(champion: Brain, settings: Settings, lineage: Lineage) -> list[str
 
 def sample_note(brain: Brain, arena: Arena) -> str:
     warm_up(arena)
-    exam = Exam(Circuit.of(brain), arena, Stream(0), _SAMPLE_MAZES)
+    exam = Exam(Wiring.of(brain), arena, Stream(0), _SAMPLE_MAZES)
     score = exam.sit_alone(after_seconds(_SAMPLE_SECONDS))
     if score.mazes == 0:
         return f"No sample: a single maze takes this brain more than {_SAMPLE_SECONDS:.0f} seconds"

@@ -7,20 +7,20 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fastbrain.api.brains import BrainLike, MazeLike, PathLike, Subject, run_notes
+from fastbrain.base.atomic import write_atomically
+from fastbrain.base.errors import FastbrainError, whole_in_range
+from fastbrain.base.limits import DEFAULT_GENERATIONS, DEFAULT_NODES, MAX_GENERATIONS, MAX_THREADS
+from fastbrain.base.streams import seed_or_fresh
 from fastbrain.brain import Brain
-from fastbrain.errors import FastbrainError, whole_in_range
-from fastbrain.evolution.exam import ExamProgress
 from fastbrain.evolution.experiment import Experiment, Generation, Settings
 from fastbrain.evolution.lineage import Checkpoint, Lineage, Record
 from fastbrain.evolution.rules import Rules, rules_named
 from fastbrain.evolution.trial import Rounds
-from fastbrain.limits import DEFAULT_GENERATIONS, DEFAULT_NODES, MAX_GENERATIONS, MAX_THREADS
 from fastbrain.model import MAX_NODES, MIN_NODES
+from fastbrain.simulation.exam import ExamProgress
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage import run_writer
-from fastbrain.storage.atomic import write_atomically
 from fastbrain.storage.run_folder import DIAGRAMS, Manifest, RunFolder, version_name
-from fastbrain.streams import seed_or_fresh
 from fastbrain.views import status
 from fastbrain.views.diagram import diagram_of
 

@@ -4,10 +4,10 @@ import math
 
 from fastbrain.analysis.explanation import Explanation, OnStage, Study
 from fastbrain.api.brains import BrainLike, MazeLike, Subject
-from fastbrain.errors import require_range
-from fastbrain.limits import DEFAULT_EXPLAIN_SECONDS
+from fastbrain.base.errors import require_range
+from fastbrain.base.limits import DEFAULT_EXPLAIN_SECONDS
+from fastbrain.base.streams import seed_or_fresh
 from fastbrain.simulation.workers import Workers
-from fastbrain.streams import seed_or_fresh
 
 
 def explain(

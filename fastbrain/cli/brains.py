@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from fastbrain import limits
+from fastbrain.base import limits
+from fastbrain.base.progress import progress_bar
+from fastbrain.base.words import mazes_won
 from fastbrain.cli import options
 from fastbrain.cli.output import answer, notice
-from fastbrain.views.progress import progress_bar
-from fastbrain.views.words import mazes_won
 
 
 def _mazes_or_all(context: click.Context, parameter: click.Parameter, value: Any) -> int | None:
@@ -41,7 +41,7 @@ def test(
       fastbrain test runs/latest --mazes 20000
     """
     from fastbrain.api.brains import Subject, score_of
-    from fastbrain.streams import seed_or_fresh
+    from fastbrain.base.streams import seed_or_fresh
 
     subject, seed = Subject.of(brain, maze), seed_or_fresh(seed)
     notice(f"Testing with seed {seed}")
@@ -97,7 +97,7 @@ def design(out: Path, nodes: int, seed: int | None, as_json: bool) -> None:
       fastbrain design --nodes 1M --out designed.brain
     """
     from fastbrain.api.brains import design, save
-    from fastbrain.streams import seed_or_fresh
+    from fastbrain.base.streams import seed_or_fresh
 
     seed = seed_or_fresh(seed)
     save(design(nodes, seed=seed), out, "fastbrain")

@@ -5,10 +5,10 @@ import sys
 
 import click
 
+from fastbrain.base.errors import FastbrainError
 from fastbrain.cli import brains, insight, runs, sweep
 from fastbrain.cli.output import notice
 from fastbrain.cli.process import EXIT_FAILURE, EXIT_USAGE
-from fastbrain.errors import FastbrainError
 from fastbrain.version import __version__
 
 

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import click
 
-from fastbrain import limits, model
+from fastbrain import model
+from fastbrain.base import limits
+from fastbrain.base.errors import FastbrainError
+from fastbrain.base.progress import progress_bar, staged_progress_bar
 from fastbrain.cli import options
 from fastbrain.cli.output import answer, notice
-from fastbrain.errors import FastbrainError
-from fastbrain.views.progress import progress_bar, staged_progress_bar
 
 _MOST_MAZES_IN_A_GIF = 10
 
@@ -53,9 +54,9 @@ def watch(brain: Path, gif: Path | None, mazes: int, speed: int, seed: int | Non
     from rich.console import Console
 
     from fastbrain.api.brains import Subject, require_replaceable
+    from fastbrain.base.atomic import write_atomically
+    from fastbrain.base.streams import seed_or_fresh
     from fastbrain.simulation.takes import Camera
-    from fastbrain.storage.atomic import write_atomically
-    from fastbrain.streams import seed_or_fresh
     from fastbrain.views import terminal
     from fastbrain.views.animation import animate
 
@@ -108,7 +109,7 @@ def explain(
         raise click.UsageError(f"--out names the brain file, so it should not end in {out.suffix}")
     from fastbrain.api.brains import Subject, require_replaceable, save
     from fastbrain.api.studies import explain
-    from fastbrain.streams import seed_or_fresh
+    from fastbrain.base.streams import seed_or_fresh
     from fastbrain.views.explanation import explanation_facts, explanation_text, minimal_diagram
 
     picture = Path(f"{out}.png")

@@ -5,16 +5,16 @@ import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from fastbrain.analysis.paths import Paths
 from fastbrain.api.runs import Events, Result, Started
+from fastbrain.base.progress import progress_bar
+from fastbrain.base.words import command_line, counted, mazes_won
 from fastbrain.cli.output import advise_resuming, answer, notice
 from fastbrain.cli.process import EXIT_UNFINISHED
-from fastbrain.evolution.exam import ExamProgress
 from fastbrain.evolution.experiment import Generation
+from fastbrain.paths import Paths
+from fastbrain.simulation.exam import ExamProgress
 from fastbrain.storage.run_folder import LOG
 from fastbrain.views import status
-from fastbrain.views.progress import progress_bar
-from fastbrain.views.words import command_line, counted, mazes_won
 
 # An exam that ends sooner than about this many of its progress events needs no bar.
 _EVENTS_BEFORE_A_BAR = 5

@@ -9,7 +9,8 @@ from typing import Any
 
 import click
 
-from fastbrain import limits, model
+from fastbrain import model
+from fastbrain.base import limits
 
 _COUNT = re.compile(
     r"([-+]?(?:\d+|\d{1,3}(?:,\d{3})+|\d+(?:_\d+)+)(?:\.\d+)?(?:e[-+]?\d{1,3})?)([kmgbt]?)", re.ASCII

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from fastbrain.base.words import command_line
 from fastbrain.cli.process import advise_on_interruption
-from fastbrain.views.words import command_line
 
 
 def notice(text: str) -> None:

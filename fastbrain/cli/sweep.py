@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fastbrain import limits
+from fastbrain.base import limits
+from fastbrain.base.errors import FastbrainError
+from fastbrain.base.progress import progress_bar
+from fastbrain.base.words import counted
 from fastbrain.cli import options
 from fastbrain.cli.output import answer, notice
 from fastbrain.cli.process import advise_on_interruption
-from fastbrain.errors import FastbrainError
-from fastbrain.views.progress import progress_bar
-from fastbrain.views.words import counted
 
 if TYPE_CHECKING:
-    from fastbrain.sweep.folder import SweepFolder
-    from fastbrain.sweep.grid import Grid, Row
-    from fastbrain.sweep.runner import Backend
+    from fastbrain.sweeps.folder import SweepFolder
+    from fastbrain.sweeps.grid import Grid, Row
+    from fastbrain.sweeps.runner import Backend
 
 
 @click.command()
@@ -68,9 +68,9 @@ def sweep(
         raise click.UsageError(f"a sweep has at most {limits.MAX_SWEEP_RUNS:,} runs")
     from fastbrain.storage.folders import RUNS
     from fastbrain.storage.maze_file import open_arena
-    from fastbrain.sweep import runner
-    from fastbrain.sweep.folder import RESULTS, SweepFolder
-    from fastbrain.sweep.grid import Grid
+    from fastbrain.sweeps import runner
+    from fastbrain.sweeps.folder import RESULTS, SweepFolder
+    from fastbrain.sweeps.grid import Grid
 
     grid = Grid(nodes, rules, seeds, generations, open_arena(maze or "open"))
     folder = SweepFolder(out or RUNS / grid.folder_name(), grid)
@@ -81,7 +81,7 @@ def sweep(
         advise_on_interruption("The finished runs are saved, and the same command will do the rest.")
         _follow(folder, backend)
         summary = runner.conclude(folder)
-    from fastbrain.sweep.figures import table_text
+    from fastbrain.sweeps.figures import table_text
 
     text = f"{table_text(summary)}\n\nRuns  {folder.path / RESULTS}\nPlot  {folder.path / runner.PLOT}"
     answer(
@@ -94,16 +94,16 @@ def sweep(
 
 
 def _local(grid: "Grid", workers: int | None) -> "Backend":
-    from fastbrain.evolution.exam import warm_up
+    from fastbrain.simulation.exam import warm_up
     from fastbrain.simulation.workers import usable_cores
-    from fastbrain.sweep.local import run_locally
+    from fastbrain.sweeps.local import run_locally
 
     warm_up(grid.arena)  # One compile here, in place of one in every worker.
     return partial(run_locally, workers=min(workers or usable_cores(), len(grid)))
 
 
 def _remote(address: str, stack: ExitStack) -> "Backend":
-    from fastbrain.sweep.cluster import connected
+    from fastbrain.sweeps.cluster import connected
 
     cluster = stack.enter_context(connected(address))
     notice(
@@ -114,7 +114,7 @@ def _remote(address: str, stack: ExitStack) -> "Backend":
 
 
 def _follow(folder: "SweepFolder", backend: "Backend") -> None:
-    from fastbrain.sweep.runner import run_missing
+    from fastbrain.sweeps.runner import run_missing
 
     total = len(folder.grid)
     done = total - sum(1 for _ in folder.missing())

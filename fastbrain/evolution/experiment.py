@@ -4,18 +4,18 @@ import math
 from collections.abc import Generator
 from dataclasses import dataclass
 
-from fastbrain.analysis.paths import Paths
+from fastbrain.base.streams import Purpose, Stream
 from fastbrain.brain import Brain
-from fastbrain.evolution.exam import FULL_SCORE, Exam, ExamProgress, Score, warm_up
 from fastbrain.evolution.lineage import Checkpoint, Outcome, Record, Winner
 from fastbrain.evolution.mutation import mutate
 from fastbrain.evolution.rules import Rules
 from fastbrain.evolution.trial import Rounds, Trial, run_trial
 from fastbrain.evolution.verdict import CONTROLS, MUTANTS, judge
+from fastbrain.paths import Paths
 from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.circuit import Circuit
+from fastbrain.simulation.exam import FULL_SCORE, Exam, ExamProgress, Score, warm_up
+from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
-from fastbrain.streams import Purpose, Stream
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Generation:
 class Experiment:
     def __init__(self, settings: Settings, checkpoint: Checkpoint, workers: Workers) -> None:
         self.settings, self.checkpoint, self._workers = settings, checkpoint, workers
-        self._control_circuit = Circuit.of(checkpoint.current)
+        self._control_wiring = Wiring.of(checkpoint.current)
 
     def run(self, generation_limit: int) -> Generator[Rounds | ExamProgress | Generation, None, None]:
         warm_up(self.settings.arena)
@@ -47,7 +47,7 @@ class Experiment:
             generation = yield from self._generation()
             self.checkpoint = self.checkpoint.after(generation.record, generation.brain)
             if generation.record.changes_brain:
-                self._control_circuit = Circuit.of(generation.brain)
+                self._control_wiring = Wiring.of(generation.brain)
             yield generation
 
     def _generation(self) -> Generator[Rounds | ExamProgress, None, Generation]:
@@ -57,19 +57,17 @@ class Experiment:
 
         random = stream.branch(Purpose.MUTATION).generator()
         brains = [control, control, *(mutate(control, lineage.mutations, rules, random) for _ in MUTANTS)]
-        circuits = [
-            self._control_circuit,
-            self._control_circuit,
-            *(Circuit.of(brains[row]) for row in MUTANTS),
+        wirings = [
+            self._control_wiring,
+            self._control_wiring,
+            *(Wiring.of(brains[row]) for row in MUTANTS),
         ]
-        trial = yield from run_trial(circuits, arena, rules, stream.branch(Purpose.TRIAL), self._workers)
+        trial = yield from run_trial(wirings, arena, rules, stream.branch(Purpose.TRIAL), self._workers)
 
         exam = None
         must_pass = rules.finish == "exam"
         if trial.on_a_streak or (must_pass and (trial.outcomes["score"][CONTROLS] == FULL_SCORE).all()):
-            sitting = Exam(
-                circuits[0], arena, stream.branch(Purpose.EXAM), None, 0 if must_pass else math.inf
-            )
+            sitting = Exam(wirings[0], arena, stream.branch(Purpose.EXAM), None, 0 if must_pass else math.inf)
             yield from sitting.sit(self._workers)
             exam = sitting.score()
             if exam.first_miss is None or not must_pass:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
-from fastbrain.errors import FastbrainError, require_range, whole_in_range
-from fastbrain.limits import MAX_GENERATIONS
+from fastbrain.base.errors import FastbrainError, require_range, whole_in_range
+from fastbrain.base.limits import MAX_GENERATIONS
 
 _MOST = 1_000_000
 

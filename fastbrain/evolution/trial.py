@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from fastbrain.base.streams import Stream
 from fastbrain.evolution.rules import Rules
 from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.circuit import Circuit
-from fastbrain.simulation.layout import OUTCOME, Records
 from fastbrain.simulation.mouse import Mouse
+from fastbrain.simulation.structs import OUTCOME, Structs
+from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
-from fastbrain.streams import Stream
 
 STREAK_ROUNDS = 20
 STREAK_SCORE = 99.9
@@ -33,7 +33,7 @@ class Rounds:
 
 @dataclass(frozen=True)
 class Trial:
-    outcomes: Records  # A row for each mouse, as in `Rounds`.
+    outcomes: Structs  # A row for each mouse, as in `Rounds`.
     means: NDArray[np.float64]
     on_a_streak: bool
 
@@ -43,16 +43,16 @@ class Trial:
 
 
 def run_trial(
-    circuits: Sequence[Circuit], arena: Arena, rules: Rules, stream: Stream, workers: Workers
+    wirings: Sequence[Wiring], arena: Arena, rules: Rules, stream: Stream, workers: Workers
 ) -> Generator[Rounds, None, Trial]:
     random = stream.generator()
-    noise_seeds = random.integers(2**63, size=len(circuits)).tolist()
-    mice = [Mouse(circuit, seed) for circuit, seed in zip(circuits, noise_seeds, strict=True)]
+    noise_seeds = random.integers(2**63, size=len(wirings)).tolist()
+    mice = [Mouse(wiring, seed) for wiring, seed in zip(wirings, noise_seeds, strict=True)]
     longest = min(
-        _LONGEST_BATCH, arena.batch_size, _CONNECTIONS_TIMES_ROUNDS_PER_BATCH // (len(circuits[0].edges) + 1)
+        _LONGEST_BATCH, arena.batch_size, _CONNECTIONS_TIMES_ROUNDS_PER_BATCH // (len(wirings[0].edges) + 1)
     )
 
-    def play(task: tuple[Mouse, NDArray[np.int64]]) -> Records:
+    def play(task: tuple[Mouse, NDArray[np.int64]]) -> Structs:
         mouse, tickets = task
         return mouse.play(arena.mazes(tickets), workers.stopped)
 

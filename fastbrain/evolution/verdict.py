@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from fastbrain.evolution.exam import FULL_SCORE
 from fastbrain.evolution.rules import Rules
 from fastbrain.evolution.trial import Trial
+from fastbrain.simulation.exam import FULL_SCORE
 
 CONTROLS, MUTANTS = slice(0, 2), (2, 3)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fastbrain.errors import FastbrainError
+from fastbrain.base.errors import FastbrainError
 from fastbrain.lab.arrays import Floats, Integers
 from fastbrain.lab.limits import MAX_MAGNITUDE
 

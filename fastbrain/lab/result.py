@@ -7,8 +7,8 @@ from typing import ClassVar, NamedTuple, Self
 
 from numpy.random import Generator
 
+from fastbrain.base.streams import Stream
 from fastbrain.lab.record import Record
-from fastbrain.streams import Stream
 
 
 class Stage(IntEnum):

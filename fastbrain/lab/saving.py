@@ -7,14 +7,14 @@ from typing import TypeVar
 
 import numpy as np
 
-from fastbrain.errors import FastbrainError, reporting_os_errors
+from fastbrain.base.atomic import write_atomically
+from fastbrain.base.errors import FastbrainError, reporting_os_errors
+from fastbrain.base.limits import MAX_SEED
+from fastbrain.base.text import quoted, read_chunks
 from fastbrain.lab.limits import MAX_RESULT_BYTES
 from fastbrain.lab.record import Record
 from fastbrain.lab.result import Result
-from fastbrain.limits import MAX_SEED
-from fastbrain.storage.atomic import write_atomically
 from fastbrain.storage.folders import RUNS, locked, new_folder
-from fastbrain.storage.text import quoted, read_chunks
 from fastbrain.version import __version__
 
 FILE_NAME = "result.json"

@@ -8,8 +8,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from fastbrain.simulation.layout import MAZE, Records
-from fastbrain.streams import Stream
+from fastbrain.base.streams import Stream
+from fastbrain.simulation.structs import MAZE, Structs
 
 Position = tuple[int, int]
 Tickets = NDArray[np.int64]
@@ -25,7 +25,7 @@ class Mazes:
     A grid is stored row after row with a border of wall, so that a step is an addition and cannot leave it.
     """
 
-    records: Records
+    records: Structs
     walls: NDArray[np.bool_]
     smells: NDArray[np.uint8]  # For each cell: front, rear, left, right.
     distances: NDArray[np.float64]
@@ -98,7 +98,7 @@ def open_mazes(mice: NDArray[np.integer], cheeses: NDArray[np.integer]) -> Mazes
     return Mazes(_records(*cells), *_open_ground())
 
 
-def _records(starts: NDArray[np.integer], cheeses: NDArray[np.integer]) -> Records:
+def _records(starts: NDArray[np.integer], cheeses: NDArray[np.integer]) -> Structs:
     records = np.empty(len(starts), MAZE)
     records["start"], records["cheese"], records["tick_limit"] = starts, cheeses, TICK_LIMIT
     records["scent_shift"] = _SIDE * _STRIDE + _SIDE - cheeses
@@ -106,7 +106,7 @@ def _records(starts: NDArray[np.integer], cheeses: NDArray[np.integer]) -> Recor
 
 
 @cache
-def _every_open_maze() -> Records:
+def _every_open_maze() -> Structs:
     places = np.arange(_MARGIN, _SIDE - _MARGIN, dtype=np.int32) + 1
     pairs = (places[axis] for axis in np.nonzero(abs(places[:, None] - places) >= _LEAST_GAP))
     return _records(*(np.add.outer(axis * _STRIDE, axis).ravel() for axis in pairs))

@@ -7,7 +7,7 @@ Five ideas make it fast, and none changes a result (docs/performance.md has the 
 3. A neuron whose stimulation will affect nothing else is stimulated as soon as it is queued.
    It then lingers only as a bit in the `occupied` mask, which the queue's quirk needs.
 4. Where noise seldom hits a simulated neuron, time jumps to the next tick on which anything fires.
-5. In a circuit too large for the cache, the memory that noise is about to need is fetched ahead.
+5. In a wiring too large for the cache, the memory that noise is about to need is fetched ahead.
 
 Indices are unsigned throughout, because numba tests every signed index for wrap-around.
 """
@@ -19,24 +19,24 @@ from numba import int64, uint32, uint64
 from numba.cpython.unsafe.numbers import leading_zeros
 from numpy.typing import NDArray
 
-from fastbrain.jit import inlined, lean_jit, outlined
+from fastbrain.base.jit import inlined, lean_jit, outlined
 from fastbrain.simulation.intrinsics import choose, seldom
-from fastbrain.simulation.layout import (
+from fastbrain.simulation.noise import draw_noise, warm_cache
+from fastbrain.simulation.structs import (
     ALREADY_QUEUED,
     FIRING,
     FIRST_SENSOR,
     HELD,
-    LARGE_CIRCUIT,
+    LARGE_WIRING,
     MOTOR_COUNT,
     NOBODY,
     ONE,
     VOLT,
     ZERO,
-    Record,
-    Records,
     Slots,
+    Struct,
+    Structs,
 )
-from fastbrain.simulation.noise import draw_noise, warm_cache
 
 _STAMP_PERIOD_BITS = 31
 
@@ -49,7 +49,7 @@ _NONE = np.uint64(2**63)  # No slot, so LLVM drops the comparison with it.
 
 @inlined
 def _fire(
-    mouse: Record, neurons: Records, edges: Records, neuron: Record, now: Any, occupied: Any, waiting: Any,
+    mouse: Struct, neurons: Structs, edges: Structs, neuron: Struct, now: Any, occupied: Any, waiting: Any,
     held: Any, traffic: Any,
 ) -> tuple[Any, Any]:  # fmt: skip
     """Queue a firing neuron's targets, and return the two masks.
@@ -87,7 +87,7 @@ def _fire(
 
 
 @inlined
-def _pop(mouse: Record, neurons: Records, occupied: Any, waiting: Any) -> tuple[Any, Any, Any]:
+def _pop(mouse: Struct, neurons: Structs, occupied: Any, waiting: Any) -> tuple[Any, Any, Any]:
     """Take the newest waiting neuron of the highest key. Return its slot and the two masks."""
     level = uint64(63) ^ leading_zeros(waiting)
     slot = uint64(mouse.top[level])
@@ -100,19 +100,19 @@ def _pop(mouse: Record, neurons: Records, occupied: Any, waiting: Any) -> tuple[
 
 
 @inlined
-def _with_smell(neuron: Record, state: Any) -> Any:
+def _with_smell(neuron: Struct, state: Any) -> Any:
     return uint32(state + neuron.smell)
 
 
 @inlined
-def _sniff(mouse: Record, neurons: Records, smells: NDArray[np.uint8]) -> None:
+def _sniff(mouse: Struct, neurons: Structs, smells: NDArray[np.uint8]) -> None:
     here = uint64(mouse.cell + mouse.scent_shift)
     for direction in range(4):
         neurons[FIRST_SENSOR + direction].smell = smells[here, direction] * VOLT
 
 
 @inlined
-def _skip_quiet_ticks(mouse: Record, neurons: Records, most: Any) -> Any:
+def _skip_quiet_ticks(mouse: Struct, neurons: Structs, most: Any) -> Any:
     """Charge the sensors through the ticks, up to `most`, in which none fires. Return how many."""
     for slot in range(FIRST_SENSOR, NOBODY):
         sensor = neurons[slot]
@@ -124,7 +124,7 @@ def _skip_quiet_ticks(mouse: Record, neurons: Records, most: Any) -> Any:
 
 
 @inlined
-def _film(mouse: Record, film: Records | None, now: Any, slot: Any) -> None:
+def _film(mouse: Struct, film: Structs | None, now: Any, slot: Any) -> None:
     if film is not None:
         event = film[mouse.filmed]
         event.tick, event.slot, event.cell = now - mouse.entered_at, slot, mouse.cell
@@ -133,8 +133,8 @@ def _film(mouse: Record, film: Records | None, now: Any, slot: Any) -> None:
 
 @outlined
 def _run_ticks(
-    mouse: Record, neurons: Records, edges: Records, noise_slots: Slots, noise_tick: int | None,
-    walls: NDArray[np.bool_], smells: NDArray[np.uint8], film: Records | None,
+    mouse: Struct, neurons: Structs, edges: Structs, noise_slots: Slots, noise_tick: int | None,
+    walls: NDArray[np.bool_], smells: NDArray[np.uint8], film: Structs | None,
 ) -> None:  # fmt: skip
     """Play on until the maze ends, the work is spent, or the noise needs attention."""
     now = mouse.now
@@ -195,9 +195,9 @@ def _run_ticks(
 
 @lean_jit
 def play(
-    mice: Records, neurons: Records, edges: Records, pool: Slots, noise_slots: Slots,
-    noise_ticks: NDArray[np.uint64], mazes: Records, walls: NDArray[np.bool_], smells: NDArray[np.uint8],
-    distances: NDArray[np.float64], outcomes: Records, film: Records | None,
+    mice: Structs, neurons: Structs, edges: Structs, pool: Slots, noise_slots: Slots,
+    noise_ticks: NDArray[np.uint64], mazes: Structs, walls: NDArray[np.bool_], smells: NDArray[np.uint8],
+    distances: NDArray[np.float64], outcomes: Structs, film: Structs | None,
 ) -> int:  # fmt: skip
     """Play `mazes` in order until the mouse's work is spent. Return how many are done.
 
@@ -218,7 +218,7 @@ def play(
                     neurons[slot].queued_at = mouse.now
         if mouse.next_noise == uint64(len(noise_slots)):
             draw_noise(mouse, pool, noise_slots, noise_ticks)
-            if len(neurons) > LARGE_CIRCUIT:
+            if len(neurons) > LARGE_WIRING:
                 warm_cache(mouse, neurons, edges, noise_slots)
 
         if mouse.gap_scale == 0:

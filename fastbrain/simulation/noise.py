@@ -6,9 +6,9 @@ import numpy as np
 from numba import int64, uint64
 from numpy.typing import NDArray
 
-from fastbrain.jit import inlined, outlined
+from fastbrain.base.jit import inlined, outlined
 from fastbrain.simulation.intrinsics import high_product, prefetch
-from fastbrain.simulation.layout import FIRING, ONE, ZERO, Record, Records, Slots
+from fastbrain.simulation.structs import FIRING, ONE, ZERO, Slots, Struct, Structs
 
 
 @inlined
@@ -20,7 +20,7 @@ def _random_word(state: Any) -> tuple[Any, Any]:
 
 
 @outlined
-def draw_noise(mouse: Record, pool: Slots, noise_slots: Slots, noise_ticks: NDArray[np.uint64]) -> None:
+def draw_noise(mouse: Struct, pool: Slots, noise_slots: Slots, noise_ticks: NDArray[np.uint64]) -> None:
     """Refill the noise events, each with a slot drawn uniformly from `pool`."""
     state, size = mouse.random_state, uint64(len(pool))
     for pair in range(len(noise_slots) // 2):
@@ -38,10 +38,10 @@ def draw_noise(mouse: Record, pool: Slots, noise_slots: Slots, noise_ticks: NDAr
 
 
 @outlined
-def warm_cache(mouse: Record, neurons: Records, edges: Records, noise_slots: Slots) -> None:
+def warm_cache(mouse: Struct, neurons: Structs, edges: Structs, noise_slots: Slots) -> None:
     """Touch the memory that the coming noise will probably set off, and change nothing.
 
-    In a large circuit each step of a cascade waits for memory. Here the steps of many overlap.
+    In a large wiring each step of a cascade waits for memory. Here the steps of many overlap.
     """
     trail, end = mouse.trail, uint64(len(noise_slots))
     for index in range(end):

@@ -16,7 +16,7 @@ from functools import cache
 import numpy as np
 
 from fastbrain.model import KINDS, MAX_VOLTAGE, THRESHOLD
-from fastbrain.simulation.layout import ALREADY_QUEUED, MOUSE, NOBODY, VOLT, Records
+from fastbrain.simulation.structs import ALREADY_QUEUED, MOUSE, NOBODY, VOLT, Structs
 
 # Duties. A flavour is one of these plus the kind's index.
 SILENT = 0  # Its firing reaches nobody.
@@ -36,7 +36,7 @@ def _discharge(voltage: int) -> int:
 
 
 @cache
-def fresh_mouse() -> Records:
+def fresh_mouse() -> Structs:
     """A mouse record with an empty queue and the tables filled in. Copy it before use."""
     mice = np.zeros(1, MOUSE)
     mouse = mice[0]

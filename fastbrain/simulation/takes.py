@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from fastbrain.base.streams import Purpose, Stream
 from fastbrain.brain import Brain, Numbers
 from fastbrain.model import MOTORS
 from fastbrain.simulation.arena import Arena, Mazes, Position
-from fastbrain.simulation.circuit import Circuit
 from fastbrain.simulation.mouse import Mouse, StopCheck, never
-from fastbrain.streams import Purpose, Stream
+from fastbrain.simulation.wiring import Wiring
 
 
 @dataclass(frozen=True)
@@ -65,14 +65,14 @@ class Camera:
 
     def __init__(self, brain: Brain, arena: Arena, seed: int, watched: Collection[int]) -> None:
         self._arena, self._stream = arena, Stream(seed)
-        self._circuit = Circuit.of(brain, every_firing=True)
-        self._is_watched = np.zeros(len(self._circuit.neurons), np.bool_)
-        self._is_watched[self._circuit.slots_of(np.array(list(watched)))] = True
+        self._wiring = Wiring.of(brain, every_firing=True)
+        self._is_watched = np.zeros(len(self._wiring.neurons), np.bool_)
+        self._is_watched[self._wiring.slots_of(np.array(list(watched)))] = True
         # Compiling happens here, so that it is not counted against a caller's time limit.
-        list(Mouse(Circuit.of(Brain.blank(9)), 0).film(arena.mazes(np.zeros(1, np.int64))))
+        list(Mouse(Wiring.of(Brain.blank(9)), 0).film(arena.mazes(np.zeros(1, np.int64))))
 
     def takes(self, count: int, should_stop: StopCheck = never) -> Iterator[Take]:
-        mouse = Mouse(self._circuit, self._stream.branch(Purpose.NOISE).word())
+        mouse = Mouse(self._wiring, self._stream.branch(Purpose.NOISE).word())
         for number in range(1, count + 1):
             maze = self._arena.mazes(self._arena.draw_tickets(self._stream.branch(Purpose.MAZES, number), 1))
             yield self._take(number, mouse, maze, should_stop)
@@ -90,5 +90,5 @@ class Camera:
         firings = np.concatenate(reels)
         ticks = outcomes[0]["ticks"] if outcomes else firings["tick"].max(initial=0)
         score = float(outcomes[0]["score"]) if outcomes else None
-        neurons = self._circuit.numbers_of(firings["slot"])
+        neurons = self._wiring.numbers_of(firings["slot"])
         return Take(number, maze, firings["tick"].copy(), neurons, firings["cell"], int(ticks), score)

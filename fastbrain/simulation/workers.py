@@ -7,8 +7,8 @@ from typing import Self, TypeVar
 
 import numba
 
-from fastbrain.errors import whole_in_range
-from fastbrain.limits import MAX_THREADS
+from fastbrain.base.errors import whole_in_range
+from fastbrain.base.limits import MAX_THREADS
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")

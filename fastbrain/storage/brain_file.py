@@ -4,13 +4,13 @@ from contextlib import closing
 from itertools import chain
 from pathlib import Path
 
+from fastbrain.base.atomic import write_atomically
+from fastbrain.base.errors import FastbrainError
+from fastbrain.base.limits import MAX_BRAIN_FILE_BYTES
+from fastbrain.base.text import quoted, read_chunks
 from fastbrain.brain import Brain
-from fastbrain.errors import FastbrainError
-from fastbrain.limits import MAX_BRAIN_FILE_BYTES
 from fastbrain.storage import classic_format, native_format
-from fastbrain.storage.atomic import write_atomically
 from fastbrain.storage.listing import Damage
-from fastbrain.storage.text import quoted, read_chunks
 
 _READERS = {"fastbrain": native_format.read, "neuron": classic_format.read}
 

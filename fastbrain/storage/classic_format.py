@@ -6,9 +6,9 @@ from itertools import chain, islice
 from operator import length_hint
 
 from fastbrain import model
+from fastbrain.base.text import quoted
 from fastbrain.brain import Brain
 from fastbrain.storage.listing import Damage, Listing, kind_of, too_many_connections, voltage_of, whole_number
-from fastbrain.storage.text import quoted
 
 # A chunk, its first line's number, and how many of its words were still unread.
 _Place = tuple[str, int, int]

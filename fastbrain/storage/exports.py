@@ -3,9 +3,9 @@
 import json
 from collections.abc import Callable, Iterable
 
+from fastbrain.base.errors import FastbrainError
+from fastbrain.base.limits import MAX_CLASSIC_EXPORT_NODES
 from fastbrain.brain import Brain
-from fastbrain.errors import FastbrainError
-from fastbrain.limits import MAX_CLASSIC_EXPORT_NODES
 from fastbrain.storage import classic_format, native_format
 
 

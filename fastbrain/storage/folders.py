@@ -8,8 +8,8 @@ from pathlib import Path
 
 import filelock
 
-from fastbrain.errors import FastbrainError, reporting_os_errors
-from fastbrain.storage.atomic import temporary_beside
+from fastbrain.base.atomic import temporary_beside
+from fastbrain.base.errors import FastbrainError, reporting_os_errors
 
 RUNS = Path("runs")
 LOCK = ".lock"

@@ -6,7 +6,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
-from fastbrain.errors import FastbrainError, reporting_os_errors
+from fastbrain.base.errors import FastbrainError, reporting_os_errors
 from fastbrain.evolution.lineage import Record
 
 _COLUMNS = [column.name for column in fields(Record)]

@@ -5,8 +5,8 @@ from array import array
 import numpy as np
 
 from fastbrain import model
+from fastbrain.base.text import quoted
 from fastbrain.brain import Brain
-from fastbrain.storage.text import quoted
 
 _KINDS = {kind.lower(): index for index, kind in enumerate(model.KINDS)}
 _VOLTAGES = {str(voltage): voltage for voltage in range(model.MAX_VOLTAGE + 1)}

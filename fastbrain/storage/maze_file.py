@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from fastbrain.errors import FastbrainError
-from fastbrain.limits import MAX_MAZE_SIDE
+from fastbrain.base.errors import FastbrainError
+from fastbrain.base.limits import MAX_MAZE_SIDE
+from fastbrain.base.text import quoted, read_chunks
 from fastbrain.simulation.arena import Arena, OpenField, Position
-from fastbrain.simulation.walls import DrawnMaze, GeneratedWalls
-from fastbrain.storage.text import quoted, read_chunks
+from fastbrain.worlds.walls import DrawnMaze, GeneratedWalls
 
 _BUILT_IN = {"open": OpenField, "walls": GeneratedWalls}
 _MOST_BYTES = 4_000_000

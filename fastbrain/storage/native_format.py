@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from fastbrain import model
+from fastbrain.base.limits import MAX_SEED
 from fastbrain.brain import Brain
-from fastbrain.limits import MAX_SEED
 from fastbrain.storage.listing import Damage, Listing, kind_of, too_many_connections, voltage_of, whole_number
 
 VERSION = 1

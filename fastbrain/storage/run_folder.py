@@ -9,18 +9,19 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from fastbrain import limits, model
+from fastbrain import model
+from fastbrain.base import limits
+from fastbrain.base.errors import FastbrainError, reporting_os_errors, whole_in_range
+from fastbrain.base.text import read_chunks
 from fastbrain.brain import Brain
-from fastbrain.errors import FastbrainError, reporting_os_errors, whole_in_range
 from fastbrain.evolution.experiment import Settings
 from fastbrain.evolution.lineage import Checkpoint, Lineage, Record
 from fastbrain.evolution.rules import Rules
-from fastbrain.simulation.walls import DrawnMaze
 from fastbrain.storage import history
 from fastbrain.storage.brain_file import read_brain
 from fastbrain.storage.maze_file import open_arena, read_maze
-from fastbrain.storage.text import read_chunks
 from fastbrain.version import __version__
+from fastbrain.worlds.walls import DrawnMaze
 
 FORMAT, FORMAT_VERSION = "fastbrain run", 1
 

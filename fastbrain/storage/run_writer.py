@@ -11,12 +11,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
+from fastbrain.base.atomic import LEFTOVER_PATTERN, sync_folder, write_atomically
+from fastbrain.base.errors import FastbrainError, reporting_os_errors
 from fastbrain.brain import Brain
-from fastbrain.errors import FastbrainError, reporting_os_errors
 from fastbrain.evolution.lineage import Lineage, Record
-from fastbrain.simulation.walls import DrawnMaze
 from fastbrain.storage import history
-from fastbrain.storage.atomic import LEFTOVER_PATTERN, sync_folder, write_atomically
 from fastbrain.storage.brain_file import write_brain
 from fastbrain.storage.folders import LOCK, locked
 from fastbrain.storage.maze_file import maze_text
@@ -32,6 +31,7 @@ from fastbrain.storage.run_folder import (
     version_of,
 )
 from fastbrain.version import __version__
+from fastbrain.worlds.walls import DrawnMaze
 
 
 @contextmanager

@@ -12,11 +12,11 @@ import graphviz
 
 from fastbrain import model
 from fastbrain.analysis.graph import shortest_routes
+from fastbrain.base.words import counted
 from fastbrain.brain import Brain
 from fastbrain.views import layout, theme
 from fastbrain.views.render import render, save_graph
 from fastbrain.views.selection import Selection
-from fastbrain.views.words import counted
 
 Weights = Mapping[tuple[int, int], float]
 

@@ -3,8 +3,8 @@
 from fastbrain import model
 from fastbrain.analysis.explanation import Explanation
 from fastbrain.analysis.knockout import falls_short
+from fastbrain.base.words import counted, mazes_won, percent_down
 from fastbrain.views.diagram import Diagram, diagram_of
-from fastbrain.views.words import counted, mazes_won, percent_down
 
 _MOST_LISTED = 40
 

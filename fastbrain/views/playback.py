@@ -6,8 +6,8 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
+from fastbrain.base.words import counted
 from fastbrain.simulation.takes import Frame, Take
-from fastbrain.views.words import counted
 
 Board = NDArray[np.uint8]
 

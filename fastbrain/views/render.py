@@ -12,8 +12,8 @@ from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
-from fastbrain.errors import FastbrainError, reporting_os_errors
-from fastbrain.storage.atomic import write_atomically
+from fastbrain.base.atomic import write_atomically
+from fastbrain.base.errors import FastbrainError, reporting_os_errors
 from fastbrain.views.theme import font_folder
 
 TIME_LIMIT_SECONDS = 20

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 import jinja2
 import numpy as np
 
-from fastbrain.errors import FastbrainError
+from fastbrain.base.errors import FastbrainError
+from fastbrain.base.words import command_line, counted
 from fastbrain.evolution.lineage import Record
 from fastbrain.evolution.rules import RULE_SETS
-from fastbrain.simulation.walls import DrawnMaze
 from fastbrain.storage.run_folder import MAZE, RunFolder, version_name
 from fastbrain.views import charts
 from fastbrain.views.animation import animate
 from fastbrain.views.diagram import circuit_graph, diagram_of
 from fastbrain.views.render import render_each
 from fastbrain.views.selection import Selection
-from fastbrain.views.words import command_line, counted
+from fastbrain.worlds.walls import DrawnMaze
 
 _MOST_SLIDES = 300
 _MOST_NEURONS_IN_A_SLIDE = 30

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastbrain import model
-from fastbrain.analysis.paths import Paths, steps_from
 from fastbrain.brain import Brain
+from fastbrain.paths import Paths, steps_from
 
 MOST_NEURONS_SHOWN = 500
 

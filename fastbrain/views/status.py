@@ -4,10 +4,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from fastbrain.base.words import percent_down
 from fastbrain.evolution.experiment import Generation
 from fastbrain.evolution.lineage import Record
 from fastbrain.evolution.trial import Rounds
-from fastbrain.views.words import percent_down
 
 STATUS_LINE = (
     "Won: %5.1f%% m=%03d m1=%03d m2=%03d Δ=%8.5f "

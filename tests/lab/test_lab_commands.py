@@ -9,8 +9,8 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
+from fastbrain.base.errors import FastbrainError
 from fastbrain.cli.lab import lab
-from fastbrain.errors import FastbrainError
 from fastbrain.views import render
 
 SAVED = Path(__file__).with_name("saved")

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fastbrain.errors import FastbrainError
+from fastbrain.base.errors import FastbrainError
 from fastbrain.lab.gates.backprop import Weights, outputs_of, random_weights, train_on
 from fastbrain.lab.gates.rows import read_rows
 from fastbrain.lab.gates.samples import GATES, Samples, generated_lesson, lesson_from, read_samples

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from fastbrain.errors import FastbrainError
+from fastbrain.base.errors import FastbrainError
 from fastbrain.lab.gates.training import TrainedGate
 from fastbrain.lab.genetic.phrase import Phrase
 from fastbrain.lab.genetic.snake import Snake

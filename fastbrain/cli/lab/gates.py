@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
+from fastbrain.base.errors import FastbrainError
 from fastbrain.cli import options
 from fastbrain.cli.lab.run import ROUNDS, Run, setting, with_run
 from fastbrain.cli.options import Number
-from fastbrain.errors import FastbrainError
 from fastbrain.lab.limits import MAX_HIDDEN
 
 

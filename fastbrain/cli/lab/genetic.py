@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from fastbrain.base.errors import FastbrainError, require_range
 from fastbrain.cli.lab.run import ROUNDS, Command, Kind, Run, setting, with_run
 from fastbrain.cli.options import Number
 from fastbrain.cli.output import notice
-from fastbrain.errors import FastbrainError, require_range
 
 if TYPE_CHECKING:
     from numpy.random import Generator

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 from click.core import ParameterSource
 
+from fastbrain.base.atomic import write_atomically
+from fastbrain.base.errors import FastbrainError
+from fastbrain.base.progress import Advance, progress_bar
 from fastbrain.cli import options
 from fastbrain.cli.output import answer, notice
-from fastbrain.errors import FastbrainError
 from fastbrain.lab.limits import MAX_ROUNDS
-from fastbrain.storage.atomic import write_atomically
-from fastbrain.views.progress import Advance, progress_bar
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -127,8 +127,8 @@ def with_run(command: Command) -> Command:
     @options.as_json
     @wraps(command)
     def wrapper(seed: int | None, out: Path | None, load: Path | None, as_json: bool, **others: Any) -> None:
+        from fastbrain.base.streams import seed_or_fresh
         from fastbrain.lab.saving import require_room
-        from fastbrain.streams import seed_or_fresh
 
         if load:
             _refuse_settings(click.get_current_context())

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from fastbrain.jit import inlined, jit
+from fastbrain.base.jit import inlined, jit
 from fastbrain.lab.arrays import Floats, Integers
 
 TARGET_ERROR = 0.0001

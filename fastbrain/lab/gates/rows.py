@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastbrain.errors import FastbrainError
+from fastbrain.base.errors import FastbrainError
+from fastbrain.base.text import quoted, read_chunks
+from fastbrain.base.words import counted
 from fastbrain.lab.arrays import Floats
 from fastbrain.lab.limits import MAX_CELLS, MAX_COLUMNS, MAX_MAGNITUDE, MAX_ROWS_BYTES
-from fastbrain.storage.text import quoted, read_chunks
-from fastbrain.views.words import counted
 
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _MEANT_AS_NUMBER = re.compile(r"[-+]?([\d.,]+(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)

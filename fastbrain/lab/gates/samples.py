@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from fastbrain.errors import FastbrainError
+from fastbrain.base.errors import FastbrainError
+from fastbrain.base.words import counted
 from fastbrain.lab.arrays import Flags, Floats, Integers
 from fastbrain.lab.gates.rows import read_rows
-from fastbrain.views.words import counted
 
 TRAINING_ROWS, TEST_ROWS = 250, 100
 HELD_OUT_SHARE = 0.2

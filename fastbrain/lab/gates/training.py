@@ -7,6 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.random import Generator
 
+from fastbrain.base.progress import Advance
+from fastbrain.base.words import counted
 from fastbrain.lab.arrays import Floats
 from fastbrain.lab.curves import curve_png
 from fastbrain.lab.gates.backprop import TARGET_ERROR, Weights, outputs_of, random_weights, train_on
@@ -14,8 +16,6 @@ from fastbrain.lab.gates.rows import rows_text
 from fastbrain.lab.gates.samples import TRAINING_ROWS, Lesson, Samples
 from fastbrain.lab.record import Record
 from fastbrain.lab.result import Report, Result
-from fastbrain.views.progress import Advance
-from fastbrain.views.words import counted
 
 _PRINTED_ROWS = 16
 _ANY_WEIGHT = (-1e100, 1e100)

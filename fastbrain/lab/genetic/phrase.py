@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.random import Generator
 
-from fastbrain.errors import FastbrainError
+from fastbrain.base.errors import FastbrainError
 from fastbrain.lab.arrays import Floats, Integers
 from fastbrain.lab.curves import fitness_png
 from fastbrain.lab.genetic.algorithm import Generation, Observer, evolve

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from fastbrain.jit import inlined, jit
+from fastbrain.base.jit import inlined, jit
 from fastbrain.lab.arrays import Flags, Floats, Integers
 from fastbrain.lab.genetic.network import LEAK, Layers
 

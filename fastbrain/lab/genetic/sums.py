@@ -7,12 +7,12 @@ from math import fsum
 import numpy as np
 from numpy.random import Generator
 
+from fastbrain.base.words import percent_down
 from fastbrain.lab.arrays import Floats
 from fastbrain.lab.curves import fitness_png
 from fastbrain.lab.genetic.algorithm import Generation, Observer, evolve
 from fastbrain.lab.genetic.network import EvolvedNetwork, NetworkBreeding, Shape
 from fastbrain.lab.result import Report
-from fastbrain.views.words import percent_down
 
 SHAPE = Shape(inputs=3, hidden=2, outputs=2)
 LARGEST, BOUNDARY = 100, 150

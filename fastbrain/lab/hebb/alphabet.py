@@ -5,9 +5,9 @@ import string
 import unicodedata
 from pathlib import Path
 
-from fastbrain.errors import FastbrainError
+from fastbrain.base.errors import FastbrainError
+from fastbrain.base.text import read_chunks
 from fastbrain.lab.limits import MAX_TEXT_BYTES, MIN_LETTERS
-from fastbrain.storage.text import read_chunks
 
 ALPHABET = string.ascii_lowercase + " "
 

@@ -6,7 +6,9 @@ from typing import Self
 import numpy as np
 from numpy.random import Generator
 
-from fastbrain.errors import FastbrainError
+from fastbrain.base.errors import FastbrainError
+from fastbrain.base.progress import Advance
+from fastbrain.base.words import counted
 from fastbrain.lab.arrays import Flags
 from fastbrain.lab.hebb.network import OUTPUTS, THRESHOLD, WEIGHT_MAPS, Network, Schedule, Synapses
 from fastbrain.lab.hebb.panels import draw_matrix, draw_raster
@@ -14,8 +16,6 @@ from fastbrain.lab.limits import MAX_NEURONS, MAX_TICKS
 from fastbrain.lab.record import Record
 from fastbrain.lab.result import Report, Result
 from fastbrain.views.plots import figure_bytes, styled_figure
-from fastbrain.views.progress import Advance
-from fastbrain.views.words import counted
 
 REPLAY_TICKS = 200
 

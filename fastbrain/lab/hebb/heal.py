@@ -6,6 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.random import Generator
 
+from fastbrain.base.progress import Advance
+from fastbrain.base.words import percent_down
 from fastbrain.lab.arrays import Floats
 from fastbrain.lab.hebb.network import THRESHOLD, Network, Synapses
 from fastbrain.lab.hebb.panels import draw_raster, draw_weights
@@ -13,8 +15,6 @@ from fastbrain.lab.record import Record
 from fastbrain.lab.result import Report, Result
 from fastbrain.views import theme
 from fastbrain.views.plots import figure_bytes, styled_figure
-from fastbrain.views.progress import Advance
-from fastbrain.views.words import percent_down
 
 X, Y, Z = NEURONS = range(3)
 INPUTS = {(1, 1): 0.35, (1, 0): 0.15, (0, 1): 0.15, (0, 0): 0.35}

@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 from numpy.random import Generator
 
+from fastbrain.base.progress import Advance
 from fastbrain.lab.arrays import Floats
 from fastbrain.lab.hebb.alphabet import ALPHABET, plain_letters
 from fastbrain.lab.hebb.network import Network, Synapses
@@ -19,7 +20,6 @@ from fastbrain.lab.limits import MAX_MAGNITUDE
 from fastbrain.lab.record import Record
 from fastbrain.lab.result import Report, Result
 from fastbrain.views.plots import figure_bytes, styled_figure
-from fastbrain.views.progress import Advance
 
 SIZE = len(ALPHABET)
 PAIRS = ["".join(pair) for pair in product(ALPHABET, repeat=2)]

@@ -8,14 +8,14 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.random import Generator
 
+from fastbrain.base.progress import Advance
+from fastbrain.base.words import percent_down
 from fastbrain.lab.arrays import Flags, Floats
 from fastbrain.lab.hebb.network import Network, Synapses
 from fastbrain.lab.hebb.panels import draw_raster, draw_weights
 from fastbrain.lab.record import Record
 from fastbrain.lab.result import Report, Result
 from fastbrain.views.plots import figure_bytes, styled_figure
-from fastbrain.views.progress import Advance
-from fastbrain.views.words import percent_down
 
 RULES = ("corrective", "hebbian")
 TEST_EXAMPLES, SHOWN_EXAMPLES = 4000, 40

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastbrain.jit import inlined, lean_jit
+from fastbrain.base.jit import inlined, lean_jit
 from fastbrain.lab.arrays import Flags, Floats, Integers
 from fastbrain.lab.rover.arena import Arena, arena
 from fastbrain.lab.rover.brain import Wiring, wiring_of

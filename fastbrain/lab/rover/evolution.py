@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.random import Generator
 
+from fastbrain.base.progress import Advance
 from fastbrain.lab.arrays import Flags, Floats, Integers
 from fastbrain.lab.curves import fitness_png
 from fastbrain.lab.record import Record
@@ -15,7 +16,6 @@ from fastbrain.lab.rover.animation import rover_gif
 from fastbrain.lab.rover.arena import WIDTH, random_starts
 from fastbrain.lab.rover.diagram import gate_diagram
 from fastbrain.lab.rover.driving import Lives, drive, route
-from fastbrain.views.progress import Advance
 
 POPULATION, BORROWED_GATES, REDRAWN_GATES = 10, 2, 6
 TRAINING_STARTS, TEST_STARTS = 60, 200

@@ -9,8 +9,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from fastbrain.errors import whole_in_range
-from fastbrain.limits import MAX_SEED
+from fastbrain.base.errors import whole_in_range
+from fastbrain.base.limits import MAX_SEED
 
 
 class Purpose(IntEnum):

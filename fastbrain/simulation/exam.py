@@ -13,14 +13,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from fastbrain.base.jit import lean_jit
+from fastbrain.base.streams import Purpose, Stream
 from fastbrain.brain import Brain
-from fastbrain.jit import lean_jit
 from fastbrain.simulation.arena import BLOCK, Arena, Tickets
-from fastbrain.simulation.circuit import Circuit
-from fastbrain.simulation.layout import Records
 from fastbrain.simulation.mouse import Mouse, StopCheck, never
+from fastbrain.simulation.structs import Structs
+from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
-from fastbrain.streams import Purpose, Stream
 
 FULL_SCORE = 100.0
 _SCORE_UNITS = 10**9
@@ -57,11 +57,11 @@ class ExamProgress:
 
 def warm_up(arena: Arena) -> None:
     """Compile or load the kernels now, so that no clock and no worker has to wait for them."""
-    _totals(Mouse(Circuit.of(Brain.blank(9)), 0).play(arena.mazes(np.zeros(1, np.int64))))
+    _totals(Mouse(Wiring.of(Brain.blank(9)), 0).play(arena.mazes(np.zeros(1, np.int64))))
 
 
 @lean_jit
-def _totals(outcomes: Records) -> tuple[int, int, float, float, int, int]:
+def _totals(outcomes: Structs) -> tuple[int, int, float, float, int, int]:
     """Jitted because the kernel leaves numpy's code out of the cache, where it costs a tenth of an exam."""
     misses = first_miss = moves = ticks = 0
     points = squares = 0.0
@@ -83,13 +83,13 @@ class Exam:
 
     def __init__(
         self,
-        circuit: Circuit,
+        wiring: Wiring,
         arena: Arena,
         stream: Stream,
         mazes: int | None = None,
         misses_allowed: float = math.inf,
     ) -> None:
-        self._circuit, self._arena, self._stream = circuit, arena, stream
+        self._wiring, self._arena, self._stream = wiring, arena, stream
         self._misses_allowed = misses_allowed
         self._started = time.perf_counter()
         self._total = arena.exam_size if mazes is None else mazes
@@ -134,7 +134,7 @@ class Exam:
         return self._missed > self._misses_allowed
 
     def _work(self, should_stop: StopCheck) -> None:
-        mouse = Mouse(self._circuit, 0)
+        mouse = Mouse(self._wiring, 0)
         while not should_stop() and (block := self._claim()) is not None:
             mouse.restart(self._noise_seeds[block])
             position = block * BLOCK
@@ -161,7 +161,7 @@ class Exam:
         count = min(_BLOCKS_PER_SHEET * BLOCK, self._total - sheet * _BLOCKS_PER_SHEET * BLOCK)
         return self._arena.draw_tickets(self._stream.branch(Purpose.MAZES, sheet), count)
 
-    def _count(self, position: int, outcomes: Records, starts: set[tuple[int, int]]) -> None:
+    def _count(self, position: int, outcomes: Structs, starts: set[tuple[int, int]]) -> None:
         misses, first_miss, points, squares, moves, ticks = _totals(outcomes)
         with self._lock:
             self._played += len(outcomes)

@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
-from fastbrain.sweep.dispatch import Unfinished, dispatch
-from fastbrain.sweep.grid import Job, Output
+from fastbrain.sweeps.dispatch import Unfinished, dispatch
+from fastbrain.sweeps.grid import Job, Output
 
 
 def run_locally(jobs: Iterable[Job], workers: int) -> Generator[Output, None, None]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from statistics import median
 from typing import NamedTuple
 
-from fastbrain.sweep.grid import Row
+from fastbrain.sweeps.grid import Row
 
 _TAIL = 0.025
 

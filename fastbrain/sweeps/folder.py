@@ -9,13 +9,13 @@ from dataclasses import asdict, astuple, fields
 from itertools import chain
 from pathlib import Path
 
-from fastbrain.errors import FastbrainError, reporting_os_errors
-from fastbrain.simulation.walls import DrawnMaze
-from fastbrain.storage.atomic import write_atomically
+from fastbrain.base.atomic import write_atomically
+from fastbrain.base.errors import FastbrainError, reporting_os_errors
+from fastbrain.base.text import read_chunks
 from fastbrain.storage.folders import locked
 from fastbrain.storage.maze_file import maze_text
-from fastbrain.storage.text import read_chunks
-from fastbrain.sweep.grid import Grid, Job, Output, Row, run_name
+from fastbrain.sweeps.grid import Grid, Job, Output, Row, run_name
+from fastbrain.worlds.walls import DrawnMaze
 
 FORMAT, FORMAT_VERSION = "fastbrain sweep", 1
 MANIFEST, RESULTS = "sweep.json", "results.csv"

@@ -4,8 +4,8 @@ from collections.abc import Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from itertools import islice
 
-from fastbrain.errors import FastbrainError
-from fastbrain.sweep.grid import Job, Output, run_job
+from fastbrain.base.errors import FastbrainError
+from fastbrain.sweeps.grid import Job, Output, run_job
 
 Unfinished = list[Job]
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 
-from fastbrain.storage.atomic import write_atomically
-from fastbrain.sweep.folder import SweepFolder
-from fastbrain.sweep.grid import Job, Output, Row
-from fastbrain.sweep.summary import Summary, summarise
+from fastbrain.base.atomic import write_atomically
+from fastbrain.sweeps.folder import SweepFolder
+from fastbrain.sweeps.grid import Job, Output, Row
+from fastbrain.sweeps.summary import Summary, summarise
 
 PLOT, SUMMARY = "finished.png", "summary.csv"
 
@@ -24,7 +24,7 @@ def run_missing(folder: SweepFolder, backend: Backend) -> Generator[Row, None, N
 
 def conclude(folder: SweepFolder) -> Summary:
     """Put results.csv in order, and write the table and the plot."""
-    from fastbrain.sweep import figures  # Here, so that the runs do not wait for matplotlib.
+    from fastbrain.sweeps import figures  # Here, so that the runs do not wait for matplotlib.
 
     folder.write_results(folder.rows())
     summary = summarise(folder.rows())

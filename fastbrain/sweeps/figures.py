@@ -7,10 +7,10 @@ from itertools import cycle
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentFormatter
 
-from fastbrain.sweep.folder import csv_line
-from fastbrain.sweep.summary import Estimate, Summary, estimate
+from fastbrain.base.words import short_count
+from fastbrain.sweeps.folder import csv_line
+from fastbrain.sweeps.summary import Estimate, Summary, estimate
 from fastbrain.views.plots import COLOURS, figure_bytes, styled_figure
-from fastbrain.views.words import short_count
 
 _LINE_STYLES = {"standard": "-", "classic": "--"}
 _EARLIEST = 1e-3  # A logarithmic axis has no zero.

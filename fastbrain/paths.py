@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastbrain import model
+from fastbrain.base.jit import lean_jit
 from fastbrain.brain import Brain, Numbers, distinct, positions
-from fastbrain.jit import lean_jit
 
 UNREACHED = 2**40
 

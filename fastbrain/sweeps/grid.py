@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from itertools import product
 
 from fastbrain.api.runs import evolve
-from fastbrain.errors import FastbrainError
-from fastbrain.evolution.exam import warm_up
+from fastbrain.base.errors import FastbrainError
+from fastbrain.base.words import counted, short_count
 from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.walls import DrawnMaze
+from fastbrain.simulation.exam import warm_up
 from fastbrain.storage import history, native_format
 from fastbrain.storage.maze_file import maze_text
 from fastbrain.version import __version__
-from fastbrain.views.words import counted, short_count
+from fastbrain.worlds.walls import DrawnMaze
 
 _LONGEST_NAME = 120
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from fastbrain.errors import FastbrainError, reporting_os_errors
+from fastbrain.base.errors import FastbrainError, reporting_os_errors
 
 LEFTOVER_PATTERN = ".fastbrain-*.tmp"
 

@@ -9,22 +9,22 @@ from numpy.typing import NDArray
 from fastbrain import model
 from fastbrain.brain import Brain, Numbers, distinct, positions
 from fastbrain.simulation import states
-from fastbrain.simulation.layout import EDGE, NEURON, NOBODY, UNUSED_KEY, VOLT, Records, Slots
+from fastbrain.simulation.structs import EDGE, NEURON, NOBODY, UNUSED_KEY, VOLT, Slots, Structs
 
 # With noise on a simulated neuron in fewer ticks than this, skipping ahead pays for its bookkeeping.
 SKIP_BELOW_NOISE_SHARE = 0.1
 
 
 @dataclass(frozen=True)
-class Circuit:
+class Wiring:
     numbers: Numbers  # The neurons simulated, in rising order.
-    neurons: Records
-    edges: Records  # In the order of the brain's `targets`.
+    neurons: Structs
+    edges: Structs  # In the order of the brain's `targets`.
     noise_pool: Slots  # A noise event hits one of these, all equally likely.
     gap_scale: float
 
     @classmethod
-    def of(cls, brain: Brain, *, every_firing: bool = False) -> "Circuit":
+    def of(cls, brain: Brain, *, every_firing: bool = False) -> "Wiring":
         """With `every_firing`, neurons that reach nobody fire in their turn too, for a film to show."""
         numbers = distinct(np.arange(NOBODY), brain.connected)
         kinds, voltages, degrees, targets = brain.columns(numbers)
@@ -48,7 +48,7 @@ class Circuit:
         pool[numbers[model.FIRST_NOISY :] - model.FIRST_NOISY] = noisy
         return cls(numbers, neurons, edges, pool, 0.0)
 
-    def with_connections(self, kept: NDArray[np.bool_]) -> "Circuit":
+    def with_connections(self, kept: NDArray[np.bool_]) -> "Wiring":
         """A copy with only the marked edges. It keeps every slot, so a seed gives it the same noise."""
         kept_before = np.concatenate([[0], kept.cumsum()])
         neurons = self.neurons.copy()

@@ -7,9 +7,9 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
-from fastbrain.errors import FastbrainError
-from fastbrain.sweep.dispatch import dispatch
-from fastbrain.sweep.grid import Job, Output
+from fastbrain.base.errors import FastbrainError
+from fastbrain.sweeps.dispatch import dispatch
+from fastbrain.sweeps.grid import Job, Output
 from fastbrain.version import __version__
 
 _CONNECT_SECONDS = 5

@@ -6,7 +6,7 @@ Grids are flat, with a border of wall, as `arena.Mazes` describes.
 import numpy as np
 from numpy.typing import NDArray
 
-from fastbrain.jit import jit
+from fastbrain.base.jit import jit
 
 Cells = NDArray[np.int32]
 Walls = NDArray[np.bool_]

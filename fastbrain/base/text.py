@@ -3,7 +3,7 @@
 from collections.abc import Generator
 from pathlib import Path
 
-from fastbrain.errors import FastbrainError, reporting_os_errors
+from fastbrain.base.errors import FastbrainError, reporting_os_errors
 
 _CHUNK_CHARACTERS = 1 << 18
 

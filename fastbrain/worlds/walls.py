@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from fastbrain.errors import FastbrainError
-from fastbrain.simulation import corridors
+from fastbrain.base.errors import FastbrainError
 from fastbrain.simulation.arena import BLOCK, TICK_LIMIT, Arena, Mazes, Position, Tickets
-from fastbrain.simulation.corridors import UNREACHED, Cells, Walls
-from fastbrain.simulation.layout import MAZE
+from fastbrain.simulation.structs import MAZE
+from fastbrain.worlds import corridors
+from fastbrain.worlds.corridors import UNREACHED, Cells, Walls
 
 EXAM_SIZE = 20_000
 TICKS_PER_STEP = 150

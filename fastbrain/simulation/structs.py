@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Record = Any
-Records = NDArray[np.void]
+Struct = Any
+Structs = NDArray[np.void]
 Slots = NDArray[np.uint32]
 
 # state = voltage × VOLT + flavour, plus ALREADY_QUEUED for a look-up that must change nothing.
@@ -16,10 +16,10 @@ FIRING = 21 * VOLT
 ALREADY_QUEUED = 72 * VOLT
 STATES = 2 * ALREADY_QUEUED
 
-# A circuit keeps neurons 0 to 8 in the slots of those numbers, and then one slot that is no neuron.
+# A wiring keeps neurons 0 to 8 in the slots of those numbers, and then one slot that is no neuron.
 MOTOR_COUNT, FIRST_SENSOR, NOBODY = 4, 5, 9
 UNUSED_KEY = 63
-LARGE_CIRCUIT = 20_000  # More neurons than stay in a core's own cache.
+LARGE_WIRING = 20_000  # More neurons than stay in a core's own cache.
 
 NEURON = np.dtype(
     [

@@ -14,7 +14,7 @@ import pytest
 import fastbrain
 from fastbrain import STANDARD, FastbrainError, Generation
 from fastbrain.api import runs
-from fastbrain.storage import folders, run_writer
+from fastbrain.storage import places, run_writer
 from fastbrain.views import render
 from support import DATA, records_of, snapshot
 
@@ -122,8 +122,8 @@ def test_a_second_writer_is_refused(tmp_path, refused):
 
 def test_runs_of_the_same_second_get_their_own_folders(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(folders.time, "strftime", lambda _: "now")
-    assert [folders.new_folder("x").name for _ in range(3)] == ["now-x", "now-x-2", "now-x-3"]
+    monkeypatch.setattr(places.time, "strftime", lambda _: "now")
+    assert [places.new_folder("x").name for _ in range(3)] == ["now-x", "now-x-2", "now-x-3"]
 
 
 def test_a_file_system_without_links(tmp_path, monkeypatch, quick_drawing):
@@ -134,7 +134,7 @@ def test_a_file_system_without_links(tmp_path, monkeypatch, quick_drawing):
     for name in ("os.link", "os.symlink"):
         monkeypatch.setattr(name, unsupported)
     without = fastbrain.evolve(**SHORT, out=tmp_path / "without")
-    folders.point_latest_at(without.folder)
+    places.point_latest_at(without.folder)
     assert records_of(without.folder) == records_of(with_links.folder)
     assert names_in(tmp_path) == {"with", "without"}
 

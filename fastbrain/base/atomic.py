@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import stat
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -10,21 +11,49 @@ from fastbrain.base.errors import FastbrainError, reporting_os_errors
 
 LEFTOVER_PATTERN = ".fastbrain-*.tmp"
 
+Content = bytes | str | Iterable[str]
+
 
 def temporary_beside(path: Path) -> Path:
     return path.with_name(LEFTOVER_PATTERN.replace("*", secrets.token_hex(6)))
 
 
-def write_atomically(path: Path, content: bytes | str | Iterable[str]) -> None:
-    """Text is written as UTF-8 with LF. Missing folders are made."""
+def require_writable(path: Path) -> int | None:
+    """Refuse a file that could not, or should not, be written. Return the mode of one that is there."""
     with reporting_os_errors("write", path):
-        if path.exists() and not path.is_file():
-            raise FastbrainError(f"cannot write {path}: it is a folder or a device, not a file")
+        if not path.exists():
+            require_writable_folder(Path(os.path.realpath(path)).parent, path)
+            return None
+        mode = path.stat().st_mode
+    if not stat.S_ISREG(mode):
+        raise FastbrainError(f"cannot write {path}: it is a folder or a device, not a file")
+    # Replacing needs no right to the file itself, and root has every right. So the mode is asked too.
+    if not mode & 0o222 or not os.access(path, os.W_OK):
+        raise FastbrainError(f"cannot write {path}: it is write-protected")
+    return stat.S_IMODE(mode)
+
+
+def require_writable_folder(folder: Path, wanted: Path) -> None:
+    """The folder may be yet to make. `wanted` is what the message names."""
+    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        raise FastbrainError(f"cannot write {wanted}: {nearest} is not a folder")
+    if not os.access(nearest, os.W_OK):
+        raise FastbrainError(f"cannot write {wanted}: {nearest} is read-only")
+
+
+def write_atomically(path: Path, content: Content) -> None:
+    """Text is written as UTF-8 with LF. Missing folders are made, and a replaced file keeps its mode."""
+    mode = require_writable(path)
+    with reporting_os_errors("write", path):
         destination = Path(os.path.realpath(path))
         destination.parent.mkdir(parents=True, exist_ok=True)
         temporary = temporary_beside(destination)
         try:
             with temporary.open("xb") as file:
+                if mode is not None:
+                    with suppress(OSError):  # Some file systems have no modes.
+                        temporary.chmod(mode)
                 for piece in [content] if isinstance(content, bytes | str) else content:
                     file.write(piece if isinstance(piece, bytes) else piece.encode(errors="replace"))
                 file.flush()

@@ -53,7 +53,7 @@ def evolve(
     """
     from fastbrain.api.runs import plan_run, run_events
     from fastbrain.cli.narration import narrate
-    from fastbrain.storage.folders import new_folder, point_latest_at
+    from fastbrain.storage.places import new_folder, point_latest_at
 
     manifest, first = plan_run(nodes, seed, rules, generations, maze, start, threads)
     if out is None:

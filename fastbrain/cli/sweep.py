@@ -66,8 +66,8 @@ def sweep(
         raise click.UsageError("--workers counts local processes, so it does not go with --scheduler")
     if len(nodes) * len(rules) * seeds > limits.MAX_SWEEP_RUNS:
         raise click.UsageError(f"a sweep has at most {limits.MAX_SWEEP_RUNS:,} runs")
-    from fastbrain.storage.folders import RUNS
     from fastbrain.storage.maze_file import open_arena
+    from fastbrain.storage.places import RUNS
     from fastbrain.sweeps import runner
     from fastbrain.sweeps.folder import RESULTS, SweepFolder
     from fastbrain.sweeps.grid import Grid

@@ -14,7 +14,8 @@ from fastbrain.base.text import quoted, read_chunks
 from fastbrain.lab.limits import MAX_RESULT_BYTES
 from fastbrain.lab.record import Record
 from fastbrain.lab.result import Result
-from fastbrain.storage.folders import RUNS, locked, new_folder
+from fastbrain.storage.folders import locked
+from fastbrain.storage.places import RUNS, new_folder
 from fastbrain.version import __version__
 
 FILE_NAME = "result.json"

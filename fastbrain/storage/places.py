@@ -1,0 +1,80 @@
+"""Where results go by default, and what a path that a user typed stands for."""
+
+import os
+import re
+import time
+from contextlib import suppress
+from itertools import chain, count
+from pathlib import Path
+
+from fastbrain.base.atomic import temporary_beside
+from fastbrain.base.errors import FastbrainError, reporting_os_errors
+
+RUNS, LATEST = Path("runs"), "latest"
+
+PathLike = str | os.PathLike[str]
+
+_DATED_RUN = re.compile(r"([0-9]{8}-[0-9]{6})-seed[0-9]+(-[0-9]+)?")
+
+
+def new_folder(label: str) -> Path:
+    """A folder under runs/ that nobody else has, even among those started in the same second."""
+    stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{label}"
+    with reporting_os_errors("create a folder in", RUNS):
+        RUNS.mkdir(exist_ok=True)
+        while True:
+            with suppress(FileExistsError):
+                (folder := unused(RUNS / stem)).mkdir()
+                return folder
+
+
+def unused(path: Path) -> Path:
+    """The path or, if it is taken, the first of PATH-2, PATH-3 … that is not."""
+    candidates = chain([path], (path.with_name(f"{path.name}-{number}") for number in count(2)))
+    return next(candidate for candidate in candidates if not os.path.lexists(candidate))
+
+
+def point_latest_at(folder: Path) -> None:
+    """For the shell's sake, where the file system has links. fastbrain itself needs none."""
+    latest = folder.with_name(LATEST)
+    with suppress(OSError):
+        if latest.exists() and not latest.is_symlink():  # Zipping or copying made the link a copy.
+            latest.rename(unused(latest.with_name("formerly-latest")))
+        link = temporary_beside(latest)
+        try:
+            link.symlink_to(folder.name, target_is_directory=True)
+            link.replace(latest)
+        except OSError:
+            link.unlink(missing_ok=True)
+            latest.unlink(missing_ok=True)  # No link is better than one to an older run.
+
+
+def resolved(typed: PathLike, what: str = "a path") -> Path:
+    """The path with `latest`, and any other link to a folder, settled for good.
+
+    Call it once, since another `evolve` may move `runs/latest` at any moment.
+    """
+    if not isinstance(typed, str | os.PathLike) or not isinstance(text := os.fspath(typed), str):
+        raise FastbrainError(f"{what} must be text or a Path, not {type(typed).__name__}")
+    if not text or "\0" in text:
+        raise FastbrainError(f"{what} cannot be {text!r}")
+    path = Path()
+    for part in Path(text).parts:
+        path /= part
+        if part.lower() == LATEST and not (path.is_symlink() and path.exists()):
+            path = _newest_run(path.parent) or path
+        elif path.is_symlink() and path.is_dir():
+            real, parent = path.resolve(), path.parent
+            path = parent / real.name if real.parent == parent.resolve() else real
+    return path
+
+
+def _newest_run(folder: Path) -> Path | None:
+    with suppress(OSError):
+        dated = [
+            (match[1], (run / "run.json").stat().st_mtime_ns, run)
+            for run in folder.iterdir()
+            if (match := _DATED_RUN.fullmatch(run.name)) and (run / "run.json").exists()
+        ]
+        return max(dated)[-1] if dated else None
+    return None

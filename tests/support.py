@@ -1,16 +1,20 @@
 """Brains, paths and comparisons that several test files share."""
 
+import csv
 import random
 import sys
 import time
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+import fastbrain
 from fastbrain import Brain, Neuron
 
 COMMAND = [sys.executable, "-m", "fastbrain"]
+GRID = ("sweep", "--nodes", "1k,1M", "--seeds", 3, "--rules", "standard,classic", "--generations", 25)
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 
@@ -74,3 +78,36 @@ def without_module(folder, name, body="raise ImportError"):
     (folder / "shadow").mkdir()
     (folder / "shadow" / f"{name}.py").write_text(body)
     return {"PYTHONPATH": str(folder / "shadow")}
+
+
+def rows_of(folder):
+    """Without the one column that differs from run to run."""
+    with (folder / "results.csv").open(newline="") as file:
+        return [row | {"seconds": None} for row in csv.DictReader(file)]
+
+
+def results_in(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.glob("*/result.json")}
+
+
+@cache
+def _evolved_grid():
+    """What `evolve` gives for each row of the grid."""
+    return {
+        (rules, nodes, seed): fastbrain.evolve(nodes, seed=seed, rules=rules, generations=25)
+        for seed in (1, 2, 3)
+        for rules in ("standard", "classic")
+        for nodes in (1000, 10**6)
+    }
+
+
+def assert_equals_evolve(folder):
+    rows, expected = rows_of(folder), _evolved_grid()
+    assert [(row["rules"], int(row["nodes"]), int(row["seed"])) for row in rows] == list(expected)
+    for row, result in zip(rows, expected.values(), strict=True):
+        run = folder / f"{row['rules']}-{row['nodes']}-seed{row['seed']}"
+        assert (row["complete"], row["error"]) == (str(result.complete).lower(), "")
+        assert fastbrain.load(run / "mouse.brain") == result.brain
+        assert (
+            (run / "history.csv").read_text().count("\n") - 1 == int(row["generations"]) == result.generations
+        )

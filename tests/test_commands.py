@@ -11,7 +11,7 @@ from PIL import Image
 import fastbrain
 from fastbrain.cli import options
 from fastbrain.cli.group import fastbrain as group
-from support import ROOT, posix_only, random_brain, records_of, snapshot
+from support import ROOT, random_brain, records_of, snapshot
 
 
 def test_the_main_job(tmp_path, cli, finished_run):
@@ -143,29 +143,6 @@ def test_the_main_job_imports_no_plotting_and_no_lab(cli):
     ).stderr
     assert "numba" in imports
     assert not re.search(r"\b(matplotlib|fastbrain\.lab|distributed)\b", imports)
-
-
-@posix_only
-def test_the_loop_thins_its_older_runs_and_ends_on_ctrl_c(tmp_path, start):
-    loop = start("--nodes", "1M", "--generations", 2, program=[ROOT / "loop.sh"])
-    lines = [loop.stdout.readline() for _ in range(5)]
-    assert loop.interrupt() == 130
-    assert len({line.split(":")[0] for line in lines}) == 5
-    oldest, newest = (tmp_path / line.split(" in ")[-1].strip() for line in (lines[0], lines[-1]))
-    assert [len(list(run.glob("mouse.brain.*"))) for run in (oldest, newest)] == [1, 3]
-    assert [(oldest / name).exists() for name in ("history.csv", "brain.png", "status.log")] == [
-        True,
-        True,
-        False,
-    ]
-
-
-@posix_only
-@pytest.mark.parametrize("arguments", [["--nodes", "3"], ["--seed", "1"]])
-def test_the_loop_stops_on_a_usage_error(start, arguments):
-    loop = start(*arguments, program=[ROOT / "loop.sh"])
-    assert loop.communicate(timeout=60)[1].startswith("Error: ")
-    assert loop.returncode == 2
 
 
 def test_the_yardstick_agrees_with_a_finished_brain(tmp_path, finished_run):

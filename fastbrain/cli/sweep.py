@@ -94,8 +94,8 @@ def sweep(
 
 
 def _local(grid: "Grid", workers: int | None) -> "Backend":
+    from fastbrain.base.cores import usable_cores
     from fastbrain.simulation.exam import warm_up
-    from fastbrain.simulation.workers import usable_cores
     from fastbrain.sweeps.local import run_locally
 
     warm_up(grid.arena)  # One compile here, in place of one in every worker.

@@ -5,17 +5,12 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Self, TypeVar
 
-import numba
-
+from fastbrain.base.cores import usable_cores
 from fastbrain.base.errors import whole_in_range
 from fastbrain.base.limits import MAX_THREADS
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
-
-
-def usable_cores() -> int:
-    return int(numba.config.NUMBA_DEFAULT_NUM_THREADS)
 
 
 class Workers:

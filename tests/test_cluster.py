@@ -1,0 +1,76 @@
+"""Sweeps on a real Dask cluster, on loopback."""
+
+import json
+import socket
+import subprocess
+import sys
+
+import distributed
+import pytest
+
+from support import GRID, assert_equals_evolve, posix_only, results_in, wait_until, without_module
+
+DASK = [sys.executable, "-m", "dask"]
+
+
+@pytest.fixture
+def cluster(tmp_path, start):
+    """A real scheduler on loopback, and a function that adds a worker with no sight of our folder."""
+    address_file = tmp_path / "scheduler.json"
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "program": DASK}
+    loopback = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    scheduler = start("scheduler", *loopback, "--port", 0, "--scheduler-file", address_file, **quiet)
+    wait_until(lambda: address_file.exists() and address_file.read_text().endswith("}"))
+    address = json.loads(address_file.read_text())["address"]
+
+    def add_workers(count, env=None):
+        workers = [
+            start("worker", address, *loopback, "--nthreads", 1, "--no-nanny", env=env, **quiet)
+            for _ in range(count)
+        ]
+        with distributed.Client(address, set_as_default=False) as client:
+            client.wait_for_workers(count, timeout=60)
+        return workers
+
+    return scheduler, address, add_workers
+
+
+@posix_only
+def test_a_cluster_gives_the_same_rows_though_a_worker_dies(tmp_path, start, cluster):
+    _, address, add_workers = cluster
+    workers = add_workers(2)
+    process = start(*GRID, "--out", "out", "--scheduler", address)
+    wait_until(lambda: results_in(tmp_path / "out"))
+    workers[0].kill()
+    assert "Traceback" not in process.communicate(timeout=200)[1]
+    assert process.returncode == 0
+    assert_equals_evolve(tmp_path / "out")
+
+
+@posix_only
+def test_a_worker_of_another_version_and_a_lost_scheduler(tmp_path, start, refused, cluster):
+    scheduler, address, add_workers = cluster
+    waiting = start(*GRID, "--out", "out", "--scheduler", address)
+    assert "waiting for one" in waiting.stderr.readline()
+    assert waiting.interrupt() == 130
+
+    (worker,) = add_workers(1, env=without_module(tmp_path, "fastbrain", "__version__ = '0.0.1'"))
+    assert "has fastbrain 0.0.1" in refused(*GRID, "--scheduler", address)
+    worker.terminate()
+    worker.wait()
+
+    process = start(
+        *GRID, "--out", "out", "--scheduler", address, env={"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "1s"}
+    )
+    assert any("into" in line for line in process.stderr)
+    scheduler.kill()
+    assert process.stderr.read().startswith("Error: lost the scheduler")
+
+
+def test_no_scheduler_and_no_extra(tmp_path, refused):
+    assert "cannot reach" in refused(*GRID, "--scheduler", "nonsense://127.0.0.1:1")
+    with socket.socket() as ours:  # Bound but not listening, so nobody else can be there.
+        ours.bind(("127.0.0.1", 0))
+        assert "no answer" in refused(*GRID, "--scheduler", f"127.0.0.1:{ours.getsockname()[1]}")
+    assert "[cluster]" in refused(*GRID, "--scheduler", "x", env=without_module(tmp_path, "distributed"))
+    assert not (tmp_path / "runs").exists()

@@ -1,17 +1,35 @@
 """Reading a user's text file."""
 
+import math
 from collections.abc import Generator
 from pathlib import Path
 
 from fastbrain.base.errors import FastbrainError, reporting_os_errors
 
 _CHUNK_CHARACTERS = 1 << 18
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # Strictest first: nearly any bytes are valid in the last.
+
+
+def read_text(path: Path, what: str, most_bytes: int) -> str:
+    """A whole file in UTF-8, UTF-16 or Windows-1252, with LF line ends. `what` completes "not a …"."""
+    from charset_normalizer import from_bytes
+
+    with reporting_os_errors("read", path), path.open("rb") as file:
+        # A pipe has no size to check beforehand.
+        if path.stat().st_size > most_bytes or len(content := file.read(most_bytes + 1)) > most_bytes:
+            raise _too_large(path, what, most_bytes)
+    # The library's own ranking is for prose. It takes a maze for noise, and "1;−1" for Windows-1252.
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    reading = min(readings, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
+    if reading is None or "\0" in (text := str(reading)):
+        raise FastbrainError(f"{path}: not a {what}: it is binary, or not in UTF-8, UTF-16 or Windows-1252")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_chunks(path: Path, what: str, most_bytes: int) -> Generator[str, None, None]:
     """The file's text in runs of whole lines, with LF line ends. `what` completes "not a …"."""
     not_text = FastbrainError(f"{path}: not a {what}: it is binary, or text that is not UTF-8")
-    too_large = FastbrainError(f"{path}: larger than {most_bytes:,} bytes, the limit for a {what}")
+    too_large = _too_large(path, what, most_bytes)
     with reporting_os_errors("read", path), path.open(encoding="utf-8-sig") as file:
         if path.stat().st_size > most_bytes:
             raise too_large
@@ -26,6 +44,10 @@ def read_chunks(path: Path, what: str, most_bytes: int) -> Generator[str, None, 
                 yield chunk
         except UnicodeDecodeError:
             raise not_text from None
+
+
+def _too_large(path: Path, what: str, most_bytes: int) -> FastbrainError:
+    return FastbrainError(f"{path}: larger than {most_bytes:,} bytes, the limit for a {what}")
 
 
 def quoted(word: str) -> str:

@@ -9,8 +9,8 @@ import time
 from functools import partial
 from pathlib import Path
 
-from fastbrain.lab.gates.samples import GATES, generated_lesson
-from fastbrain.lab.gates.training import train_gate
+from fastbrain.lab.backprop.samples import GATES, generated_lesson
+from fastbrain.lab.backprop.training import train_gate
 from fastbrain.lab.genetic.phrase import PhraseTask, evolve_phrase
 from fastbrain.lab.genetic.snake import evolve_snake
 from fastbrain.lab.genetic.sums import evolve_judge
@@ -18,8 +18,8 @@ from fastbrain.lab.hebb.alphabet import read_letters
 from fastbrain.lab.hebb.heal import heal
 from fastbrain.lab.hebb.letters import learn_letters
 from fastbrain.lab.hebb.logic import FlipFlop, Nand
-from fastbrain.lab.result import Stage
-from fastbrain.lab.rover.evolution import evolve_rover
+from fastbrain.lab.rovers.evolution import evolve_rover
+from fastbrain.lab.trained import Stage
 
 PHRASE = "PACK MY BOX WITH FIVE DOZEN LIQUOR JUGS "
 
@@ -73,7 +73,7 @@ def cases(text):
 def measure(name, seeds, train, counts):
     started = time.perf_counter()
     runs = [
-        train(Stage.TRAINING.generator(seed), lambda *_: None).report(Stage.TESTING.generator(seed)).facts
+        train(Stage.TRAINING.generator(seed), lambda *_: None).findings(Stage.TESTING.generator(seed)).facts
         for seed in seeds
     ]
     seconds = (time.perf_counter() - started) / len(runs)

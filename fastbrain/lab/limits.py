@@ -1,9 +1,9 @@
 """The lab's stated limits, kept light enough for `--help` to import."""
 
-MAX_RESULT_BYTES = 50_000_000
 MAX_ROUNDS = 100_000  # Children, generations, examples or epochs.
 
 MAX_PHRASE_LENGTH = 300
+MAX_SUMMAND = 100
 
 MAX_NEURONS = 300
 MAX_TICKS = 5_000

@@ -95,7 +95,7 @@ def test_a_failed_diagram_costs_nothing_else(invoke, monkeypatch):
     [
         (["phrase", ""], 1, "empty"),
         (["phrase", "x" * 301], 1, "the limit is 300"),
-        (["phrase", "x", "--out", "taken"], 1, "already holds a result"),
+        (["phrase", "x", "--out", "taken"], 1, "holds result.json"),
         (["phrase", "x", "--out", "."], 1, "not empty"),
         (["phrase", "x", "--out", "short.txt/below"], 1, "not a folder"),
         (["phrase", "--load", "taken"], 1, "not a lab result"),

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from fastbrain.base.errors import FastbrainError
-from fastbrain.lab.gates.backprop import Weights, outputs_of, random_weights, train_on
-from fastbrain.lab.gates.rows import read_rows
-from fastbrain.lab.gates.samples import GATES, Samples, generated_lesson, lesson_from, read_samples
-from fastbrain.lab.gates.training import train_gate, usual_hidden
+from fastbrain.lab.backprop.network import Weights, outputs_of, random_weights, train_on
+from fastbrain.lab.backprop.rows import read_rows
+from fastbrain.lab.backprop.samples import GATES, Samples, generated_lesson, lesson_from, read_samples
+from fastbrain.lab.backprop.training import train_gate, usual_hidden
 
 
 @pytest.fixture
@@ -61,7 +61,7 @@ def test_cswap_swaps_only_when_c_is_set():
 @pytest.mark.parametrize(("name", "layers"), [("xor", [2, 4, 1]), ("cswap", [3, 6, 3])])
 def test_a_gate_is_learned(rng, name, layers):
     lesson = generated_lesson(GATES[name], rng)
-    facts = trained(lesson, rng).report(rng).facts
+    facts = trained(lesson, rng).findings(rng).facts
     assert (len(lesson.training.inputs), len(lesson.test.inputs)) == (250, 100)
     assert facts["truth_table_correct"] is True and facts["test_rms"] < 0.05 and facts["layers"] == layers
 
@@ -69,12 +69,12 @@ def test_a_gate_is_learned(rng, name, layers):
 def test_a_wrong_last_output_spoils_the_table(rng):
     gate = trained(generated_lesson(GATES["cswap"], rng), rng)
     gate.weights.output[:, -1] = 0
-    assert gate.report(rng).facts["truth_table_correct"] is False
+    assert gate.findings(rng).facts["truth_table_correct"] is False
 
 
 def test_a_users_table_is_learned_whole(rng):
     signed = Samples(*(2 * rows - 1 for rows in GATES["xor"]))
-    facts = trained(lesson_from(signed, rng), rng).report(rng).facts
+    facts = trained(lesson_from(signed, rng), rng).findings(rng).facts
     assert facts["truth_table_correct"] and not facts["held_out"]
 
 
@@ -82,14 +82,14 @@ def test_measurements_are_tested_on_unseen_rows_in_their_own_units(rng):
     inputs = np.repeat(rng.uniform(1000, 3000, (200, 2)), 2, axis=0)
     lesson = lesson_from(Samples(inputs, (inputs[:, :1] - inputs[:, 1:]) / 4000), rng)
     assert len(lesson.test.inputs) == 80 and not np.isin(lesson.test.inputs, lesson.training.inputs).any()
-    facts = trained(lesson, rng).report(rng).facts
+    facts = trained(lesson, rng).findings(rng).facts
     assert facts["test_rms"] < 0.03 and facts["truth_table_correct"] is None
 
 
 def test_wide_rows_are_learned(rng):
     inputs = rng.random((400, 64))
     assert (
-        trained(lesson_from(Samples(inputs, inputs[:, :1] - 0.5), rng), rng).report(rng).facts["test_rms"]
+        trained(lesson_from(Samples(inputs, inputs[:, :1] - 0.5), rng), rng).findings(rng).facts["test_rms"]
         < 0.1
     )
 

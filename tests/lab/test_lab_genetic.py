@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 
+from fastbrain.base.text import visible
 from fastbrain.lab.genetic import snake, sums
 from fastbrain.lab.genetic.algorithm import offspring
 from fastbrain.lab.genetic.network import NetworkBreeding, Shape
-from fastbrain.lab.genetic.phrase import PhraseTask, evolve_phrase, visible
+from fastbrain.lab.genetic.phrase import PhraseTask, evolve_phrase
 from fastbrain.lab.genetic.snake_game import final_lengths, random_luck, scenes
-from fastbrain.lab.result import Stage
+from fastbrain.lab.trained import Stage
 
 UP, RIGHT, DOWN, LEFT = MOVES = [(0, -1), (1, 0), (0, 1), (-1, 0)]
 RAYS = [(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)]
@@ -19,7 +20,7 @@ def ignore(*_):
 
 
 def facts_of(train):
-    return train(Stage.TRAINING.generator(0)).report(Stage.TESTING.generator(0)).facts
+    return train(Stage.TRAINING.generator(0)).findings(Stage.TESTING.generator(0)).facts
 
 
 def test_parents_are_drawn_by_weight_and_genes_come_from_either():
@@ -63,7 +64,7 @@ def test_any_phrase_is_evolved_past_the_limit_until_it_matches(text):
 
 def test_the_sum_is_judged_right():
     judge = sums.evolve_judge(Stage.TRAINING.generator(0), ignore)
-    assert judge.report(Stage.TESTING.generator(0)).facts["accuracy"] >= 0.99
+    assert judge.findings(Stage.TESTING.generator(0)).facts["accuracy"] >= 0.99
     assert [judge.judge(triple).facts["above"] for triple in ((10, 90, 40), (10, 90, 60))] == [False, True]
 
 
@@ -138,7 +139,7 @@ def test_a_snake_starves_after_101_moves():
 
 def test_an_evolved_snake_plays_well_and_the_kernel_equals_a_plain_game():
     player, rng = snake.evolve_snake(Stage.TRAINING.generator(0), ignore, 70), np.random.default_rng(0)
-    assert player.report(rng).facts["mean_length"] >= 15
+    assert player.findings(rng).facts["mean_length"] >= 15
     genomes = np.vstack(
         [player.genome, player.genome + rng.normal(0, 0.1, (5, 214)), snake.TASK.founders(rng)[:20]]
     )

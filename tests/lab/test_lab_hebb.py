@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fastbrain.lab.hebb.alphabet import ALPHABET, plain_letters
-from fastbrain.lab.hebb.free import Settings, run_free
+from fastbrain.lab.hebb.free import Dynamics, run_free
 from fastbrain.lab.hebb.heal import heal
 from fastbrain.lab.hebb.letters import PAIRS, learn_letters
 from fastbrain.lab.hebb.logic import FlipFlop, Nand
@@ -75,24 +75,24 @@ def test_weight_maps_and_outputs():
 
 @pytest.mark.parametrize("output", OUTPUTS)
 def test_a_threshold_can_follow_the_tick(rng, output):
-    settings = Settings(output=output, threshold=(100, -100))
-    raster = run_free(rng, ignore, settings, 0.3, 20).raster
+    dynamics = Dynamics(output=output, threshold=(100, -100))
+    raster = run_free(rng, ignore, dynamics, 0.3, 20).raster
     assert not raster[:8].any() and raster[-1].all()
 
 
 @pytest.mark.parametrize("circuit", [Nand, FlipFlop])
 def test_a_circuit_works_as_designed_and_as_learned(rng, circuit):
-    facts = circuit.learn(rng, ignore).report(rng).facts
+    facts = circuit.learn(rng, ignore).findings(rng).facts
     assert facts["built_accuracy"] == 1 and facts["learned_accuracy"] >= 0.995
 
 
 def test_the_hebbian_rule_cannot_learn_nand(rng):
-    assert Nand.learn(rng, ignore, rule="hebbian").report(rng).facts["learned_accuracy"] < 0.9
+    assert Nand.learn(rng, ignore, rule="hebbian").findings(rng).facts["learned_accuracy"] < 0.9
 
 
 @pytest.mark.parametrize(("drop", "shrink"), [(True, True), (True, False), (False, True)])
 def test_healing_needs_both_mechanisms(rng, drop, shrink):
-    facts = heal(rng, ignore, drop=drop, shrink=shrink).report(rng).facts
+    facts = heal(rng, ignore, drop=drop, shrink=shrink).findings(rng).facts
     assert facts["y_alone_before"] < 0.05
     assert facts["healed"] == (drop and shrink)
 

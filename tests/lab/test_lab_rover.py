@@ -4,12 +4,12 @@ from itertools import product
 import numpy as np
 import pytest
 
-from fastbrain.lab.result import Stage
-from fastbrain.lab.rover import evolution
-from fastbrain.lab.rover.arena import arena, random_starts
-from fastbrain.lab.rover.brain import inputs_used, random_gates, steering_gates
-from fastbrain.lab.rover.diagram import FORMULAS
-from fastbrain.lab.rover.driving import Lives, drive, route
+from fastbrain.lab.rovers import evolution
+from fastbrain.lab.rovers.brain import inputs_used, random_gates, steering_gates
+from fastbrain.lab.rovers.course import course, random_starts
+from fastbrain.lab.rovers.diagram import FORMULAS
+from fastbrain.lab.rovers.driving import Lives, drive, route
+from fastbrain.lab.trained import Stage
 
 STEPS = [(round(math.cos(turn * math.pi / 4)), round(math.sin(turn * math.pi / 4))) for turn in range(8)]
 TRUE, COPY_FIRST, NOT_FIRST = 0b1111, 0b1100, 0b0011
@@ -34,7 +34,7 @@ def plain_senses(x, y, heading):
 
 
 def tabulated_senses(x, y, heading):
-    return [bool(arena().senses[x, y, heading] >> bit & 1) for bit in range(3)]
+    return [bool(course().senses[x, y, heading] >> bit & 1) for bit in range(3)]
 
 
 def plain_life(gates, x, y, heading):
@@ -65,12 +65,12 @@ def champion():
     [((129, 120), (130, 120)), ((131, 91), (132, 91)), ((8, 120), (7, 120)), ((160, 232), (160, 233))],
 )
 def test_the_disc_dies_at_a_side_a_corner_and_the_edges(safe, fatal):
-    assert not arena().fatal[safe] and arena().fatal[fatal]
+    assert not course().fatal[safe] and course().fatal[fatal]
 
 
 def test_the_tables_equal_plain_geometry():
     for x, y, heading in np.random.default_rng(0).integers((321, 241, 8), size=(400, 3)).tolist():
-        assert arena().fatal[x, y] == plain_fatal(x, y)
+        assert course().fatal[x, y] == plain_fatal(x, y)
         assert tabulated_senses(x, y, heading) == plain_senses(x, y, heading)
 
 
@@ -137,4 +137,4 @@ def test_a_population_that_never_laps_is_followed_by_fresh_ones():
 def test_the_champion_laps_from_starts_that_it_never_saw(champion):
     fresh = random_starts(Stage.TESTING.generator(0), 200, champion.training_starts)
     assert len({*map(tuple, fresh), *map(tuple, champion.training_starts)}) == 260
-    assert champion.report(Stage.TESTING.generator(0)).facts["success"] >= 0.9
+    assert champion.findings(Stage.TESTING.generator(0)).facts["success"] >= 0.9

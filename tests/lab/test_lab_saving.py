@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from fastbrain.base.errors import FastbrainError
-from fastbrain.lab.gates.training import TrainedGate
+from fastbrain.lab.backprop.training import TrainedGate
 from fastbrain.lab.genetic.phrase import Phrase
 from fastbrain.lab.genetic.snake import Snake
 from fastbrain.lab.genetic.sums import SumJudge
@@ -14,9 +14,10 @@ from fastbrain.lab.hebb.free import FreeRun
 from fastbrain.lab.hebb.heal import Healing
 from fastbrain.lab.hebb.letters import Letters
 from fastbrain.lab.hebb.logic import FlipFlop, Nand
-from fastbrain.lab.result import Stage
-from fastbrain.lab.rover.evolution import Rover
+from fastbrain.lab.rovers.evolution import Rover
 from fastbrain.lab.saving import load, save
+from fastbrain.lab.trained import Stage
+from fastbrain.storage.folders import LAB
 
 SAVED = Path(__file__).with_name("saved")
 # A figure that each result gave when it was saved.
@@ -54,17 +55,23 @@ def spoiled(value):
 @pytest.mark.parametrize("kind", FIGURES)
 def test_an_old_result_opens_and_survives_saving_again(kind, tmp_path):
     result, seed = load(kind, path_of(kind))
-    report = result.report(Stage.TESTING.generator(seed))
+    report = result.findings(Stage.TESTING.generator(seed))
     key, figure = FIGURES[kind]
     assert report.facts[key] == pytest.approx(figure, rel=0.02)
-    assert load(kind, save(result, seed, tmp_path))[0].report(Stage.TESTING.generator(seed)) == report
+    assert (
+        load(kind, save(result, seed, tmp_path, Stage.SHOWING.generator(seed), print))[0].findings(
+            Stage.TESTING.generator(seed)
+        )
+        == report
+    )
+    assert all(LAB.owns(file.name) for file in tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("kind", FIGURES)
 def test_damage_to_any_field_is_refused(kind, tmp_path):
     for fields in spoiled(json.loads(path_of(kind).read_text())):
         (tmp_path / "result.json").write_text(json.dumps(fields))
-        with pytest.raises(FastbrainError, match=r"is damaged|not a lab result"):
+        with pytest.raises(FastbrainError, match=r"is damaged|not a lab result|needs a newer"):
             load(kind, tmp_path)
 
 
@@ -88,5 +95,5 @@ def test_a_result_that_does_not_fit_is_refused(kind, change, cause, tmp_path):
 @pytest.mark.parametrize("text", ["", '{"format": "fastbrain-l', "[" * 100_000], ids=["empty", "cut", "deep"])
 def test_broken_json_is_refused(text, tmp_path):
     (tmp_path / "result.json").write_text(text)
-    with pytest.raises(FastbrainError, match="not valid JSON"):
+    with pytest.raises(FastbrainError, match="damaged JSON"):
         load(Snake, tmp_path)

@@ -1,9 +1,8 @@
 """The generational genetic algorithm that the phrase, the sum and Snake share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import count
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.random import Generator
@@ -28,7 +27,7 @@ class Task(Protocol):
 
 
 @dataclass(frozen=True)
-class Generation:
+class Cohort:
     number: int
     genomes: Floats
     fitness: Floats
@@ -37,23 +36,21 @@ class Generation:
         return self.genomes[np.argsort(-self.fitness, kind="stable")[:how_many]]
 
 
-class Evolved(NamedTuple):
-    last: Generation
-    history: Floats  # A row for each generation: the best fitness, and the average.
+Observer = Callable[[Cohort, bool], None]  # Also told whether that generation is the last.
 
 
-Observer = Callable[[Generation, bool], None]  # Also told whether that generation is the last.
-
-
-def evolve(task: Task, rng: Generator, is_last: Callable[[Generation], bool], observe: Observer) -> Evolved:
-    history, lineage = [], _generations(task, rng)
+def evolve(
+    task: Task, rng: Generator, is_last: Callable[[Cohort], bool], observe: Observer
+) -> tuple[Cohort, Floats]:
+    """The last generation, and a row for each: the best fitness, and the average."""
+    genomes, history = task.founders(rng), list[tuple[float, float]]()
     while True:
-        generation = next(lineage)
-        history.append((generation.fitness.max(), generation.fitness.mean()))
-        finished = is_last(generation)
-        observe(generation, finished)
+        cohort = Cohort(len(history) + 1, genomes, task.fitness(genomes, rng))
+        history.append((cohort.fitness.max(), cohort.fitness.mean()))
+        observe(cohort, finished := is_last(cohort))
         if finished:
-            return Evolved(generation, np.array(history))
+            return cohort, np.array(history)
+        genomes = offspring(task, genomes, cohort.fitness, rng)
 
 
 def offspring(task: Task, genomes: Floats, fitness: Floats, rng: Generator) -> Floats:
@@ -65,11 +62,3 @@ def offspring(task: Task, genomes: Floats, fitness: Floats, rng: Generator) -> F
     rows, places = np.nonzero(rng.random(genomes.shape) < task.mutation_rate)
     children[rows, places] = task.mutated(children[rows, places], places, rng)
     return children
-
-
-def _generations(task: Task, rng: Generator) -> Iterator[Generation]:
-    genomes = task.founders(rng)
-    for number in count(1):
-        fitness = task.fitness(genomes, rng)
-        yield Generation(number, genomes, fitness)
-        genomes = offspring(task, genomes, fitness, rng)

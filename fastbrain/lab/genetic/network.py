@@ -7,8 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from fastbrain.lab.arrays import Floats, Integers
-from fastbrain.lab.record import Record
-from fastbrain.lab.result import Result
+from fastbrain.lab.fields import SavedFields
+from fastbrain.lab.trained import Trained
 
 LEAK = 0.1
 
@@ -50,7 +50,7 @@ class Shape:
 
 
 @dataclass(frozen=True)
-class EvolvedNetwork(Result):
+class EvolvedNetwork(Trained):
     """A champion, saved layer by layer."""
 
     SHAPE: ClassVar[Shape]
@@ -59,10 +59,10 @@ class EvolvedNetwork(Result):
     history: Floats
 
     @classmethod
-    def restored(cls, record: Record) -> Self:
-        hidden = record.floats("hidden", cls.SHAPE.inputs + 1, cls.SHAPE.hidden)
-        output = record.floats("output", cls.SHAPE.hidden + 1, cls.SHAPE.outputs)
-        return cls(np.append(hidden, output), record.floats("history", None, 2))
+    def restored(cls, saved: SavedFields) -> Self:
+        hidden = saved.floats("hidden", cls.SHAPE.inputs + 1, cls.SHAPE.hidden)
+        output = saved.floats("output", cls.SHAPE.hidden + 1, cls.SHAPE.outputs)
+        return cls(np.append(hidden, output), saved.floats("history", None, 2))
 
     def fields(self) -> dict[str, object]:
         hidden, output = self.SHAPE.layers(self.genome[None])

@@ -2,7 +2,6 @@
 
 import string
 import textwrap
-import unicodedata
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,12 +9,13 @@ import numpy as np
 from numpy.random import Generator
 
 from fastbrain.base.errors import FastbrainError
+from fastbrain.base.text import visible
 from fastbrain.lab.arrays import Floats, Integers
 from fastbrain.lab.curves import fitness_png
-from fastbrain.lab.genetic.algorithm import Generation, Observer, evolve
+from fastbrain.lab.fields import SavedFields
+from fastbrain.lab.genetic.algorithm import Cohort, Observer, evolve
 from fastbrain.lab.limits import MAX_PHRASE_LENGTH
-from fastbrain.lab.record import Record
-from fastbrain.lab.result import Report, Result
+from fastbrain.lab.trained import Findings, Trained
 
 POPULATION = 1000
 MUTATIONS_A_CHILD = 0.1
@@ -47,7 +47,7 @@ class PhraseTask:
 
 
 @dataclass(frozen=True)
-class Phrase(Result):
+class Phrase(Trained):
     SYSTEM = "phrase"
 
     best: str
@@ -55,18 +55,18 @@ class Phrase(Result):
     history: Floats
 
     @classmethod
-    def restored(cls, record: Record) -> Self:
-        best, history = record.text("best"), record.floats("history", None, 2)
+    def restored(cls, saved: SavedFields) -> Self:
+        best, history = saved.text("best"), saved.floats("history", None, 2)
         if history[:, 0].max() != len(best):
-            raise record.damaged("history", "does not reach the phrase")
-        return cls(best, record.number("exact_share", (0, 1)), history)
+            raise saved.damaged("history", "does not reach the phrase")
+        return cls(best, saved.number("exact_share", (0, 1)), history)
 
     def fields(self) -> dict[str, object]:
         return {"best": self.best, "exact_share": self.exact_share, "history": self.history}
 
-    def report(self, rng: Generator) -> Report:
+    def findings(self, rng: Generator) -> Findings:
         first, generations = int(self.history[:, 0].argmax()) + 1, len(self.history)
-        return Report(
+        return Findings(
             f'Evolved "{visible(self.best)}"\n'
             f"First exact in generation {first:,}; "
             f"{self.exact_share:.1%} of generation {generations:,} is exact",
@@ -87,7 +87,7 @@ def evolve_phrase(task: PhraseTask, rng: Generator, observe: Observer, generatio
     """Goes on past `generations` until some genome has matched."""
     matches: list[str] = []
 
-    def is_last(generation: Generation) -> bool:
+    def is_last(generation: Cohort) -> bool:
         if not matches and generation.fitness.max() == len(task.text):
             matches.append(best_text(generation))
         return bool(matches) and generation.number >= generations
@@ -96,14 +96,8 @@ def evolve_phrase(task: PhraseTask, rng: Generator, observe: Observer, generatio
     return Phrase(matches[0], float(np.mean(last.fitness == len(task.text))), history)
 
 
-def best_text(generation: Generation) -> str:
+def best_text(generation: Cohort) -> str:
     return "".join(chr(int(gene)) for gene in generation.fittest(1)[0])
-
-
-def visible(text: str) -> str:
-    """With escapes for the characters that would steer a terminal, or that no font can be asked for."""
-    hidden = ("Cc", "Cs", "Zl", "Zp")
-    return "".join(ascii(each)[1:-1] if unicodedata.category(each) in hidden else each for each in text)
 
 
 def _genes(text: str) -> Floats:

@@ -16,7 +16,7 @@ from fastbrain.lab.genetic.snake_game import (
     scenes,
 )
 from fastbrain.lab.genetic.snake_views import snake_gif
-from fastbrain.lab.result import Report
+from fastbrain.lab.trained import Findings
 
 SHAPE = Shape(SENSES, HIDDEN, CHOICES)
 TRAINING_GAMES, TEST_GAMES = 4, 300
@@ -37,9 +37,9 @@ class Snake(EvolvedNetwork):
     SYSTEM = "snake"
     SHAPE = TASK.shape
 
-    def report(self, rng: Generator) -> Report:
+    def findings(self, rng: Generator) -> Findings:
         lengths = play(self.genome[None], TEST_GAMES, rng)
-        return Report(
+        return Findings(
             f"Mean length {lengths.mean():.1f} over {TEST_GAMES} fresh games, and at most {lengths.max()}",
             {"mean_length": lengths.mean(), "longest": int(lengths.max())},
         )

@@ -8,14 +8,17 @@ import numpy as np
 from numpy.random import Generator
 
 from fastbrain.base.words import percent_down
+from fastbrain.lab.arguments import three_numbers
 from fastbrain.lab.arrays import Floats
+from fastbrain.lab.backprop.rows import parse_row
 from fastbrain.lab.curves import fitness_png
-from fastbrain.lab.genetic.algorithm import Generation, Observer, evolve
+from fastbrain.lab.genetic.algorithm import Cohort, Observer, evolve
 from fastbrain.lab.genetic.network import EvolvedNetwork, NetworkBreeding, Shape
-from fastbrain.lab.result import Report
+from fastbrain.lab.limits import MAX_SUMMAND
+from fastbrain.lab.trained import Findings
 
 SHAPE = Shape(inputs=3, hidden=2, outputs=2)
-LARGEST, BOUNDARY = 100, 150
+BOUNDARY = 150
 TRAINING_TRIPLES, TEST_TRIPLES = 1000, 100_000
 LEADERS, FINAL_GENERATIONS, FINAL_ROUNDS = 5, 50, 20
 
@@ -32,20 +35,23 @@ class SumJudge(EvolvedNetwork):
     SYSTEM = "sum"
     SHAPE = TASK.shape
 
-    def report(self, rng: Generator) -> Report:
+    def findings(self, rng: Generator) -> Findings:
         share = accuracy(self.genome[None], TEST_TRIPLES, rng)[0]
         percent = percent_down(round(share * TEST_TRIPLES), TEST_TRIPLES)
-        return Report(f"Right on {percent} of {TEST_TRIPLES:,} fresh triples", {"accuracy": share})
+        return Findings(f"Right on {percent} of {TEST_TRIPLES:,} fresh triples", {"accuracy": share})
 
     def files(self, rng: Generator) -> dict[str, bytes]:
         return {
             "curve.png": fitness_png(f"Is the sum above {BOUNDARY}?", "Generation", "Accuracy", self.history)
         }
 
-    def judge(self, triple: Sequence[float]) -> Report:
-        above = bool(SHAPE.choices(self.genome[None], np.array([triple]) / LARGEST).item())
+    def judge(self, triple: Sequence[float] | str) -> Findings:
+        triple = three_numbers(
+            parse_row(triple, "that line") if isinstance(triple, str) else triple, "`triple`"
+        )
+        above = bool(SHAPE.choices(self.genome[None], np.array([triple]) / MAX_SUMMAND).item())
         right = above == (fsum(triple) > BOUNDARY)
-        return Report(
+        return Findings(
             f"{' + '.join(f'{number:g}' for number in triple)}: the network says "
             f"{'above' if above else 'not above'} {BOUNDARY}, which is {'right' if right else 'wrong'}",
             {"triple": list(triple), "above": above, "right": right},
@@ -56,7 +62,7 @@ def evolve_judge(rng: Generator, observe: Observer, generations: int = 100) -> S
     """A thousand triples cannot tell the best networks apart, so recent leaders meet in a longer final."""
     leaders: deque[Floats] = deque(maxlen=FINAL_GENERATIONS)
 
-    def note_leaders(generation: Generation, is_last: bool) -> None:
+    def note_leaders(generation: Cohort, is_last: bool) -> None:
         leaders.append(generation.fittest(LEADERS))
         observe(generation, is_last)
 
@@ -67,6 +73,6 @@ def evolve_judge(rng: Generator, observe: Observer, generations: int = 100) -> S
 
 
 def accuracy(genomes: Floats, count: int, rng: Generator) -> Floats:
-    triples = rng.uniform(0, LARGEST, (count, 3))
-    right = SHAPE.choices(genomes, triples / LARGEST) == (triples.sum(axis=1) > BOUNDARY)
+    triples = rng.uniform(0, MAX_SUMMAND, (count, 3))
+    right = SHAPE.choices(genomes, triples / MAX_SUMMAND) == (triples.sum(axis=1) > BOUNDARY)
     return np.asarray(right.mean(axis=1))

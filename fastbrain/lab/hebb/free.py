@@ -10,18 +10,18 @@ from fastbrain.base.errors import FastbrainError
 from fastbrain.base.progress import Advance
 from fastbrain.base.words import counted
 from fastbrain.lab.arrays import Flags
+from fastbrain.lab.fields import SavedFields
 from fastbrain.lab.hebb.network import OUTPUTS, THRESHOLD, WEIGHT_MAPS, Network, Schedule, Synapses
 from fastbrain.lab.hebb.panels import draw_matrix, draw_raster
 from fastbrain.lab.limits import MAX_NEURONS, MAX_TICKS
-from fastbrain.lab.record import Record
-from fastbrain.lab.result import Report, Result
+from fastbrain.lab.trained import Findings, Trained
 from fastbrain.views.plots import figure_bytes, styled_figure
 
 REPLAY_TICKS = 200
 
 
 @dataclass(frozen=True)
-class Settings:
+class Dynamics:
     neurons: int = 30
     sampled: bool = True
     weights: str = "linear"
@@ -50,37 +50,35 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class FreeRun(Result):
+class FreeRun(Trained):
     SYSTEM = "hebb free"
 
-    settings: Settings
+    dynamics: Dynamics
     synapses: Synapses
     raster: Flags  # [tick, neuron]
 
     @classmethod
-    def restored(cls, record: Record) -> Self:
-        threshold, noise = record.floats("threshold", 2), record.floats("noise", 2, span=(0, 100))
-        settings = Settings(
-            record.integer("neurons", 2, MAX_NEURONS),
-            record.flag("sampled"),
-            record.choice("weights", WEIGHT_MAPS),
-            record.choice("output", OUTPUTS),
+    def restored(cls, saved: SavedFields) -> Self:
+        threshold, noise = saved.floats("threshold", 2), saved.floats("noise", 2, span=(0, 100))
+        dynamics = Dynamics(
+            saved.integer("neurons", 2, MAX_NEURONS),
+            saved.flag("sampled"),
+            saved.choice("weights", WEIGHT_MAPS),
+            saved.choice("output", OUTPUTS),
             (threshold[0], threshold[1]),
             (noise[0], noise[1]),
         )
-        raster = record.integers(
-            "raster", settings.neurons, record.integer("ticks", 1, MAX_TICKS), span=(0, 1)
-        )
-        return cls(settings, Synapses.restored(record.section("synapses"), settings.neurons), raster.T == 1)
+        raster = saved.integers("raster", dynamics.neurons, saved.integer("ticks", 1, MAX_TICKS), span=(0, 1))
+        return cls(dynamics, Synapses.restored(saved.section("synapses"), dynamics.neurons), raster.T == 1)
 
     def fields(self) -> dict[str, object]:
         firing = {"ticks": len(self.raster), "raster": self.raster.T.astype(int)}
-        return asdict(self.settings) | {"synapses": self.synapses.fields()} | firing
+        return asdict(self.dynamics) | {"synapses": self.synapses.fields()} | firing
 
-    def report(self, rng: Generator) -> Report:
+    def findings(self, rng: Generator) -> Findings:
         (ticks, neurons), synapses = self.raster.shape, len(self.synapses.a)
         rate, replay_rate = self.raster.mean(), self.replay(rng).mean()
-        return Report(
+        return Findings(
             f"{neurons} neurons and {counted(synapses, 'synapse')} learned for {counted(ticks, 'tick')}\n"
             f"A neuron fired on {rate:.1%} of them, and on {replay_rate:.1%} of {REPLAY_TICKS} fresh ones",
             {"synapses": synapses, "firing_rate": rate, "replay_firing_rate": replay_rate},
@@ -88,8 +86,8 @@ class FreeRun(Result):
 
     def replay(self, rng: Generator) -> Flags:
         """A fresh run on the learned synapses, with learning off."""
-        network = self.settings.network(self.synapses, rng, ramp_ticks=0)
-        raster = np.empty((REPLAY_TICKS, self.settings.neurons), bool)
+        network = self.dynamics.network(self.synapses, rng, ramp_ticks=0)
+        raster = np.empty((REPLAY_TICKS, self.dynamics.neurons), bool)
         for row in raster:
             network.tick()
             row[:] = network.fired
@@ -101,8 +99,8 @@ class FreeRun(Result):
             draw_raster(learning, "While learning", self.raster)
             draw_raster(replay, "A fresh run, with learning off", self.replay(rng))
             raster = figure_bytes(figure)
-        weights = np.full((self.settings.neurons,) * 2, np.nan)
-        weight_of = WEIGHT_MAPS[self.settings.weights]
+        weights = np.full((self.dynamics.neurons,) * 2, np.nan)
+        weight_of = WEIGHT_MAPS[self.dynamics.weights]
         weights[self.synapses.sources, self.synapses.targets] = weight_of(self.synapses.means())
         with styled_figure(6.5, 5.5) as figure:
             axes = figure.subplots()
@@ -114,17 +112,17 @@ class FreeRun(Result):
             return {"raster.png": raster, "synapses.png": figure_bytes(figure)}
 
 
-def run_free(rng: Generator, advance: Advance, settings: Settings, density: float, ticks: int) -> FreeRun:
-    connected = rng.random((settings.neurons,) * 2) < density
+def run_free(rng: Generator, advance: Advance, dynamics: Dynamics, density: float, ticks: int) -> FreeRun:
+    connected = rng.random((dynamics.neurons,) * 2) < density
     np.fill_diagonal(connected, False)
     if not connected.any():
-        raise FastbrainError(f"a density of {density:g} left the network with no synapses; raise --density")
+        raise FastbrainError(f"a density of {density:g} left the network with no synapses; raise it")
     synapses = Synapses(*np.nonzero(connected))
-    network = settings.network(synapses, rng, ticks)
-    raster = np.empty((ticks, settings.neurons), bool)
+    network = dynamics.network(synapses, rng, ticks)
+    raster = np.empty((ticks, dynamics.neurons), bool)
     for tick in range(ticks):
         network.tick()
         network.learn_hebbian()
         raster[tick] = network.fired
         advance(tick + 1, ticks)
-    return FreeRun(settings, synapses, raster)
+    return FreeRun(dynamics, synapses, raster)

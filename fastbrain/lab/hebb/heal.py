@@ -9,10 +9,10 @@ from numpy.random import Generator
 from fastbrain.base.progress import Advance
 from fastbrain.base.words import percent_down
 from fastbrain.lab.arrays import Floats
+from fastbrain.lab.fields import SavedFields
 from fastbrain.lab.hebb.network import THRESHOLD, Network, Synapses
 from fastbrain.lab.hebb.panels import draw_raster, draw_weights
-from fastbrain.lab.record import Record
-from fastbrain.lab.result import Report, Result
+from fastbrain.lab.trained import Findings, Trained
 from fastbrain.views import theme
 from fastbrain.views.plots import figure_bytes, styled_figure
 
@@ -25,7 +25,7 @@ TRIALS, HEALED_SHARE = 2000, 0.95
 
 
 @dataclass(frozen=True)
-class Healing(Result):
+class Healing(Trained):
     SYSTEM = "hebb heal"
 
     before: Synapses  # At the cut.
@@ -33,17 +33,17 @@ class Healing(Result):
     diary: Floats  # By tick: X, Y and Z fired; the two mean weights; Z's rate and threshold.
 
     @classmethod
-    def restored(cls, record: Record) -> Self:
-        before, after = (Synapses.restored(record.section(key), len(NEURONS)) for key in ("before", "after"))
-        return cls(before, after, record.floats("diary", None, 7, span=(-1, 1)))
+    def restored(cls, saved: SavedFields) -> Self:
+        before, after = (Synapses.restored(saved.section(key), len(NEURONS)) for key in ("before", "after"))
+        return cls(before, after, saved.floats("diary", None, 7, span=(-1, 1)))
 
     def fields(self) -> dict[str, object]:
         return {"before": self.before.fields(), "after": self.after.fields(), "diary": self.diary.round(3)}
 
-    def report(self, rng: Generator) -> Report:
+    def findings(self, rng: Generator) -> Findings:
         before, after = (_times_y_alone_fires_z(synapses, rng) for synapses in (self.before, self.after))
         healed = after >= HEALED_SHARE * TRIALS
-        return Report(
+        return Findings(
             f"Y alone fired Z {percent_down(before, TRIALS)} of the time when X was cut, and "
             f"{percent_down(after, TRIALS)} {RECOVERY_TICKS} ticks later: "
             f"{'healed' if healed else 'not healed'}",

@@ -13,12 +13,12 @@ from numpy.random import Generator
 
 from fastbrain.base.progress import Advance
 from fastbrain.lab.arrays import Floats
+from fastbrain.lab.fields import SavedFields
 from fastbrain.lab.hebb.alphabet import ALPHABET, plain_letters
 from fastbrain.lab.hebb.network import Network, Synapses
 from fastbrain.lab.hebb.panels import draw_matrix, draw_raster
 from fastbrain.lab.limits import MAX_MAGNITUDE
-from fastbrain.lab.record import Record
-from fastbrain.lab.result import Report, Result
+from fastbrain.lab.trained import Findings, Trained
 from fastbrain.views.plots import figure_bytes, styled_figure
 
 SIZE = len(ALPHABET)
@@ -62,27 +62,27 @@ class Speller:
 
 
 @dataclass(frozen=True)
-class Letters(Result):
+class Letters(Trained):
     SYSTEM = "hebb letters"
 
     followed: Floats  # [pair, next letter]: a − 1. A row's b follows from its sum.
     bits_per_letter: float
 
     @classmethod
-    def restored(cls, record: Record) -> Self:
-        followed, rows = np.zeros((len(PAIRS), SIZE)), record.section("followed")
+    def restored(cls, saved: SavedFields) -> Self:
+        followed, rows = np.zeros((len(PAIRS), SIZE)), saved.section("followed")
         if not rows.fields or not set(rows.fields) <= set(PAIRS):
-            raise record.damaged("followed", "must list pairs of letters")
+            raise saved.damaged("followed", "must list pairs of letters")
         for pair in rows.fields:
             followed[PAIRS.index(pair)] = rows.integers(pair, SIZE, span=(0, MAX_MAGNITUDE))
-        return cls(followed, record.number("bits_per_letter"))
+        return cls(followed, saved.number("bits_per_letter"))
 
     def fields(self) -> dict[str, object]:
         rows = {pair: row.astype(int) for pair, row in zip(PAIRS, self.followed, strict=True) if row.any()}
         return {"bits_per_letter": self.bits_per_letter, "followed": rows}
 
-    def report(self, rng: Generator) -> Report:
-        return Report(
+    def findings(self, rng: Generator) -> Findings:
+        return Findings(
             f"{self.bits_per_letter:.2f} bits a letter on the last fifth of the text, which it did not learn "
             f"from (guessing takes {np.log2(SIZE):.2f})",
             {"bits_per_letter": self.bits_per_letter},

@@ -11,10 +11,10 @@ from numpy.random import Generator
 from fastbrain.base.progress import Advance
 from fastbrain.base.words import percent_down
 from fastbrain.lab.arrays import Flags, Floats
+from fastbrain.lab.fields import SavedFields
 from fastbrain.lab.hebb.network import Network, Synapses
 from fastbrain.lab.hebb.panels import draw_raster, draw_weights
-from fastbrain.lab.record import Record
-from fastbrain.lab.result import Report, Result
+from fastbrain.lab.trained import Findings, Trained
 from fastbrain.views.plots import figure_bytes, styled_figure
 
 RULES = ("corrective", "hebbian")
@@ -24,7 +24,7 @@ Case = tuple[int, int, int]  # The activity of the first three neurons.
 
 
 @dataclass(frozen=True)
-class Circuit(Result):
+class LogicCircuit(Trained):
     NAMES: ClassVar[tuple[str, ...]]
     OUTPUT: ClassVar[int]
     TABLE: ClassVar[Mapping[Case, bool]]
@@ -58,19 +58,19 @@ class Circuit(Result):
         return cls(rule, synapses, 2 * np.array(means) - 1)
 
     @classmethod
-    def restored(cls, record: Record) -> Self:
-        synapses = Synapses.restored(record.section("synapses"), len(cls.NAMES))
-        return cls(record.choice("rule", RULES), synapses, record.floats("history", None, len(synapses.a)))
+    def restored(cls, saved: SavedFields) -> Self:
+        synapses = Synapses.restored(saved.section("synapses"), len(cls.NAMES))
+        return cls(saved.choice("rule", RULES), synapses, saved.floats("history", None, len(synapses.a)))
 
     def fields(self) -> dict[str, object]:
         return {"rule": self.rule, "synapses": self.learned.fields(), "history": self.history.round(3)}
 
-    def report(self, rng: Generator) -> Report:
+    def findings(self, rng: Generator) -> Findings:
         built, learned = (
             self._times_right(each, rng) for each in (Synapses.built(self.DESIGN), self.learned)
         )
         weights = dict(zip(self._synapse_names(), self.history[-1].round(3).tolist(), strict=True))
-        return Report(
+        return Findings(
             f"Wired by design: right on {percent_down(built, TEST_EXAMPLES)} of {TEST_EXAMPLES:,} inputs\n"
             f"Learned by the {self.rule} rule: right on {percent_down(learned, TEST_EXAMPLES)}\n"
             f"Mean weights: {', '.join(f'{name} {weight:+.2f}' for name, weight in weights.items())}",
@@ -108,7 +108,7 @@ A, B, ON, H, OUT = range(5)
 SET, RESET, Q = range(3)
 
 
-class Nand(Circuit):
+class Nand(LogicCircuit):
     SYSTEM = "hebb nand"
     NAMES = ("A", "B", "ON", "H", "OUT")
     OUTPUT = OUT
@@ -128,7 +128,7 @@ class Nand(Circuit):
 _COMMANDS = ((0, 0), (1, 0), (0, 1))  # Hold, set and reset. Both at once is not allowed.
 
 
-class FlipFlop(Circuit):
+class FlipFlop(LogicCircuit):
     SYSTEM = "hebb flipflop"
     NAMES = ("SET", "RESET", "Q")
     OUTPUT = Q

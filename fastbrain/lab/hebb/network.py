@@ -8,8 +8,8 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from fastbrain.lab.arrays import Flags, Floats, Integers
+from fastbrain.lab.fields import SavedFields
 from fastbrain.lab.limits import MAX_MAGNITUDE
-from fastbrain.lab.record import Record
 
 Schedule = float | Callable[[int], float]  # A constant, or a function of the tick.
 Clamp = Mapping[int, float]  # Neurons whose activity is set from outside.
@@ -50,10 +50,10 @@ class Synapses:
         return cls(sources, targets, a, total - a)
 
     @classmethod
-    def restored(cls, record: Record, neurons: int) -> Self:
-        sources = record.integers("sources", None, span=(0, neurons - 1))
-        targets = record.integers("targets", len(sources), span=(0, neurons - 1))
-        a, b = (record.floats(key, len(sources), span=(1e-6, MAX_MAGNITUDE)) for key in "ab")
+    def restored(cls, saved: SavedFields, neurons: int) -> Self:
+        sources = saved.integers("sources", None, span=(0, neurons - 1))
+        targets = saved.integers("targets", len(sources), span=(0, neurons - 1))
+        a, b = (saved.floats(key, len(sources), span=(1e-6, MAX_MAGNITUDE)) for key in "ab")
         return cls(sources, targets, a, b)
 
     def fields(self) -> dict[str, object]:

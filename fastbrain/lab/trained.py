@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple, Self
 from numpy.random import Generator
 
 from fastbrain.base.streams import Stream
-from fastbrain.lab.record import Record
+from fastbrain.lab.fields import SavedFields
 
 
 class Stage(IntEnum):
@@ -22,19 +22,19 @@ class Stage(IntEnum):
         return Stream(seed).branch(self.value).generator()
 
 
-class Report(NamedTuple):
+class Findings(NamedTuple):
     """The same findings for a person and for a script."""
 
     text: str
     facts: Mapping[str, object]
 
 
-class Result(ABC):
+class Trained(ABC):
     SYSTEM: ClassVar[str]  # The words after `fastbrain lab`.
 
     @classmethod
     @abstractmethod
-    def restored(cls, record: Record) -> Self:
+    def restored(cls, saved: SavedFields) -> Self:
         """The inverse of `fields`."""
 
     @abstractmethod
@@ -42,7 +42,7 @@ class Result(ABC):
         """What is saved: JSON values and arrays."""
 
     @abstractmethod
-    def report(self, rng: Generator) -> Report:
+    def findings(self, rng: Generator) -> Findings:
         """Test it, without changing it."""
 
     @abstractmethod

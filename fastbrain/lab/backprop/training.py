@@ -10,19 +10,19 @@ from numpy.random import Generator
 from fastbrain.base.progress import Advance
 from fastbrain.base.words import counted
 from fastbrain.lab.arrays import Floats
+from fastbrain.lab.backprop.network import TARGET_ERROR, Weights, outputs_of, random_weights, train_on
+from fastbrain.lab.backprop.rows import rows_text
+from fastbrain.lab.backprop.samples import TRAINING_ROWS, Lesson, Samples
 from fastbrain.lab.curves import curve_png
-from fastbrain.lab.gates.backprop import TARGET_ERROR, Weights, outputs_of, random_weights, train_on
-from fastbrain.lab.gates.rows import rows_text
-from fastbrain.lab.gates.samples import TRAINING_ROWS, Lesson, Samples
-from fastbrain.lab.record import Record
-from fastbrain.lab.result import Report, Result
+from fastbrain.lab.fields import SavedFields
+from fastbrain.lab.trained import Findings, Trained
 
 _PRINTED_ROWS = 16
 _ANY_WEIGHT = (-1e100, 1e100)
 
 
 @dataclass(frozen=True)
-class TrainedGate(Result):
+class TrainedGate(Trained):
     SYSTEM = "gates"
 
     weights: Weights
@@ -30,17 +30,17 @@ class TrainedGate(Result):
     errors: Floats  # The running error after each epoch.
 
     @classmethod
-    def restored(cls, record: Record) -> Self:
-        hidden = record.floats("hidden", None, None, span=_ANY_WEIGHT)
-        output = record.floats("output", hidden.shape[1] + 1, None, span=_ANY_WEIGHT)
+    def restored(cls, saved: SavedFields) -> Self:
+        hidden = saved.floats("hidden", None, None, span=_ANY_WEIGHT)
+        output = saved.floats("output", hidden.shape[1] + 1, None, span=_ANY_WEIGHT)
 
-        def samples(rows: Record) -> Samples:
+        def samples(rows: SavedFields) -> Samples:
             inputs = rows.floats("inputs", None, len(hidden) - 1)
             return Samples(inputs, rows.floats("labels", len(inputs), output.shape[1]))
 
-        training, test = samples(record.section("training")), samples(record.section("test"))
-        lesson = Lesson(training, test, record.flag("held_out"))
-        return cls(Weights(hidden, output), lesson, record.floats("errors", None, span=(1e-12, 2)))
+        training, test = samples(saved.section("training")), samples(saved.section("test"))
+        lesson = Lesson(training, test, saved.flag("held_out"))
+        return cls(Weights(hidden, output), lesson, saved.floats("errors", None, span=(1e-12, 2)))
 
     def fields(self) -> dict[str, object]:
         return self.weights._asdict() | {
@@ -50,7 +50,7 @@ class TrainedGate(Result):
             "test": self.lesson.test._asdict(),
         }
 
-    def report(self, rng: Generator) -> Report:
+    def findings(self, rng: Generator) -> Findings:
         test = self.lesson.test
         rms = np.sqrt(np.mean((outputs_of(self.weights, test.inputs) - test.labels) ** 2))
         table, verdicts = self._table()
@@ -68,15 +68,15 @@ class TrainedGate(Result):
             "epochs": len(self.errors),
             "layers": [test.inputs.shape[1], self.weights.hidden.shape[1], test.labels.shape[1]],
         }
-        return Report("\n".join(lines), facts)
+        return Findings("\n".join(lines), facts)
 
-    def answer(self, rows: Sequence[Sequence[float]]) -> Report:
+    def answer(self, rows: Sequence[Sequence[float]]) -> Findings:
         outputs = outputs_of(self.weights, np.array(rows))
         lines = (
             f"{_joined(row, 'g')} → {_joined(output, 'z.3f')}"
             for row, output in zip(rows, outputs, strict=True)
         )
-        return Report("\n".join(lines), {"answers": outputs.tolist()})
+        return Findings("\n".join(lines), {"answers": outputs.tolist()})
 
     def files(self, rng: Generator) -> dict[str, bytes]:
         texts = {"table.txt": "\n".join(self._table()[0]) + "\n"}

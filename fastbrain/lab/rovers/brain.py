@@ -18,7 +18,7 @@ LOWEST, HIGHEST = (0, 0, 0, 3, 3), (63, 63, 15, 63, 63)
 _BIT = np.uint64(1) << np.arange(BITS, dtype=np.uint64)
 
 
-class Wiring(NamedTuple):
+class GateTables(NamedTuple):
     """The gates as tables that evaluate all 32 at once, a byte at a time."""
 
     reads: Words  # [byte of the state, its value] → first inputs in the low half, second in the high.
@@ -30,11 +30,11 @@ def random_gates(rng: Generator, count: int = GATES) -> Integers:
     return rng.integers(LOWEST, HIGHEST, (count, 5), endpoint=True)
 
 
-def wiring_of(gates: Integers) -> Wiring:
+def tables_of(gates: Integers) -> GateTables:
     readers = np.zeros(BITS, np.uint64)
     np.bitwise_or.at(readers, gates[:, :2].T.ravel(), _BIT)
     answers = (gates[:, 2] >> np.arange(4)[:, None] & 1).astype(np.uint64) @ _BIT[:GATES]
-    return Wiring(_by_byte(readers), answers, _by_byte(_BIT[gates[:, 3]] | _BIT[gates[:, 4]]))
+    return GateTables(_by_byte(readers), answers, _by_byte(_BIT[gates[:, 3]] | _BIT[gates[:, 4]]))
 
 
 def inputs_used(gate: Integers) -> list[int]:

@@ -56,6 +56,14 @@ def parse_row(line: str, where: str) -> list[float]:
     return _numbers(_cells(line, where), where)
 
 
+def questions(typed: Iterable[str], width: int) -> list[list[float]]:
+    rows = [parse_row(" ".join(str(text).splitlines()), "a question") for text in typed]
+    for row in rows:
+        if len(row) != width:
+            raise FastbrainError(f"a question needs a number for each input: {width}, not {len(row)}")
+    return rows
+
+
 def rows_text(rows: Floats) -> str:
     return "".join(" ".join(f"{number:.15g}" for number in row) + "\n" for row in rows.tolist())
 

@@ -15,18 +15,18 @@ ANY_NUMBER = (-MAX_MAGNITUDE, MAX_MAGNITUDE)
 
 
 @dataclass(frozen=True)
-class Record:
+class SavedFields:
     path: Path
     fields: Mapping[str, object]
 
     def damaged(self, key: str, problem: str) -> FastbrainError:
         return FastbrainError(f"{self.path} is damaged: {key!r} {problem}")
 
-    def section(self, key: str) -> "Record":
+    def section(self, key: str) -> "SavedFields":
         fields = self._field(key)
         if not isinstance(fields, dict):
             raise self.damaged(key, "must be an object")
-        return Record(self.path, fields)
+        return SavedFields(self.path, fields)
 
     def text(self, key: str) -> str:
         text = self._field(key)

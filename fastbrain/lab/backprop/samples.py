@@ -11,7 +11,7 @@ from numpy.random import Generator
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.words import counted
 from fastbrain.lab.arrays import Flags, Floats, Integers
-from fastbrain.lab.gates.rows import read_rows
+from fastbrain.lab.backprop.rows import read_rows
 
 TRAINING_ROWS, TEST_ROWS = 250, 100
 HELD_OUT_SHARE = 0.2

@@ -6,8 +6,8 @@ import numpy as np
 
 from fastbrain.base.jit import inlined, lean_jit
 from fastbrain.lab.arrays import Flags, Floats, Integers
-from fastbrain.lab.rover.arena import Arena, arena
-from fastbrain.lab.rover.brain import Wiring, wiring_of
+from fastbrain.lab.rovers.brain import GateTables, tables_of
+from fastbrain.lab.rovers.course import Course, course
 
 LIFETIME = 1000
 _SCORING_STREAK = 4
@@ -38,36 +38,36 @@ def _driven(gates: Integers, starts: Integers, poses: Integers) -> Lives:
     lives = Lives(
         np.zeros(count, np.int64), np.zeros(count), np.zeros(count, bool), np.zeros(count, np.int64)
     )
-    _drive(wiring_of(gates), arena(), starts, lives, poses)
+    _drive(tables_of(gates), course(), starts, lives, poses)
     return lives
 
 
 @inlined
-def _think(wiring: Wiring, state: np.uint64) -> np.uint64:
+def _think(tables: GateTables, state: np.uint64) -> np.uint64:
     inputs = np.uint64(0)
     for byte in range(8):
-        inputs |= wiring.reads[byte, state >> np.uint64(8 * byte) & np.uint64(255)]
+        inputs |= tables.reads[byte, state >> np.uint64(8 * byte) & np.uint64(255)]
     first, second = inputs, inputs >> np.uint64(32)
     answers = (
-        (~first & ~second & wiring.answers[0])
-        | (~first & second & wiring.answers[1])
-        | (first & ~second & wiring.answers[2])
-        | (first & second & wiring.answers[3])
+        (~first & ~second & tables.answers[0])
+        | (~first & second & tables.answers[1])
+        | (first & ~second & tables.answers[2])
+        | (first & second & tables.answers[3])
     )
     written = np.uint64(0)
     for byte in range(4):
-        written |= wiring.writes[byte, answers >> np.uint64(8 * byte) & np.uint64(255)]
+        written |= tables.writes[byte, answers >> np.uint64(8 * byte) & np.uint64(255)]
     return written
 
 
 @lean_jit
-def _drive(wiring: Wiring, world: Arena, starts: Integers, lives: Lives, poses: Integers) -> None:
+def _drive(tables: GateTables, world: Course, starts: Integers, lives: Lives, poses: Integers) -> None:
     for life in range(len(starts)):
         x, y, heading = starts[life, 0], starts[life, 1], starts[life, 2]
         state, streak, straight, laps, tick = np.uint64(0), 0, 0, 0.0, 0
         while tick < LIFETIME and not world.fatal[x, y]:
             # No gate writes to a sensor bit, so those three are clear.
-            state = _think(wiring, state | np.uint64(world.senses[x, y, heading]))
+            state = _think(tables, state | np.uint64(world.senses[x, y, heading]))
             turn = _TURNS[int(state >> np.uint64(3) & np.uint64(7))]
             streak = streak + 1 if turn == 0 else 0
             straight += streak >= _SCORING_STREAK

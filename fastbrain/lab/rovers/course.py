@@ -17,7 +17,7 @@ STEPS = ((1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1))  
 SENSOR_TURNS = (1, 0, -1)
 
 
-class Arena(NamedTuple):
+class Course(NamedTuple):
     steps: Integers  # [heading] → (dx, dy)
     fatal: Flags  # [x, y]
     bearing: Floats  # [x, y]: the direction from the centre, in laps.
@@ -26,7 +26,7 @@ class Arena(NamedTuple):
 
 
 @cache
-def arena() -> Arena:
+def course() -> Course:
     x, y = np.indices((WIDTH + 1, HEIGHT + 1))
     to_edge = np.minimum.reduce([x, y, WIDTH - x, HEIGHT - y])
     to_obstacle = np.minimum.reduce(
@@ -43,7 +43,7 @@ def arena() -> Arena:
     for bit, turn in enumerate(SENSOR_TURNS):
         senses[np.roll(to_fatal <= reach, -turn, axis=-1)] |= 1 << bit
     bearing = np.arctan2(y - HEIGHT / 2, x - WIDTH / 2) / (2 * np.pi)
-    return Arena(np.array(STEPS, np.int64), fatal, bearing, np.minimum(to_fatal, reach), senses)
+    return Course(np.array(STEPS, np.int64), fatal, bearing, np.minimum(to_fatal, reach), senses)
 
 
 def random_starts(rng: Generator, count: int, excluded: Integers | None = None) -> Integers:

@@ -9,13 +9,13 @@ from numpy.random import Generator
 from fastbrain.base.progress import Advance
 from fastbrain.lab.arrays import Flags, Floats, Integers
 from fastbrain.lab.curves import fitness_png
-from fastbrain.lab.record import Record
-from fastbrain.lab.result import Report, Result
-from fastbrain.lab.rover import brain
-from fastbrain.lab.rover.animation import rover_gif
-from fastbrain.lab.rover.arena import WIDTH, random_starts
-from fastbrain.lab.rover.diagram import gate_diagram
-from fastbrain.lab.rover.driving import Lives, drive, route
+from fastbrain.lab.fields import SavedFields
+from fastbrain.lab.rovers import brain
+from fastbrain.lab.rovers.animation import rover_gif
+from fastbrain.lab.rovers.course import WIDTH, random_starts
+from fastbrain.lab.rovers.diagram import gate_diagram
+from fastbrain.lab.rovers.driving import Lives, drive, route
+from fastbrain.lab.trained import Findings, Trained
 
 POPULATION, BORROWED_GATES, REDRAWN_GATES = 10, 2, 6
 TRAINING_STARTS, TEST_STARTS = 60, 200
@@ -25,7 +25,7 @@ MEASURES = {"laps": "Straight score × laps × crash factor", "straight": "Strai
 
 
 @dataclass(frozen=True)
-class Rover(Result):
+class Rover(Trained):
     SYSTEM = "rover"
 
     fitness: str
@@ -34,12 +34,12 @@ class Rover(Result):
     history: Floats
 
     @classmethod
-    def restored(cls, record: Record) -> Self:
-        gates = record.integers("gates", brain.GATES, 5, span=(0, brain.BITS - 1))
+    def restored(cls, saved: SavedFields) -> Self:
+        gates = saved.integers("gates", brain.GATES, 5, span=(0, brain.BITS - 1))
         if (gates < brain.LOWEST).any() or (gates > brain.HIGHEST).any():
-            raise record.damaged("gates", "has a table above 15, or writes to a sensor")
-        starts = record.integers("training_starts", TRAINING_STARTS, 3, span=(0, WIDTH))
-        return cls(record.choice("fitness", MEASURES), gates, starts, record.floats("history", None, 2))
+            raise saved.damaged("gates", "has a table above 15, or writes to a sensor")
+        starts = saved.integers("training_starts", TRAINING_STARTS, 3, span=(0, WIDTH))
+        return cls(saved.choice("fitness", MEASURES), gates, starts, saved.floats("history", None, 2))
 
     def fields(self) -> dict[str, object]:
         return {
@@ -49,11 +49,11 @@ class Rover(Result):
             "history": self.history.round(2),
         }
 
-    def report(self, rng: Generator) -> Report:
+    def findings(self, rng: Generator) -> Findings:
         lives = drive(self.gates, random_starts(rng, TEST_STARTS, self.training_starts))
         successes = int(succeeded(lives).sum())
         straight, laps = lives.straight.mean(), lives.laps.mean()
-        return Report(
+        return Findings(
             f"{successes} of {TEST_STARTS} fresh starts ended alive with a full lap\n"
             f"Mean straight score {straight:.1f}, {laps:.2f} laps",
             {"success": successes / TEST_STARTS, "straight": straight, "laps": laps},

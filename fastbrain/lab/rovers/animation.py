@@ -3,7 +3,7 @@
 from PIL import Image, ImageDraw
 
 from fastbrain.lab.arrays import Integers
-from fastbrain.lab.rover.arena import HEIGHT, OBSTACLES, RADIUS, SENSOR_TURNS, STEPS, WIDTH, arena
+from fastbrain.lab.rovers.course import HEIGHT, OBSTACLES, RADIUS, SENSOR_TURNS, STEPS, WIDTH, course
 from fastbrain.views import theme
 from fastbrain.views.gif import font, gif_bytes
 
@@ -18,7 +18,7 @@ def rover_gif(poses: Integers) -> bytes:
 
 def _frame(poses: Integers) -> Image.Image:
     image = Image.new("RGB", (WIDTH * _SCALE, HEIGHT * _SCALE + _CAPTION_HEIGHT), theme.PAPER)
-    pen, world = ImageDraw.Draw(image), arena()
+    pen, world = ImageDraw.Draw(image), course()
     pen.rectangle((0, 0, WIDTH * _SCALE - 1, HEIGHT * _SCALE), outline=theme.INK, width=2)
     for left, top, side in OBSTACLES:
         pen.rectangle([_SCALE * edge for edge in (left, top, left + side, top + side)], fill=theme.MUTED)

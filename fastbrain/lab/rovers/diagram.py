@@ -3,7 +3,7 @@
 import graphviz
 
 from fastbrain.lab.arrays import Integers
-from fastbrain.lab.rover.brain import MOTOR_BITS, SENSOR_BITS, inputs_used, steering_gates
+from fastbrain.lab.rovers.brain import MOTOR_BITS, SENSOR_BITS, inputs_used, steering_gates
 from fastbrain.views import theme
 
 _NAMES = ("right ray", "front ray", "left ray", "turn right", "go straight", "turn left")

@@ -1,0 +1,11 @@
+from .api import gates as gates
+from .api import hebb_flipflop as hebb_flipflop
+from .api import hebb_free as hebb_free
+from .api import hebb_heal as hebb_heal
+from .api import hebb_letters as hebb_letters
+from .api import hebb_nand as hebb_nand
+from .api import phrase as phrase
+from .api import rover as rover
+from .api import snake as snake
+from .api import sum as sum
+from .workbench import LabResult as LabResult

@@ -1,61 +1,21 @@
 """numba, with a compile cache that can never stop a run.
 
-Keep a jitted function, its callees and its constants in one folder: an entry is renewed when any source
-file there changes, but cannot see further.
+A jitted function may take callees and constants from its own folder, model.py and simulation/. Its entry
+is renewed when any source file there changes, but cannot see further.
+
+A newer numba may move its private parts. The program then runs slower, and tests/test_jit.py fails.
 """
 
-import hashlib
-import inspect
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 compile_log = logging.getLogger("fastbrain.compile")
-
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-
-
-@cache
-def _digest(folder: Path) -> str:
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))).hexdigest()
-
-
-class _ForgivingCache(FunctionCache):  # type: ignore[misc]
-    """Treats a damaged entry as a miss, and a failed save as no loss."""
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            entry = self._load(signature, context)
-        except Exception:  # Unpickling a damaged file can raise anything.
-            with suppress(OSError):
-                self.flush()
-            return None
-        # Two processes that compile different signatures at once can swap their entries.
-        return entry if entry is not None and entry.signature.args == tuple(signature) else None
-
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
-        return *super()._index_key(signature, codegen), _digest(Path(inspect.getfile(self._py_func)).parent)
-
-    def _load(self, signature: Any, context: Any) -> Any:
-        return super().load_overload(signature, context)
-
-    def save_overload(self, signature: Any, entry: Any) -> None:
-        with suppress(Exception):
-            super().save_overload(signature, entry)
-
-
-class _LeanCache(_ForgivingCache):
-    def _load(self, signature: Any, context: Any) -> Any:
-        # numba would first set up its compiler and allocator, which takes 0.3 s and lean code never calls.
-        return self._load_overload(signature, context)
 
 
 class _CompileNotice(numba.core.event.Listener):  # type: ignore[misc]
@@ -70,25 +30,40 @@ class _CompileNotice(numba.core.event.Listener):  # type: ignore[misc]
 numba.core.event.register("numba:compile", _CompileNotice())
 
 
-def _cached(function: Function, cache_type: type[_ForgivingCache], **options: bool) -> Function:
-    dispatcher = numba.njit(**_OPTIONS, **options)(function)
-    with suppress(RuntimeError):  # There is no writable folder, so every process compiles.
-        dispatcher._cache = cache_type(function)
+def _known(**options: bool) -> dict[str, bool]:
+    """Those of these undocumented options that numba has. It would refuse to compile with any other."""
+    try:
+        from numba.core.cpu import CPUTargetOptions
+    except ImportError:
+        return {}
+    return {name: value for name, value in options.items() if hasattr(CPUTargetOptions, name)}
+
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", **_known(no_cfunc_wrapper=True)}
+_LEAN = _known(_nrt=False)
+
+
+def _cached(function: Function, lean_options: dict[str, bool]) -> Function:
+    dispatcher = numba.njit(**_OPTIONS, **lean_options)(function)
+    with suppress(Exception):  # With no writable folder, or a changed numba, every process compiles.
+        from fastbrain.base.jit_cache import Cache
+
+        dispatcher._cache = Cache(function, lean=bool(lean_options))
     return cast(Function, dispatcher)
 
 
 def jit(function: Function) -> Function:
     """Compile on first use, cache the result, and run without the GIL."""
-    return _cached(function, _ForgivingCache)
+    return _cached(function, {})
 
 
 def lean_jit(function: Function) -> Function:
     """As `jit`, for a function that allocates nothing, and so needs no reference counting."""
-    return _cached(function, _LeanCache, _nrt=False)
+    return _cached(function, _LEAN)
 
 
 def _helper(function: Function, *, forceinline: bool) -> Function:
-    compiler = numba.njit(**_OPTIONS, forceinline=forceinline, _nrt=False, no_cpython_wrapper=True)
+    compiler = numba.njit(**_OPTIONS, **_LEAN, **_known(forceinline=forceinline, no_cpython_wrapper=True))
     return cast(Function, compiler(function))
 
 

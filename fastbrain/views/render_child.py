@@ -1,11 +1,106 @@
-"""Run as a script: draw Graphviz files, beside themselves, in each format named."""
+"""Run as a script: draw each graph that arrives on standard input, and send its pictures back pickled.
 
+A request is a line, "BYTES ENGINE FORMAT...", and then the source. Any failure ends the process, with
+the cause on standard error.
+"""
+
+import faulthandler
+import io
+import os
+import pickle
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
 
-import pygraphviz
+_PR_SET_PDEATHSIG, _SIGKILL = 1, 9
+_SAMPLE = b'graph { node [fontname="DejaVu Sans"]; a [label=<a<b>a</b>>] }\n'
+
+
+def serve(seconds: float) -> None:
+    _die_with_parent()
+    requests = io.FileIO(0)  # Unbuffered, because Graphviz reads the source from it directly.
+    with _time_limit(seconds):
+        has_library = _load_library()
+    for header in requests:
+        size, engine, *formats = header.decode().split()
+        if has_library:
+            with _time_limit(seconds):
+                pictures = _from_library(requests, engine, formats)
+        else:
+            pictures = _from_dot(sys.stdin.buffer.read(int(size)), engine, formats, seconds)
+        pickle.dump(pictures, sys.stdout.buffer)
+        sys.stdout.flush()
+
+
+def _load_library() -> bool:
+    try:
+        import_module("pygraphviz")
+    except ImportError as error:
+        print(f"Error: pygraphviz did not load ({error})", file=sys.stderr)
+        return False
+    reading, writing = os.pipe()
+    os.write(writing, _SAMPLE)
+    os.close(writing)
+    with io.FileIO(reading) as sample:  # The first drawing loads the fonts.
+        _from_library(sample, "dot", ["png"])
+    return True
+
+
+def _from_library(source: io.FileIO, engine: str, formats: list[str]) -> dict[str, bytes]:
+    # AGraph would pass the source through a temporary file, and lay it out again for each format.
+    from pygraphviz import graphviz
+
+    graph, context = graphviz.agread(source, None), graphviz.gvContextWithBuiltins()
+    if graphviz.gvLayout(context, graph, engine.encode()):
+        sys.exit(1)
+    pictures = {}
+    for name in formats:
+        _, pictures[name] = graphviz.gvRenderData(context, graph, name.encode())
+    graphviz.gvFreeLayout(context, graph)
+    graphviz.agclose(graph)
+    graphviz.gvFreeContext(context)
+    return pictures
+
+
+def _from_dot(source: bytes, engine: str, formats: list[str], seconds: float) -> dict[str, bytes]:
+    import subprocess
+
+    try:
+        return {
+            name: subprocess.run(
+                ["dot", f"-K{engine}", f"-T{name}"],
+                input=source,
+                capture_output=True,
+                check=True,
+                timeout=seconds,
+                preexec_fn=_die_with_parent if sys.platform == "linux" else None,
+            ).stdout
+            for name in formats
+        }
+    except FileNotFoundError:
+        sys.exit("Error: there is no dot program; install the system package 'graphviz' to get pictures")
+    except subprocess.TimeoutExpired:
+        sys.exit("Timeout")
+    except subprocess.CalledProcessError as error:
+        sys.exit(error.stderr.decode(errors="replace") or f"dot ended with status {error.returncode}")
+
+
+@contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    """This watchdog needs no GIL. It prints "Timeout" and ends the process."""
+    faulthandler.dump_traceback_later(seconds, exit=True)
+    yield
+    faulthandler.cancel_dump_traceback_later()
+
+
+def _die_with_parent() -> None:
+    """Even in mid-layout. On other systems the closed pipe ends us, or else the time limit."""
+    if sys.platform == "linux":
+        import ctypes
+
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, _SIGKILL)
+
 
 if __name__ == "__main__":
-    engine, formats, *sources = sys.argv[1:]
-    for source in sources:
-        for extension in formats.split(","):
-            pygraphviz.AGraph(source).draw(f"{source}.{extension}", format=extension, prog=engine)
+    serve(float(sys.argv[1]))

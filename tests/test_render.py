@@ -1,0 +1,165 @@
+"""Graphviz's process: what it needs, how it fails, and when it ends."""
+
+import os
+import shutil
+import signal
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+from PIL import Image
+
+import fastbrain
+from fastbrain import FastbrainError
+from fastbrain.views import render as renderer
+from fastbrain.views.render import render, render_each, warmed_up
+from support import posix_only, wait_until, without_module
+
+SHORT = ("evolve", "--nodes", "1M", "--seed", 1, "--generations", 2)
+ARROW = "digraph { a -> b }"
+HANG = "import os, time; open('drawing', 'w').write(str(os.getpid())); time.sleep(600)"
+
+
+def renderers(parent=None):
+    return [child for child in psutil.Process(parent).children() if "render_child" in str(child.cmdline())]
+
+
+@pytest.fixture
+def shadow_pygraphviz(tmp_path, monkeypatch):
+    def shadow(body):
+        monkeypatch.setenv("PYTHONPATH", without_module(tmp_path, "pygraphviz", body)["PYTHONPATH"])
+
+    return shadow
+
+
+def test_no_dot_and_no_system_fonts(tmp_path, cli):
+    (tmp_path / "fonts.conf").write_text("<fontconfig></fontconfig>")
+    cli(*SHORT, "--out", "usual", code=3)
+    cli(*SHORT, "--out", "bare", code=3, env={"PATH": "", "FONTCONFIG_FILE": str(tmp_path / "fonts.conf")})
+    usual, bare = (Image.open(tmp_path / name / "brain.png").tobytes() for name in ("usual", "bare"))
+    assert bare == usual
+
+
+def test_labels_are_letters_and_not_empty_boxes():
+    thin, wide = (render(f'graph {{ a [label="{letter * 9}"] }}', "dot", ["svg"])["svg"] for letter in "iW")
+    thin_width, wide_width = (int(svg.partition(b'width="')[2].partition(b"pt")[0]) for svg in (thin, wide))
+    assert wide_width > 2 * thin_width
+
+
+def test_without_graphviz_the_result_is_kept(tmp_path, cli):
+    bare = without_module(tmp_path, "pygraphviz") | {"PATH": ""}
+    result = cli("evolve", "--nodes", "1M", "--seed", 1, "--out", "run", "--quiet", env=bare)
+    assert "install the system package 'graphviz'" in result.stderr
+    assert [path.name for path in (tmp_path / "run").glob("brain.*")] == ["brain.gv"]
+    cli("report", "run", env=bare)
+    assert "Some pictures are missing" in (tmp_path / "run" / "report.html").read_text("utf-8")
+    cli("resume", "run")
+    assert (tmp_path / "run" / "brain.png").exists()
+
+
+@pytest.mark.skipif(not shutil.which("dot"), reason="there is no dot")
+def test_dot_stands_in_for_pygraphviz(shadow_pygraphviz):
+    shadow_pygraphviz("raise ImportError")
+    first, second = render_each([ARROW, "graph { Δ }"], "dot", ["png", "svg"])
+    assert first["png"].startswith(b"\x89PNG")
+    assert ">Δ</text>" in second["svg"].decode()
+    with pytest.raises(FastbrainError, match=r"syntax error in line 1 near '->'$"):
+        render("digraph { -> }", "dot", ["svg"])
+
+
+@posix_only
+def test_drawing_needs_no_room_on_any_disk(start):
+    """No file can grow by a byte, and the source is larger than a pipe."""
+    script = f"""
+import resource
+from fastbrain.views.render import render
+resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+print(render("/*" + "long\\n" * 100_000 + "*/ {ARROW}", "dot", ["png"])["png"][1:4])
+"""
+    assert start("-c", script, program=[sys.executable]).communicate() == ("b'PNG'\n", "")
+
+
+@pytest.mark.parametrize(
+    ("source", "engine", "extension", "cause"),
+    [
+        ("digraph { -> }", "dot", "svg", "syntax error in line 1"),
+        (ARROW, "plough", "svg", 'Layout type: "plough" not recognized'),
+        (ARROW, "dot", "oil", 'Format: "oil" not recognized'),
+    ],
+)
+def test_graphvizs_own_complaint_is_passed_on(source, engine, extension, cause):
+    with pytest.raises(FastbrainError, match=f"^Graphviz failed: .*{cause}"):
+        render(source, engine, [extension])
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("raise MemoryError", "Graphviz failed: MemoryError"),
+        ("import os; os.kill(os.getpid(), 9)", "Graphviz was ended by a signal: Killed"),
+        ("raise ImportError('no libexpat')", r"did not load \(no libexpat\); there is no dot program"),
+    ],
+)
+def test_a_failure_names_its_true_cause(shadow_pygraphviz, monkeypatch, body, cause):
+    shadow_pygraphviz(body)
+    monkeypatch.setenv("PATH", "")
+    with warmed_up(), pytest.raises(FastbrainError, match=cause):
+        render(ARROW, "dot", ["svg"])
+
+
+def test_a_flood_of_warnings_does_not_stall_it():
+    nodes = " ".join(f"n{number} [shape={'unknown' * 20}{number}]" for number in range(600))
+    assert b"n599" in render(f"graph {{ {nodes} }}", "dot", ["svg"])["svg"]
+
+
+def test_a_warm_process_draws_the_same_and_ends_with_the_block(monkeypatch):
+    source = fastbrain.draw(fastbrain.design(seed=1)).source
+    cold = render(source, "dot", ["png", "svg"])
+    with warmed_up():
+        monkeypatch.setattr(sys, "executable", "no second process can start")
+        render(ARROW, "neato", ["svg"])
+        with ThreadPoolExecutor() as another_thread:
+            assert another_thread.submit(render, source, "dot", ["png", "svg"]).result() == cold
+        (child,) = renderers()
+    assert not child.is_running()
+
+
+def test_a_warm_process_outwaits_the_time_limit(monkeypatch):
+    monkeypatch.setattr(renderer, "TIME_LIMIT_SECONDS", 2)
+    with warmed_up():
+        render(ARROW, "dot", ["svg"])
+        with pytest.raises(psutil.TimeoutExpired):
+            renderers()[0].wait(2.2)
+
+
+def test_a_warm_process_that_died_is_replaced():
+    with warmed_up():
+        with pytest.raises(FastbrainError):
+            render("digraph { -> }", "dot", ["svg"])
+        assert render(ARROW, "dot", ["svg"])["svg"]
+
+
+def test_threads_get_their_own_pictures():
+    with warmed_up(), ThreadPoolExecutor(3) as pool:
+        pictures = pool.map(lambda name: render(f"graph {{ node{name}x }}", "dot", ["svg"]), range(6))
+        assert all(f">node{name}x<" in str(picture) for name, picture in enumerate(pictures))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a busy child lasts until its time limit")
+@pytest.mark.parametrize("busy", ["pygraphviz", "dot"])
+def test_nothing_outlives_a_killed_parent(tmp_path, start, busy):
+    (tmp_path / "dot").write_text(f"#!{sys.executable}\n{HANG}")
+    (tmp_path / "dot").chmod(0o755)
+    env = without_module(tmp_path, "pygraphviz", HANG if busy == "pygraphviz" else "raise ImportError")
+    script = f"""
+from fastbrain.views import render
+render.TIME_LIMIT_SECONDS = 600
+render.render("{ARROW}", "dot", ["svg"])
+"""
+    parent = start("-c", script, program=[sys.executable], env=env | {"PATH": str(tmp_path)})
+    wait_until(lambda: (tmp_path / "drawing").exists() and (tmp_path / "drawing").read_text())
+    family = psutil.Process(parent.pid).children(recursive=True)
+    os.kill(parent.pid, signal.SIGKILL)
+    wait_until(lambda: not any(each.is_running() and each.status() != "zombie" for each in family))

@@ -57,7 +57,7 @@ def cases(text):
         "flipflop": (20, FlipFlop.learn, good_circuit),
         "letters": (
             1,
-            lambda rng, advance: learn_letters(read_letters(text), rng, advance),
+            lambda rng, advance: learn_letters(read_letters(text)),
             lambda facts: facts["bits_per_letter"] <= 2.8,
         ),
         "heal": (20, heal, healed),

@@ -46,11 +46,11 @@ def phrase(
     **common: Unpack[Common],
 ) -> LabResult:
     """Evolve random characters into a text."""
-    from fastbrain.lab.genetic.phrase import Phrase, PhraseTask, best_text, evolve_phrase
+    from fastbrain.lab.genetic.phrase import Phrase, PhraseTask, evolve_phrase
 
     bench = _bench(common, {"a phrase": text})
     task = PhraseTask(" " if text is None else text)
-    observe = _observer(bench, generations, on_generation, best_text)
+    observe = _observer(bench, generations, on_generation, task.best_text)
     return bench.run(Phrase, lambda rng, _: evolve_phrase(task, rng, observe, generations))
 
 
@@ -151,7 +151,8 @@ def hebb_letters(
     from fastbrain.lab.trained import Findings
 
     bench = _bench(common, {"a text file": file})
-    letters = bench.obtain(Letters, partial(learn_letters, read_letters(Path(file)) if file else ""))
+    text = read_letters(Path(file)) if file else ""
+    letters = bench.obtain(Letters, lambda *_: learn_letters(text))
     written = letters.write(length, bench.showing(), prompt)
     return bench.finish(letters, Findings(f"It writes: {written}", {"text": written}))
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -40,10 +42,39 @@ def test_mutation_has_its_rate_and_each_genes_own_strength_even_when_none_is_fit
     assert [gene[gene != 0].std() / 0.2 for gene in children.T] == pytest.approx(spreads, rel=0.06)
 
 
-@pytest.mark.parametrize(("x", "choice"), [(1, 0), (-4, 0), (-6, 1)])
-def test_a_hidden_unit_leaks_a_tenth(x, choice):
-    genome = np.array([[1, 0, 1, 0, 0, -0.5]])  # Output 0 is the hidden unit, and output 1 is -0.5.
-    assert Shape(1, 1, 2).choices(genome, np.array([[x]])).item() == choice
+@pytest.mark.parametrize("task", [sums.TASK, PhraseTask("A phrase")], ids=["sum", "phrase"])
+def test_breeding_equals_a_plain_draw_for_each_gene(task):
+    quick, plain = np.random.default_rng(0), np.random.default_rng(0)
+    genomes = task.founders(np.random.default_rng(1))[:101]
+    fitness = task.fitness(genomes, np.random.default_rng(1))
+    weights = task.roulette_weights(fitness)
+    mothers, fathers = genomes[plain.choice(101, (2, 101), p=weights / weights.sum())]
+    children = np.where(plain.integers(2, size=genomes.shape, dtype=bool), mothers, fathers)
+    mutating = plain.random(genomes.shape) < task.mutation_rate
+    children[mutating] = task.mutated(children[mutating], mutating.nonzero()[1], plain)
+    assert np.array_equal(offspring(task, genomes, fitness, quick), children)
+
+
+def test_rare_mutations_strike_each_gene_independently_at_their_rate():
+    task, rng = replace(sums.TASK, mutation_rate=0.0009), np.random.default_rng(0)
+    struck = np.array([offspring(task, np.zeros((800, 14)), np.zeros(800), rng) != 0 for _ in range(1000)])
+    counts = struck.sum(axis=(1, 2))
+    assert (counts.mean(), counts.var()) == (pytest.approx(10.08, rel=0.03), pytest.approx(10.07, rel=0.15))
+    assert struck.mean(axis=(0, 1)) == pytest.approx([0.0009] * 14, rel=0.15)
+    assert struck.reshape(1000, 8, -1).mean(axis=(0, 2)) == pytest.approx([0.0009] * 8, rel=0.15)
+
+
+def plain_choices(shape, genome, inputs):
+    (hidden,), (output,) = shape.layers(genome[None])
+    sums = inputs @ hidden[:-1] + hidden[-1]
+    return (np.where(sums > 0, sums, sums / 10) @ output[:-1] + output[-1]).argmax(axis=-1)
+
+
+def test_judging_in_bulk_equals_a_plain_network():
+    rng = np.random.default_rng(0)
+    genomes, triples = sums.TASK.founders(rng)[:99], rng.uniform(0, 100, (200, 3))
+    plain = [plain_choices(sums.SHAPE, genome, triples / 100) for genome in genomes]
+    assert np.array_equal(sums.says_above(genomes, triples), plain)
 
 
 def test_forty_letters_evolve_within_a_hundred_generations():
@@ -85,7 +116,7 @@ def plain_game(genome, luck):
             while ray[-1] in BOARD and ray[-1] not in body:
                 ray.append((ray[-1][0] + dx, ray[-1][1] + dy))
             senses += [1 / len(ray) ** 2, apple in ray]
-        wish = MOVES[snake.SHAPE.choices(genome[None], np.array([senses])).item()]
+        wish = MOVES[plain_choices(snake.SHAPE, genome, np.array(senses))]
         step = step if wish == (-step[0], -step[1]) else wish
         head = (x + step[0], y + step[1])
         if head not in BOARD or head in body[1:]:

@@ -1,4 +1,4 @@
-from collections import Counter
+from itertools import product
 
 import numpy as np
 import pytest
@@ -6,7 +6,7 @@ import pytest
 from fastbrain.lab.hebb.alphabet import ALPHABET, plain_letters
 from fastbrain.lab.hebb.free import Dynamics, run_free
 from fastbrain.lab.hebb.heal import heal
-from fastbrain.lab.hebb.letters import PAIRS, learn_letters
+from fastbrain.lab.hebb.letters import learn_letters
 from fastbrain.lab.hebb.logic import FlipFlop, Nand
 from fastbrain.lab.hebb.network import OUTPUTS, WEIGHT_MAPS, Network, Synapses
 
@@ -97,21 +97,59 @@ def test_healing_needs_both_mechanisms(rng, drop, shrink):
     assert facts["healed"] == (drop and shrink)
 
 
-def test_the_letter_network_equals_counting_triples(rng):
-    text = " ".join(rng.choice(["the", "mouse", "finds", "cheese", "zoo"], 300))
-    split = int(0.8 * len(text))
-    triples = Counter(text[end - 3 : end] for end in range(3, split + 1))
-    letters = learn_letters(text, rng, ignore)
-    assert letters.followed.tolist() == [[triples[pair + letter] for letter in ALPHABET] for pair in PAIRS]
-    chances = [
-        (triples[text[at - 2 : at + 1]] + 1) / sum(triples[text[at - 2 : at] + each] + 1 for each in ALPHABET)
-        for at in range(split, len(text))
-    ]
-    assert letters.bits_per_letter == pytest.approx(-np.log2(chances).mean())
+class Speller:
+    """The network of the letters, ticked a letter at a time."""
+
+    INPUTS, COPIES, ANDS, OUTPUTS, END = np.cumsum([0, 27, 27, 729, 27]).tolist()
+
+    def __init__(self):
+        wires = [(self.INPUTS + letter, self.COPIES + letter, 0.9) for letter in range(27)]
+        for neuron, (earlier, later) in enumerate(product(range(27), repeat=2), self.ANDS):
+            wires += [(self.COPIES + earlier, neuron, 0.3), (self.INPUTS + later, neuron, 0.3)]
+        self.fixed = len(wires)
+        wires += product(range(self.ANDS, self.OUTPUTS), range(self.OUTPUTS, self.END), [0])
+        self.synapses = Synapses.built(wires, total=2)
+        self.a, self.b = (
+            counts[self.fixed :].reshape(-1, 27) for counts in (self.synapses.a, self.synapses.b)
+        )
+        self.network = Network(self.END, self.synapses, None, sampled=False)
+
+    def read(self, letter, learning=False):
+        index = ALPHABET.index(letter)
+        self.network.impose({self.INPUTS + index: 1})
+        self.network.tick(dict.fromkeys(range(self.OUTPUTS, self.END), 0) | {self.OUTPUTS + index: 1})
+        if learning:
+            wired = self.synapses.a[: self.fixed].copy(), self.synapses.b[: self.fixed].copy()
+            self.network.learn_hebbian()
+            self.synapses.a[: self.fixed], self.synapses.b[: self.fixed] = wired
+
+    def chances(self):
+        (pair,) = np.flatnonzero(self.network.fired[self.ANDS : self.OUTPUTS])
+        means = self.a[pair] / (self.a[pair] + self.b[pair])
+        return means / means.sum()
+
+
+def test_counting_triples_learns_scores_and_writes_as_the_network_does(rng):
+    text = " ".join(rng.choice(["the", "mouse", "finds", "cheese", "zoo", "a"], 300))
+    letters, speller, split, bits = learn_letters(text), Speller(), int(0.8 * len(text)), []
+    for position, letter in enumerate(text):
+        if position >= split:
+            bits.append(-np.log2(speller.chances()[ALPHABET.index(letter)]))
+        speller.read(letter, learning=position < split)
+    assert np.array_equal(letters.followed, speller.a - 1)
+    assert letters.bits_per_letter == pytest.approx(np.mean(bits))
+
+    written, dice = "th", np.random.default_rng(1)
+    speller.read("t")
+    for _ in range(300):
+        speller.read(written[-1])
+        odds = speller.chances() ** 2
+        written += ALPHABET[dice.choice(27, p=odds / odds.sum())]
+    assert letters.write(300, np.random.default_rng(1), "th") == written
 
 
 def test_it_writes_on_from_a_prompt(rng):
-    letters = learn_letters("a mouse ran " * 400, rng, ignore)
+    letters = learn_letters("a mouse ran " * 400)
     assert letters.write(14, rng, "A MO") == "a mouse ran a mous"
     assert len(letters.write(1, rng)) == 1
 

@@ -42,12 +42,6 @@ class Shape:
             output.reshape(len(genomes), -1, self.outputs).copy(),
         )
 
-    def choices(self, genomes: Floats, inputs: Floats) -> Integers:
-        """The largest output, by [network, row of inputs]."""
-        hidden, output = self.layers(genomes)
-        sums = inputs @ hidden[:, :-1] + hidden[:, -1:]
-        return np.asarray((np.maximum(sums, LEAK * sums) @ output[:, :-1] + output[:, -1:]).argmax(axis=-1))
-
 
 @dataclass(frozen=True)
 class EvolvedNetwork(Trained):

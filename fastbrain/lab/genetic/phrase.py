@@ -1,4 +1,4 @@
-"""Evolving a typed phrase. A gene is a character's code point."""
+"""Evolving a typed phrase. A gene is a character's place in the alphabet."""
 
 import string
 import textwrap
@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.text import visible
-from fastbrain.lab.arrays import Floats, Integers
+from fastbrain.lab.arrays import Floats, Genes, Integers
 from fastbrain.lab.curves import fitness_png
 from fastbrain.lab.fields import SavedFields
 from fastbrain.lab.genetic.algorithm import Cohort, Observer, evolve
@@ -29,21 +29,24 @@ class PhraseTask:
         if len(text) > MAX_PHRASE_LENGTH:
             raise FastbrainError(f"the phrase has {len(text):,} characters; the limit is {MAX_PHRASE_LENGTH}")
         self.text = text
-        self.target = _genes(text)
-        self.alphabet = np.unique(_genes(string.ascii_uppercase + " " + text))
+        self.alphabet = sorted(set(string.ascii_uppercase + " " + text))
+        self.target = np.array([self.alphabet.index(character) for character in text], np.uint16)
         self.mutation_rate = MUTATIONS_A_CHILD / len(text)
 
-    def founders(self, rng: Generator) -> Floats:
-        return rng.choice(self.alphabet, (POPULATION, len(self.text)))
+    def founders(self, rng: Generator) -> Genes:
+        return rng.integers(len(self.alphabet), size=(POPULATION, len(self.text))).astype(np.uint16)
 
-    def fitness(self, genomes: Floats, rng: Generator) -> Floats:
-        return np.asarray((genomes == self.target).sum(axis=1), np.float64)
+    def fitness(self, genomes: Genes, rng: Generator) -> Floats:
+        return np.asarray((genomes == self.target).sum(axis=1, dtype=np.uint16), np.float64)
 
     def roulette_weights(self, fitness: Floats) -> Floats:
         return np.power(WEIGHT_A_MATCH, fitness - float(fitness.max()))
 
-    def mutated(self, genes: Floats, places: Integers, rng: Generator) -> Floats:
-        return rng.choice(self.alphabet, len(genes))
+    def mutated(self, genes: Genes, places: Integers, rng: Generator) -> Genes:
+        return rng.integers(len(self.alphabet), size=len(genes))
+
+    def best_text(self, cohort: Cohort) -> str:
+        return "".join([self.alphabet[gene] for gene in cohort.genomes[cohort.fitness.argmax()].tolist()])
 
 
 @dataclass(frozen=True)
@@ -89,16 +92,8 @@ def evolve_phrase(task: PhraseTask, rng: Generator, observe: Observer, generatio
 
     def is_last(generation: Cohort) -> bool:
         if not matches and generation.fitness.max() == len(task.text):
-            matches.append(best_text(generation))
+            matches.append(task.best_text(generation))
         return bool(matches) and generation.number >= generations
 
     last, history = evolve(task, rng, is_last, observe)
     return Phrase(matches[0], float(np.mean(last.fitness == len(task.text))), history)
-
-
-def best_text(generation: Cohort) -> str:
-    return "".join(chr(int(gene)) for gene in generation.fittest(1)[0])
-
-
-def _genes(text: str) -> Floats:
-    return np.array([ord(character) for character in text], np.float64)

@@ -9,11 +9,11 @@ from numpy.random import Generator
 
 from fastbrain.base.words import percent_down
 from fastbrain.lab.arguments import three_numbers
-from fastbrain.lab.arrays import Floats
+from fastbrain.lab.arrays import Flags, Floats
 from fastbrain.lab.backprop.rows import parse_row
 from fastbrain.lab.curves import fitness_png
 from fastbrain.lab.genetic.algorithm import Cohort, Observer, evolve
-from fastbrain.lab.genetic.network import EvolvedNetwork, NetworkBreeding, Shape
+from fastbrain.lab.genetic.network import LEAK, EvolvedNetwork, NetworkBreeding, Shape
 from fastbrain.lab.limits import MAX_SUMMAND
 from fastbrain.lab.trained import Findings
 
@@ -21,6 +21,7 @@ SHAPE = Shape(inputs=3, hidden=2, outputs=2)
 BOUNDARY = 150
 TRAINING_TRIPLES, TEST_TRIPLES = 1000, 100_000
 LEADERS, FINAL_GENERATIONS, FINAL_ROUNDS = 5, 50, 20
+_NETWORKS_AT_ONCE = 8  # So that their sums stay in the processor's cache.
 
 
 class SumTask(NetworkBreeding):
@@ -49,7 +50,7 @@ class SumJudge(EvolvedNetwork):
         triple = three_numbers(
             parse_row(triple, "that line") if isinstance(triple, str) else triple, "`triple`"
         )
-        above = bool(SHAPE.choices(self.genome[None], np.array([triple]) / MAX_SUMMAND).item())
+        above = bool(says_above(self.genome[None], np.array([triple])).item())
         right = above == (fsum(triple) > BOUNDARY)
         return Findings(
             f"{' + '.join(f'{number:g}' for number in triple)}: the network says "
@@ -74,5 +75,16 @@ def evolve_judge(rng: Generator, observe: Observer, generations: int = 100) -> S
 
 def accuracy(genomes: Floats, count: int, rng: Generator) -> Floats:
     triples = rng.uniform(0, MAX_SUMMAND, (count, 3))
-    right = SHAPE.choices(genomes, triples / MAX_SUMMAND) == (triples.sum(axis=1) > BOUNDARY)
-    return np.asarray(right.mean(axis=1))
+    return np.asarray((says_above(genomes, triples) == (triples.sum(axis=1) > BOUNDARY)).mean(axis=1))
+
+
+def says_above(genomes: Floats, triples: Floats) -> Flags:
+    """Whether the second output is the larger, by [network, triple]."""
+    inputs, above = (triples / MAX_SUMMAND).T.copy(), np.empty((len(genomes), len(triples)), bool)
+    hidden, output = (layer.transpose(0, 2, 1) for layer in SHAPE.layers(genomes))
+    for first in range(0, len(genomes), _NETWORKS_AT_ONCE):
+        some = slice(first, first + _NETWORKS_AT_ONCE)
+        sums = hidden[some, :, :-1] @ inputs + hidden[some, :, -1:]
+        votes = output[some, :, :-1] @ np.maximum(sums, LEAK * sums) + output[some, :, -1:]
+        above[some] = votes[:, 1] > votes[:, 0]
+    return above

@@ -1,9 +1,11 @@
 """Predicting a letter from the two before it.
 
 Each input feeds a delayed copy, each (copy, input) pair feeds an AND neuron, and each of those feeds
-every output. Only that last layer learns.
+every output. Only that last layer learns. One AND neuron fires at a time, so the Hebbian rule comes down
+to counting triples of letters, which is done here all at once. The tests tick the network itself.
 """
 
+from bisect import bisect
 from dataclasses import dataclass
 from itertools import product
 from typing import Self
@@ -11,11 +13,9 @@ from typing import Self
 import numpy as np
 from numpy.random import Generator
 
-from fastbrain.base.progress import Advance
 from fastbrain.lab.arrays import Floats
 from fastbrain.lab.fields import SavedFields
 from fastbrain.lab.hebb.alphabet import ALPHABET, plain_letters
-from fastbrain.lab.hebb.network import Network, Synapses
 from fastbrain.lab.hebb.panels import draw_matrix, draw_raster
 from fastbrain.lab.limits import MAX_MAGNITUDE
 from fastbrain.lab.trained import Findings, Trained
@@ -23,42 +23,10 @@ from fastbrain.views.plots import figure_bytes, styled_figure
 
 SIZE = len(ALPHABET)
 PAIRS = ["".join(pair) for pair in product(ALPHABET, repeat=2)]
-INPUTS, COPIES, ANDS, OUTPUTS = 0, SIZE, 2 * SIZE, 2 * SIZE + len(PAIRS)  # Where each layer starts.
 TRAINING_SHARE = 0.8
 
-_SILENCE = dict.fromkeys(range(OUTPUTS, OUTPUTS + SIZE), 0)
 _SHOWN_LETTERS, _SHOWN_PAIRS = 60, 30
 _LABELS = ALPHABET.replace(" ", "_")
-
-
-class Speller:
-    """The network, and a view of its last layer by [pair, next letter]."""
-
-    def __init__(self, rng: Generator) -> None:
-        wires = [(INPUTS + letter, COPIES + letter, 0.9) for letter in range(SIZE)]
-        for pair, (earlier, later) in enumerate(product(range(SIZE), repeat=2)):
-            wires += [(COPIES + earlier, ANDS + pair, 0.3), (INPUTS + later, ANDS + pair, 0.3)]
-        fixed = len(wires)
-        wires += [(ANDS + pair, OUTPUTS + letter, 0) for pair in range(len(PAIRS)) for letter in range(SIZE)]
-        synapses = Synapses.built(wires)
-        self.a, self.b = synapses.a[fixed:].reshape(-1, SIZE), synapses.b[fixed:].reshape(-1, SIZE)
-        self.a[:] = self.b[:] = 1
-        self.plastic = synapses.targets >= OUTPUTS
-        self.network = Network(OUTPUTS + SIZE, synapses, rng, sampled=False)
-
-    def read(self, letter: str, *, learning: bool = False) -> None:
-        """Afterwards the AND layer holds this letter and the one before."""
-        index = ALPHABET.index(letter)
-        self.network.impose({INPUTS + index: 1})
-        self.network.tick(_SILENCE | {OUTPUTS + index: 1})
-        if learning:
-            self.network.learn_hebbian(self.plastic)
-
-    def chances(self) -> Floats:
-        """Of each next letter: the normalised means of the firing AND neuron's synapses."""
-        pair = self.network.fired[ANDS:OUTPUTS].argmax()
-        means: Floats = self.a[pair] / (self.a[pair] + self.b[pair])
-        return means / float(means.sum())
 
 
 @dataclass(frozen=True)
@@ -90,20 +58,17 @@ class Letters(Trained):
 
     def write(self, length: int, rng: Generator, prompt: str = "") -> str:
         """The prompt, and `length` more letters made by feeding the output back."""
-        speller, text = Speller(rng), plain_letters(prompt).lstrip()
-        speller.a += self.followed
-        speller.b += self.followed.sum(axis=1, keepdims=True) - self.followed
+        text = plain_letters(prompt).lstrip()
         if not text:  # Start as a word of the text might.
             starts = self.followed[-SIZE:].sum(axis=1) + 1e-9
             text, length = ALPHABET[rng.choice(SIZE, p=starts / starts.sum())], length - 1
-        for letter in f" {text}"[-2:]:
-            speller.read(letter)
-        for _ in range(length):
-            # Squared, or letters never seen after this pair would often derail the text.
-            odds = speller.chances() ** 2
-            text += ALPHABET[rng.choice(SIZE, p=odds / odds.sum())]
-            speller.read(text[-1])
-        return text
+        # Squared, or letters never seen after a pair would often derail the text.
+        ladders = dict(zip(PAIRS, (_chances(self.followed) ** 2).cumsum(axis=1).tolist(), strict=True))
+        written = [" ", *text]
+        for draw in rng.random(length).tolist():
+            ladder = ladders[written[-2] + written[-1]]
+            written.append(ALPHABET[bisect(ladder, draw * ladder[-1], hi=SIZE - 1)])
+        return "".join(written[1:])
 
     def files(self, rng: Generator) -> dict[str, bytes]:
         written = [ALPHABET.index(letter) for letter in self.write(_SHOWN_LETTERS, rng)]
@@ -125,13 +90,17 @@ class Letters(Trained):
             return {"raster.png": raster, "synapses.png": figure_bytes(figure)}
 
 
-def learn_letters(text: str, rng: Generator, advance: Advance) -> Letters:
+def learn_letters(text: str) -> Letters:
     """`text` holds only the alphabet's letters."""
-    speller, training_length, bits = Speller(rng), int(TRAINING_SHARE * len(text)), []
-    for position, letter in enumerate(text):
-        if position >= training_length:
-            bits.append(-np.log2(speller.chances()[ALPHABET.index(letter)]))
-        speller.read(letter, learning=position < training_length)
-        if position % 1000 == 0:
-            advance(position, len(text))
-    return Letters(speller.a - 1, float(np.mean(bits)))
+    codes = np.frombuffer(text.encode(), np.uint8)
+    letters = np.where(codes == ord(" "), SIZE - 1, codes.astype(np.int64) - ord("a"))
+    triples = (letters[:-2] * SIZE + letters[1:-1]) * SIZE + letters[2:]
+    learned, tested = np.split(triples, [int(TRAINING_SHARE * len(text)) - 2])
+    followed = np.bincount(learned, minlength=SIZE**3).reshape(-1, SIZE).astype(np.float64)
+    return Letters(followed, float(-np.log2(_chances(followed).ravel()[tested]).mean()))
+
+
+def _chances(followed: Floats) -> Floats:
+    """By [pair, next letter]: the means of each AND neuron's synapses, normalised."""
+    means = (followed + 1) / (followed.sum(axis=1, keepdims=True) + 2)
+    return np.asarray(means / means.sum(axis=1, keepdims=True))

@@ -90,9 +90,7 @@ class Network:
         self.activity: Floats = np.zeros(neurons)
         self.fired: Flags = np.zeros(neurons, bool)
         self._outgoing = [np.flatnonzero(synapses.sources == neuron) for neuron in range(neurons)]
-        self._eligible: Integers = np.empty(
-            0, np.int64
-        )  # Those whose source fired just before the last tick.
+        self._eligible: Integers = np.empty(0, np.int64)  # Their source fired just before the last tick.
 
     def impose(self, clamp: Clamp) -> None:
         for neuron, activity in clamp.items():
@@ -119,9 +117,9 @@ class Network:
         for _ in range(ticks):
             self.tick(inputs)
 
-    def learn_hebbian(self, plastic: Flags | None = None) -> None:
+    def learn_hebbian(self) -> None:
         """Where the source fired last tick, add 1 to a if the target now fires, else to b."""
-        eligible = self._eligible if plastic is None else self._eligible[plastic[self._eligible]]
+        eligible = self._eligible
         followed = self.fired[self.synapses.targets[eligible]]
         self.synapses.a[eligible] += followed
         self.synapses.b[eligible] += ~followed

@@ -7,11 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastbrain.base.streams import Purpose, Stream
-from fastbrain.brain import Brain, Numbers
+from fastbrain.brain import Brain
 from fastbrain.model import MOTORS
 from fastbrain.simulation.arena import Arena, Mazes, Position
 from fastbrain.simulation.mouse import Mouse, StopCheck, never
 from fastbrain.simulation.wiring import Wiring
+
+# A long maze has many millions of firings. After each so many, those that no frame would show are dropped.
+_THINNING_INTERVAL = 200_000
+_SPANS = 4096  # Far more than a take has frames.
+
+_FIRING = np.dtype([("tick", "i8"), ("neuron", "i8"), ("cell", "i8"), ("moves", "i8")])
 
 
 @dataclass(frozen=True)
@@ -27,13 +33,11 @@ class Frame:
 
 @dataclass(frozen=True)
 class Take:
-    """One maze. The three arrays list the firings of the watched neurons, in order."""
+    """One maze, with the firings of the watched neurons, in order."""
 
     number: int
     maze: Mazes
-    firing_ticks: Numbers
-    firing_neurons: Numbers
-    firing_cells: Numbers  # Where the mouse was just after.
+    firings: NDArray[np.void]  # Each with the cell and the count of moves just after it.
     ticks: int
     score: float | None  # None if the recording was cut short.
 
@@ -51,13 +55,14 @@ class Take:
 
     def frames(self, ticks_per_frame: int) -> Iterator[Frame]:
         """From the start, before any tick, to the end."""
+        ticks = [*range(0, self.ticks, ticks_per_frame), self.ticks]
         mouse, moves, shown = self.start, 0, 0
-        for tick in [*range(0, self.ticks, ticks_per_frame), self.ticks]:
-            until = int(self.firing_ticks.searchsorted(tick, "right"))
-            neurons, cells = self.firing_neurons[shown:until], self.firing_cells[shown:until]
-            steps = [self.maze.position(cell) for cell in cells[neurons < len(MOTORS)]]
-            mouse, moves, shown = steps[-1] if steps else mouse, moves + len(steps), until
-            yield Frame(tick, moves, mouse, steps, frozenset(neurons.tolist()))
+        for tick, until in zip(ticks, self.firings["tick"].searchsorted(ticks, "right"), strict=True):
+            firings, shown = self.firings[shown:until], until
+            steps = [self.maze.position(cell) for cell in firings["cell"][firings["neuron"] < len(MOTORS)]]
+            if len(firings):
+                mouse, moves = self.maze.position(firings["cell"][-1]), int(firings["moves"][-1])
+            yield Frame(tick, moves, mouse, steps, frozenset(firings["neuron"].tolist()))
 
 
 class Camera:
@@ -82,13 +87,33 @@ class Camera:
     def _take(self, number: int, mouse: Mouse, maze: Mazes, should_stop: StopCheck) -> Take:
         reels: list[NDArray[np.void]] = []
         outcomes: list[np.void] = []
+        moves = held = 0
         for reel, outcome in mouse.film(maze):
-            reels.append(reel[self._is_watched[reel["slot"]]])
+            reels.append(self._watched_firings(reel, moves))
+            moves, held = reels[-1]["moves"].max(initial=moves), held + len(reels[-1])
+            if held > _THINNING_INTERVAL:
+                reels, held = [_thinned(np.concatenate(reels))], 0
             outcomes.extend(outcome)
             if should_stop():
                 break
         firings = np.concatenate(reels)
         ticks = outcomes[0]["ticks"] if outcomes else firings["tick"].max(initial=0)
-        score = float(outcomes[0]["score"]) if outcomes else None
-        neurons = self._wiring.numbers_of(firings["slot"])
-        return Take(number, maze, firings["tick"].copy(), neurons, firings["cell"], int(ticks), score)
+        return Take(number, maze, firings, int(ticks), float(outcomes[0]["score"]) if outcomes else None)
+
+    def _watched_firings(self, reel: NDArray[np.void], earlier_moves: int) -> NDArray[np.void]:
+        reel = reel.compress(self._is_watched[reel["slot"]])
+        firings = np.empty(len(reel), _FIRING)
+        firings["tick"], firings["cell"] = reel["tick"], reel["cell"]
+        firings["neuron"] = self._wiring.numbers_of(reel["slot"])
+        firings["moves"] = earlier_moves + np.cumsum(firings["neuron"] < len(MOTORS))
+        return firings
+
+
+def _thinned(firings: NDArray[np.void]) -> NDArray[np.void]:
+    """Only the first step onto each cell, and each neuron's last firing in each short span of time."""
+    steps = np.flatnonzero(firings["neuron"] < len(MOTORS))
+    first_steps = steps[np.unique(firings["cell"][steps], return_index=True)[1]]
+    latest_first = firings[::-1]
+    spans = latest_first["tick"] // (1 + firings["tick"][-1] // _SPANS)
+    from_the_end = np.unique(latest_first["neuron"] * _SPANS + spans, return_index=True)[1]
+    return firings[np.union1d(first_steps, len(firings) - 1 - from_the_end)]

@@ -1,15 +1,26 @@
 """Writing a file so that a crash leaves the old one or the new one, never a part."""
 
+import logging
 import os
 import secrets
+import shutil
 import stat
+import sys
+import time
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
+from typing import BinaryIO, Literal
 
 from fastbrain.base.errors import FastbrainError, reporting_os_errors
+from fastbrain.base.words import printable
 
 LEFTOVER_PATTERN = ".fastbrain-*.tmp"
+
+_OPEN_FILES_ARE_LOCKED = sys.platform == "win32"
+_SHARING_VIOLATION = 32
+_PAUSES_FOR_A_READER = (0.002, 0.01, 0.04, 0.1, 0.2)
 
 Content = bytes | str | Iterable[str]
 
@@ -58,11 +69,52 @@ def write_atomically(path: Path, content: Content) -> None:
                     file.write(piece if isinstance(piece, bytes) else piece.encode(errors="replace"))
                 file.flush()
                 os.fsync(file.fileno())
-            temporary.replace(destination)
+            _replace(temporary, destination)
         except BaseException:
             with suppress(OSError):
                 temporary.unlink()
             raise
+
+
+def _replace(temporary: Path, destination: Path) -> None:
+    """Windows cannot replace a file that is open. If its reader stays, it is overwritten where it is."""
+    for pause in _PAUSES_FOR_A_READER:
+        try:
+            temporary.replace(destination)
+            return
+        except PermissionError:
+            if not (_OPEN_FILES_ARE_LOCKED and destination.exists()):
+                raise
+        time.sleep(pause)
+    with temporary.open("rb") as new, open_when_free(destination, "r+b") as file:
+        shutil.copyfileobj(new, file)
+        file.truncate()
+        os.fsync(file.fileno())
+    temporary.unlink()
+
+
+def open_when_free(path: Path, mode: Literal["ab", "r+b"]) -> BinaryIO:
+    """Open for writing. On Windows a spreadsheet forbids that while it shows the file, so wait for it."""
+    for attempt in count():
+        with suppress(PermissionError):
+            return path.open(mode)
+        if not _is_held_open(path):
+            break
+        if attempt == 0:
+            logging.getLogger("fastbrain").warning(
+                "Waiting for another program to close %s", printable(str(path))
+            )
+        time.sleep(_PAUSES_FOR_A_READER[-1])
+    return path.open(mode)
+
+
+def _is_held_open(path: Path) -> bool:
+    """Opening does not say why it was refused, but renaming does."""
+    try:
+        path.rename(path)
+    except OSError as error:
+        return getattr(error, "winerror", None) == _SHARING_VIOLATION
+    return False
 
 
 def sync_folder(folder: Path) -> None:

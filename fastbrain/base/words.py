@@ -1,8 +1,13 @@
-"""Figures in words."""
+"""Figures, names and commands in words."""
 
 import os
+import re
 import shlex
 import subprocess
+from pathlib import PurePath
+
+# Control characters, line separators, overrides of the text's direction, and bytes that are not text.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\udc80-\udcff]")
 
 
 def percent_down(part: int, whole: int) -> str:
@@ -27,7 +32,25 @@ def mazes_won(found: int, mazes: int, where: str, distinct_starts: int | None = 
     return f"{found:,} of {counted(mazes, 'maze')} won {where} ({percent_down(found, mazes)}){starts}"
 
 
+def printable(text: str) -> str:
+    r"""One line that cannot steer a terminal: an escape character, for one, becomes \x1b."""
+    return _UNPRINTABLE.sub(
+        lambda match: "".join(f"\\x{byte:02x}" for byte in match[0].encode(errors="surrogateescape")), text
+    )
+
+
 def command_line(*arguments: object) -> str:
     """A fastbrain command, quoted so that it can be pasted into this system's shell."""
-    words = ["fastbrain", *map(str, arguments)]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    words = ["fastbrain", *map(_word, arguments)]
+    return printable(subprocess.list2cmdline(words)) if os.name == "nt" else " ".join(map(_quoted, words))
+
+
+def _word(argument: object) -> str:
+    looks_like_an_option = isinstance(argument, PurePath) and str(argument).startswith("-")
+    return f".{os.sep}{argument}" if looks_like_an_option else str(argument)
+
+
+def _quoted(word: str) -> str:
+    if printable(word) == word:
+        return shlex.quote(word)
+    return "$'" + printable(word.replace("\\", "\\\\").replace("'", "\\'")) + "'"

@@ -1,6 +1,7 @@
 """The process around a command: its streams, its signals and its exit code."""
 
 import codecs
+import errno
 import gc
 import io
 import os
@@ -11,7 +12,9 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NoReturn
+from typing import Any, NoReturn, TextIO
+
+from fastbrain.base.words import printable
 
 EXIT_FAILURE, EXIT_USAGE, EXIT_UNFINISHED, EXIT_INTERRUPTED, EXIT_PIPE_CLOSED = 1, 2, 3, 130, 141
 
@@ -63,7 +66,7 @@ _interruption = _Interruption()
 
 def advise_on_interruption(advice: str) -> None:
     """What to tell the user if the command is stopped from now on."""
-    _interruption.advice = advice
+    _interruption.advice = printable(advice)
 
 
 def run_and_exit(command: Callable[[], int]) -> NoReturn:
@@ -91,9 +94,30 @@ def run_and_exit(command: Callable[[], int]) -> NoReturn:
 
 def _prepare_streams() -> None:
     codecs.register_error("plain", _in_plain_characters)
+    if sys.platform == "win32":
+        sys.stdout, sys.stderr = map(_telling_of_a_closed_pipe, (sys.stdout, sys.stderr))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="plain", line_buffering=True)
+
+
+def _telling_of_a_closed_pipe(stream: TextIO) -> TextIO:
+    if stream is None or stream.isatty():
+        return stream
+    pipe = _WindowsPipe(stream.fileno(), "w", closefd=False)
+    return io.TextIOWrapper(io.BufferedWriter(pipe), stream.encoding)
+
+
+class _WindowsPipe(io.FileIO):
+    """Windows calls writing to a closed pipe an invalid argument."""
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            if error.errno == errno.EINVAL:
+                raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from error
+            raise
 
 
 def _in_plain_characters(error: UnicodeError) -> tuple[str | bytes, int]:

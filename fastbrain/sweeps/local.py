@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
@@ -13,9 +14,11 @@ from typing import Any
 from fastbrain.sweeps.dispatch import Unfinished, dispatch
 from fastbrain.sweeps.grid import Job, Output
 
+_MOST_WORKERS = 61 if sys.platform == "win32" else sys.maxsize  # Windows waits on at most 63 handles.
+
 
 def run_locally(jobs: Iterable[Job], workers: int) -> Generator[Output, None, None]:
-    jobs = iter(jobs)
+    jobs, workers = iter(jobs), min(workers, _MOST_WORKERS)
     while suspects := (yield from _until_a_crash(jobs, workers)):
         # One dead process breaks the whole pool, so each job that was in it runs again alone.
         for job in suspects:

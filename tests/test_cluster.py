@@ -4,11 +4,12 @@ import json
 import socket
 import subprocess
 import sys
+import warnings
 
 import distributed
 import pytest
 
-from support import GRID, assert_equals_evolve, posix_only, results_in, wait_until, without_module
+from support import GRID, assert_equals_evolve, posix_only, results_in, rows_of, wait_until, without_module
 
 DASK = [sys.executable, "-m", "dask"]
 
@@ -19,7 +20,10 @@ def cluster(tmp_path, start):
     address_file = tmp_path / "scheduler.json"
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "program": DASK}
     loopback = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-    scheduler = start("scheduler", *loopback, "--port", 0, "--scheduler-file", address_file, **quiet)
+    impatient = {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "0"}  # One death, and Dask gives a job up.
+    scheduler = start(
+        "scheduler", *loopback, "--port", 0, "--scheduler-file", address_file, env=impatient, **quiet
+    )
     wait_until(lambda: address_file.exists() and address_file.read_text().endswith("}"))
     address = json.loads(address_file.read_text())["address"]
 
@@ -28,7 +32,10 @@ def cluster(tmp_path, start):
             start("worker", address, *loopback, "--nthreads", 1, "--no-nanny", env=env, **quiet)
             for _ in range(count)
         ]
-        with distributed.Client(address, set_as_default=False) as client:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            distributed.Client(address, set_as_default=False) as client,
+        ):
             client.wait_for_workers(count, timeout=60)
         return workers
 
@@ -65,6 +72,43 @@ def test_a_worker_of_another_version_and_a_lost_scheduler(tmp_path, start, refus
     assert any("into" in line for line in process.stderr)
     scheduler.kill()
     assert process.stderr.read().startswith("Error: lost the scheduler")
+
+
+@posix_only
+@pytest.mark.parametrize(("package", "name"), [("python", "Python"), ("dask", "Dask")])
+def test_another_python_or_dask_is_named_before_any_code_is_sent(tmp_path, refused, cluster, package, name):
+    """The worker claims another version, and crashes on bytecode as another Python would."""
+    foreign = f"""
+import os, cloudpickle.cloudpickle, distributed.versions as versions
+real = versions.get_package_info
+versions.get_package_info = lambda packages: real(packages) | {{"{package}": "3.99"}}
+cloudpickle.cloudpickle._make_function = lambda *_: os._exit(11)
+"""
+    _, address, add_workers = cluster
+    (worker,) = add_workers(1, env=without_module(tmp_path, "sitecustomize", foreign))
+    assert f"has {name} 3.99, but this is {name} " in refused(*GRID, "--scheduler", address)
+    assert worker.poll() is None
+
+
+@posix_only
+@pytest.mark.parametrize(("deaths", "error"), [(1, ""), (2, "its workers kept dying")])
+def test_a_run_whose_workers_died_is_sent_again(tmp_path, cli, cluster, deaths, error):
+    fatal = f"""
+import os, pathlib
+from fastbrain.sweeps import grid
+def run_job(job, real=grid.run_job):
+    if job.seed == 2 and len(list(pathlib.Path().glob("*.died"))) < {deaths}:
+        pathlib.Path(f"{{os.getpid()}}.died").touch()
+        os._exit(9)
+    return real(job)
+grid.run_job = run_job
+"""
+    _, address, add_workers = cluster
+    add_workers(deaths + 1, env=without_module(tmp_path, "sitecustomize", fatal))
+    sweep = ("sweep", "--nodes", "1M", "--seeds", 3, "--generations", 2, "--out", "out")
+    cli(*sweep, "--scheduler", address, code=1 if error else 0)
+    assert [row["error"].partition(",")[0] for row in rows_of(tmp_path / "out")] == ["", error, ""]
+    assert len(list(tmp_path.glob("*.died"))) == deaths
 
 
 def test_no_scheduler_and_no_extra(tmp_path, refused):

@@ -22,15 +22,27 @@ for argument in "$@"; do
     esac
 done
 
-notices=$(mktemp)
-trap 'rm -f "$notices"' EXIT
-trap 'tail -n 1 "$notices" >&2; exit 130' INT TERM
+stop() {
+    trap '' INT TERM HUP
+    for job in $(jobs -p); do kill "$job" 2>/dev/null; done
+    wait
+    tail -n 1 "$notices" >&2
+    exit 130
+}
 
-field() { sed -E "s/.*\"$1\": \"?([^\",}]*).*/\1/" <<<"$result"; }
+scratch=$(mktemp -d) || exit 1
+result=$scratch/result notices=$scratch/notices
+trap 'rm -rf "$scratch"' EXIT
+: >"$notices"
+trap stop INT TERM HUP
+
+field() { sed -E "s/.*\"$1\": \"?([^\",}]*).*/\1/" "$result"; }
 
 runs=()
 while true; do
-    result=$("$fastbrain" evolve "$@" --json 2>"$notices")
+    # In the background, because bash puts off a trap until a command in the foreground has ended.
+    "$fastbrain" evolve "$@" --json >"$result" 2>"$notices" &
+    wait $!
     code=$?
     case $code in
     0) outcome="won $(field exam_found) of $(field exam_mazes) mazes" ;;

@@ -1,6 +1,9 @@
+import signal
+
+import psutil
 import pytest
 
-from support import ROOT, posix_only
+from support import ROOT, posix_only, wait_until
 
 pytestmark = posix_only
 
@@ -24,3 +27,17 @@ def test_the_loop_stops_on_a_usage_error(start, arguments):
     loop = start(*arguments, program=[ROOT / "loop.sh"])
     assert loop.communicate(timeout=60)[1].startswith("Error: ")
     assert loop.returncode == 2
+
+
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_to_the_loop_alone_ends_its_run_and_leaves_nothing(tmp_path, start, name):
+    (tmp_path / "temporary").mkdir()
+    endless = ("--nodes", "1T", "--rules", "classic", "--generations", "1G")
+    loop = start(*endless, program=[ROOT / "loop.sh"], env={"TMPDIR": str(tmp_path / "temporary")})
+    wait_until(lambda: any(log.stat().st_size for log in tmp_path.glob("runs/*/status.log")))
+    family = psutil.Process(loop.pid).children(recursive=True)
+    loop.send_signal(getattr(signal, name))
+    assert "fastbrain resume runs/" in loop.communicate(timeout=60)[1]
+    assert loop.returncode == 130
+    assert not any(each.is_running() for each in family)
+    assert not list((tmp_path / "temporary").iterdir())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Unpack
@@ -11,6 +11,9 @@ from fastbrain.lab.arguments import Common, Misuse, checked
 from fastbrain.storage.places import PathLike
 
 if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from fastbrain.base.progress import Advance
     from fastbrain.lab.genetic.algorithm import Cohort, Observer
     from fastbrain.lab.genetic.snake_game import Scene
     from fastbrain.lab.workbench import LabResult, Workbench
@@ -30,11 +33,19 @@ Listener = Callable[[CohortNews], None] | None
 
 
 @checked
-def rover(*, children: int = 2000, fitness: str = "laps", **common: Unpack[Common]) -> LabResult:
+def rover(
+    *,
+    children: int = 2000,
+    population: int = 10,
+    mutation_rate: float = 6 / 32,
+    fitness: str = "laps",
+    **common: Unpack[Common],
+) -> LabResult:
     """Evolve a brain of logic gates that drives laps."""
-    from fastbrain.lab.rovers.evolution import Rover, evolve_rover
+    from fastbrain.lab.rovers.evolution import Breeding, Rover, evolve_rover
 
-    return _bench(common).run(Rover, partial(evolve_rover, children=children, fitness=fitness))
+    breeding = Breeding(children, population, mutation_rate, fitness)
+    return _bench(common).run(Rover, partial(evolve_rover, breeding))
 
 
 @checked
@@ -42,6 +53,8 @@ def phrase(
     text: str | None = None,
     *,
     generations: int = 100,
+    population: int = 1000,
+    mutation_rate: float | None = None,
     on_generation: Listener = None,
     **common: Unpack[Common],
 ) -> LabResult:
@@ -49,7 +62,7 @@ def phrase(
     from fastbrain.lab.genetic.phrase import Phrase, PhraseTask, evolve_phrase
 
     bench = _bench(common, {"a phrase": text})
-    task = PhraseTask(" " if text is None else text)
+    task = PhraseTask(" " if text is None else text, population, mutation_rate)
     observe = _observer(bench, generations, on_generation, task.best_text)
     return bench.run(Phrase, lambda rng, _: evolve_phrase(task, rng, observe, generations))
 
@@ -59,15 +72,18 @@ def sum(
     triple: Sequence[float] | None = None,
     *,
     generations: int = 100,
+    population: int = 300,
+    mutation_rate: float = 0.1,
     on_generation: Listener = None,
     **common: Unpack[Common],
 ) -> LabResult:
     """Evolve a network that judges whether A + B + C > 150."""
-    from fastbrain.lab.genetic.sums import SumJudge, evolve_judge
+    from fastbrain.lab.genetic.sums import SumJudge, SumTask, evolve_judge
 
     bench = _bench(common)
     observe = _observer(bench, generations, on_generation)
-    judge = bench.obtain(SumJudge, lambda rng, _: evolve_judge(rng, observe, generations))
+    task = SumTask(population, mutation_rate)
+    judge = bench.obtain(SumJudge, lambda rng, _: evolve_judge(task, rng, observe, generations))
     return bench.finish(judge, *([judge.judge(triple)] if triple else []))
 
 
@@ -75,6 +91,8 @@ def sum(
 def snake(
     *,
     generations: int = 150,
+    population: int = 250,
+    mutation_rate: float = 0.05,
     on_generation: Listener = None,
     on_game: Callable[[str, list[Scene]], None] | None = None,
     **common: Unpack[Common],
@@ -83,7 +101,7 @@ def snake(
 
     `on_game` gets a title and a game: of the best of every 30th generation, or of a loaded champion.
     """
-    from fastbrain.lab.genetic.snake import Snake, evolve_snake, one_game
+    from fastbrain.lab.genetic.snake import Snake, SnakeTask, evolve_snake, one_game
 
     bench = _bench(common)
     tell = _observer(bench, generations, on_generation)
@@ -95,7 +113,8 @@ def snake(
                 f"The best of generation {cohort.number}", one_game(cohort.fittest(1)[0], bench.showing())
             )
 
-    player = bench.obtain(Snake, lambda rng, _: evolve_snake(rng, observe, generations))
+    task = SnakeTask(population, mutation_rate)
+    player = bench.obtain(Snake, lambda rng, _: evolve_snake(task, rng, observe, generations))
     if on_game and bench.load:
         on_game("The champion", one_game(player.genome, bench.showing()))
     return bench.finish(player)
@@ -169,37 +188,47 @@ def hebb_heal(*, no_drop: bool = False, no_shrink: bool = False, **common: Unpac
 def gates(
     gate: str | None = None,
     *,
+    table: PathLike | None = None,
+    label: str | Sequence[str] = (),
     inputs: PathLike | None = None,
     labels: PathLike | None = None,
+    ignore: str | Sequence[str] = (),
+    labels_are: str | None = None,
     hidden: int | None = None,
     epochs: int = 30,
     rate: float = 0.08,
     momentum: float = 0.1,
-    ask: Iterable[str] = (),
+    ask: Sequence[str | Sequence[str | float]] = (),
     **common: Unpack[Common],
 ) -> LabResult:
-    """Learn XOR, CSWAP or your own rows by backpropagation."""
-    from fastbrain.lab.backprop.rows import questions
-    from fastbrain.lab.backprop.samples import GATES, generated_lesson, lesson_from, read_samples
+    """Learn XOR, CSWAP or your own table by backpropagation."""
+    from fastbrain.lab.backprop.datasets import from_gate, from_one_table, from_two_tables
+    from fastbrain.lab.backprop.samples import generated_lesson, lesson_from
     from fastbrain.lab.backprop.training import TrainedGate, train_gate, usual_hidden
 
-    if gate and (inputs or labels):
-        raise Misuse(f"give {gate}, or `inputs` and `labels`, not both")
+    sources = "a gate (xor or cswap), or `table`, or `inputs` and `labels`"
     if (inputs is None) != (labels is None):
-        raise Misuse("`inputs` and `labels` go together")
-    bench = _bench(common, {"a gate (xor or cswap) or `inputs` and `labels`": gate or inputs})
-    if not bench.load:
-        samples = read_samples(Path(inputs), Path(labels)) if inputs and labels else GATES[gate or ""]
-        width, make_lesson = samples.inputs.shape[1], generated_lesson if gate else lesson_from
-        questions(ask, width)  # So that a wrong one costs no training.
-    network = bench.obtain(
-        TrainedGate,
-        lambda rng, advance: train_gate(
-            make_lesson(samples, rng), hidden or usual_hidden(width), rng, advance, epochs, rate, momentum
-        ),
-    )
-    asked = questions(ask, network.lesson.test.inputs.shape[1])
-    return bench.finish(network, *([network.answer(asked)] if asked else []))
+        raise Misuse("`inputs` and `labels` go together; for one file that has both, use `table`")
+    if [gate, table, inputs].count(None) < 2:
+        raise Misuse(f"give only one of these: {sources}")
+    if (label and not table) or (gate and (ignore or labels_are)):
+        raise Misuse("`label` is for a `table`, and `ignore` and `labels_are` are for your own files")
+    bench = _bench(common, {sources: gate or table or inputs})
+    if table:
+        samples, terms = from_one_table(Path(table), label, ignore, labels_are, bench.notice)
+    elif inputs and labels:
+        samples, terms = from_two_tables((Path(inputs), Path(labels)), ignore, labels_are, bench.notice)
+    elif gate:
+        samples, terms = from_gate(gate)
+    for row in () if bench.load else ask:
+        terms.question(row)  # So that a wrong one costs no training.
+
+    def train(rng: Generator, advance: Advance) -> TrainedGate:
+        lesson = generated_lesson(samples, rng) if gate else lesson_from(samples, rng)
+        return train_gate(lesson, terms, hidden or usual_hidden(terms), rng, advance, epochs, rate, momentum)
+
+    network = bench.obtain(TrainedGate, train)
+    return bench.finish(network, *([network.answer(ask)] if ask else []))
 
 
 def _bench(common: Common, needs: dict[str, object] | None = None) -> Workbench:

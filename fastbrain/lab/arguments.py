@@ -67,6 +67,10 @@ def _instance(kind: Any, wanted: str) -> Callable[[Any, str], Any]:
     return check
 
 
+def one_or_more(value: Any, name: str) -> list[object]:
+    return [value] if isinstance(value, str | int) else list(_LIST(value, name))
+
+
 def three_numbers(value: Any, name: str) -> list[float]:
     if len(triple := list(_LIST(value, name))) != 3:
         raise Misuse(f"give three numbers, not {len(triple)}")
@@ -80,7 +84,8 @@ _LIST, _ROUNDS = _instance(Iterable, "a list"), Interval(1, limits.MAX_ROUNDS, w
 # Only training uses these.
 SETTINGS: dict[str, Callable[[Any, str], Any]] = {
     **dict.fromkeys(("children", "epochs", "examples", "generations"), _ROUNDS),
-    **dict.fromkeys(("file", "inputs", "labels"), resolved),
+    **dict.fromkeys(("file", "inputs", "labels", "table"), resolved),
+    **dict.fromkeys(("label", "ignore"), lambda value, name: [*map(str, one_or_more(value, name))]),
     **dict.fromkeys(("mean", "no_drop", "no_shrink"), FLAG),
     **dict.fromkeys(("noise", "final_noise"), Interval(0, 100)),
     **dict.fromkeys(("threshold", "final_threshold"), Interval(-100, 100)),
@@ -88,9 +93,12 @@ SETTINGS: dict[str, Callable[[Any, str], Any]] = {
     "fitness": OneOf(("laps", "straight")),
     "gate": OneOf(("xor", "cswap")),
     "hidden": Interval(1, limits.MAX_HIDDEN, whole=True),
+    "labels_are": OneOf(("classes", "amounts")),
     "momentum": Interval(0, 1, max_open=True),
+    "mutation_rate": Interval(0, 1),
     "neurons": Interval(2, limits.MAX_NEURONS, whole=True),
     "output": OneOf(("step", "sigmoid", "relu")),
+    "population": Interval(2, limits.MAX_POPULATION, whole=True),
     "rate": Interval(0, 10, min_open=True),
     "rule": OneOf(("corrective", "hebbian")),
     "text": TEXT,
@@ -102,7 +110,7 @@ CHECKS: dict[str, Callable[[Any, str], Any]] = {
     **dict.fromkeys(
         ("on_game", "on_generation", "on_notice", "on_progress"), _instance(Callable, "a function")
     ),
-    "ask": lambda value, name: [value] if isinstance(value, str) else list(_LIST(value, name)),
+    "ask": one_or_more,
     "length": _ROUNDS,
     "load": resolved,
     "out": lambda value, name: value if isinstance(value, bool) else resolved(value, name),

@@ -28,6 +28,22 @@ class SavedFields:
             raise self.damaged(key, "must be an object")
         return SavedFields(self.path, fields)
 
+    def sections(self, key: str) -> list["SavedFields"]:
+        items = self._field(key)
+        if not isinstance(items, list | tuple) or not all(isinstance(item, dict) for item in items):
+            raise self.damaged(key, "must be a list of objects")
+        return [SavedFields(self.path, item) for item in items]
+
+    def values(self, key: str) -> tuple[str | float, ...]:
+        """Distinct words, or distinct numbers."""
+        items = self._field(key)
+        if not (isinstance(items, list) and items and all(isinstance(item, str) for item in items)):
+            self.floats(key, None)
+        assert isinstance(items, list)
+        if len(set(items)) < len(items):
+            raise self.damaged(key, "has a repeat")
+        return tuple(items)
+
     def text(self, key: str) -> str:
         text = self._field(key)
         if not isinstance(text, str) or not text:

@@ -56,6 +56,8 @@ def load(kind: type[Kind], place: Path) -> tuple[Kind, int]:
         saved = SavedFields(place, LAB.read_header_file(place))
     if (system := saved.text("system")) != kind.SYSTEM:
         raise FastbrainError(f"{saved.path} holds a result of {quoted(system)}, not of {quoted(kind.SYSTEM)}")
+    if saved.fields[LAB.version_key] == 1:
+        saved = SavedFields(saved.path, {**saved.fields, **kind.lacking_in_format_1(saved)})
     return kind.restored(saved), saved.integer("seed", 0, MAX_SEED)
 
 
@@ -67,6 +69,6 @@ def _laid_out(value: object, margin: str = "") -> str:
     if isinstance(value, dict) and value:
         lines = (f"{inner}{json.dumps(key)}: {_laid_out(item, inner)}" for key, item in value.items())
         return "{\n" + ",\n".join(lines) + f"\n{margin}}}"
-    if isinstance(value, list) and value and isinstance(value[0], list):
+    if isinstance(value, list | tuple) and value and isinstance(value[0], list | dict):
         return "[\n" + ",\n".join(inner + json.dumps(row) for row in value) + f"\n{margin}]"
     return json.dumps(value)

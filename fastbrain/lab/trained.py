@@ -37,6 +37,11 @@ class Trained(ABC):
     def restored(cls, saved: SavedFields) -> Self:
         """The inverse of `fields`."""
 
+    @classmethod
+    def lacking_in_format_1(cls, saved: SavedFields) -> dict[str, object]:
+        """The fields that format 2 added, worked out from those of a result in format 1."""
+        return {}
+
     @abstractmethod
     def fields(self) -> dict[str, object]:
         """What is saved: JSON values and arrays."""

@@ -126,7 +126,7 @@ LAB = FolderKind(
     "lab result",
     "result.json",
     "fastbrain-lab",
-    1,
+    2,
     r"(curve|raster|synapses|error)\.png|(rover|snake)\.gif|brain\.(gv|svg|png)|table\.txt"
     r"|(train|test)-(inputs|labels)\.txt",
     version_key="version",

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from PIL import Image
+from rich.cells import cell_len
 
 from fastbrain.base.errors import FastbrainError
 from fastbrain.cli.lab import lab
@@ -106,6 +107,9 @@ def test_a_failed_diagram_costs_nothing_else(invoke, monkeypatch):
         (["rover", "--load", "taken", "--children", "5"], 2, "cannot take --children"),
         (["hebb", "letters", "short.txt"], 1, "too short"),
         (["gates", "--inputs", "short.txt"], 2, "go together"),
+        (["gates", "xor", "--table", "short.txt"], 2, "or --table, or --inputs and --labels"),
+        (["snake", "--population", "1"], 2, "from 2 to 10,000"),
+        (["rover", "--load", "taken", "--mutation-rate", "0"], 2, "cannot take --mutation-rate"),
         (["gates", "xor", "--ask", "1"], 1, "2, not 1"),
     ],
 )
@@ -116,6 +120,17 @@ def test_bad_input_gets_one_line_and_changes_nothing(refused, tmp_path, argument
     assert cause in refused("lab", *arguments, code=code)
     assert {path.name for path in tmp_path.rglob("*")} == {"taken", "result.json", "short.txt"}
     assert (tmp_path / "taken" / "result.json").read_text() == "{}"
+
+
+def test_a_phrase_takes_one_line_a_generation_on_a_terminal_and_four_in_a_pipe(invoke, monkeypatch, capsys):
+    arguments = ["phrase", "世界" * 20, "--seed", "1"]
+    piped = invoke(*arguments).stdout.splitlines()
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "60")
+    lab.main(arguments, standalone_mode=False)
+    shown = capsys.readouterr().out.splitlines()[:-3]
+    assert [line.split()[1] for line in shown] == [str(number) for number in range(1, 101)]
+    assert max(map(cell_len, shown)) < 60 and len(piped[:-3]) == 4 * 100 - 1
 
 
 def test_help_imports_nothing_heavy(cli):

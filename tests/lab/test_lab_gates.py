@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
 
-from fastbrain.base.errors import FastbrainError
 from fastbrain.lab.backprop.network import Weights, outputs_of, random_weights, train_on
-from fastbrain.lab.backprop.rows import read_rows
-from fastbrain.lab.backprop.samples import GATES, Samples, generated_lesson, lesson_from, read_samples
+from fastbrain.lab.backprop.samples import GATES, Samples, generated_lesson, lesson_from
+from fastbrain.lab.backprop.terms import Terms
 from fastbrain.lab.backprop.training import train_gate, usual_hidden
 
 
@@ -13,17 +12,9 @@ def rng():
     return np.random.default_rng(0)
 
 
-@pytest.fixture
-def file(tmp_path):
-    def write(text, name="rows.txt"):
-        (tmp_path / name).write_bytes(text.encode())
-        return tmp_path / name
-
-    return write
-
-
 def trained(lesson, rng):
-    return train_gate(lesson, usual_hidden(lesson.test.inputs.shape[1]), rng, lambda *_: None)
+    terms = Terms.plain(*(rows.shape[1] for rows in lesson.test))
+    return train_gate(lesson, terms, usual_hidden(terms), rng, lambda *_: None)
 
 
 def test_a_step_follows_the_gradient_by_finite_differences_and_keeps_its_momentum(rng):
@@ -97,50 +88,3 @@ def test_wide_rows_are_learned(rng):
 def test_training_stops_once_the_error_is_tiny(rng):
     gate = trained(lesson_from(Samples(np.zeros((1, 1)), np.zeros((1, 1))), rng), rng)
     assert len(gate.errors) < 30 and gate.errors[-1] < 0.0001
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "0.5 -1\n2 30\n",
-        "  0.5   -1 \n2\t30",
-        "\ufeffx,y\r\n0.5,-1\r\n\r\n2, 30\r\n,\r\n",
-        "My data 2\n\ninput 1;input 2\n0,5;-1;\n2;3E1;\n",
-        "input 1\tinput 2\n0,5\t−1\n+2\t30\n",
-        '# a note\n"0,5","-1"\n"2","30" # another\n',
-        ".5,\t-1\r2,\t30.\r",
-    ],
-)
-def test_rows_as_people_save_them(file, text):
-    assert read_rows(file(text)).numbers.tolist() == [[0.5, -1], [2, 30]]
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("1 2\n\n3\n", "line 3: ragged rows"),
-        ("1 2\n3 four\n", "line 2: 'four' is not a number"),
-        ("one 2\n3 4\n", "line 1: 'one' is not a number"),
-        ("1 nan\n", "'nan' is not a number"),
-        ("nan\n1\n", "'nan' is not a number"),
-        ("1,,2\n", "missing"),
-        ("1,2\n#DIV/0!,2\n", "'#DIV/0!' is not a number"),
-        pytest.param("1 2 3 4 5\n" * 50_001, "250,000 cells", id="too many"),
-        ("1\t\t2\n", "missing"),
-        ("0,5 1,5\n", "a dot for decimals"),
-        ("1,234;5\n", "ambiguous"),
-        ("1e999\n", "too large"),
-        (",x,y\n0,1,1\n", "numbers the rows"),
-        ("x y\n", "no rows"),
-        ("1 " * 1001, "the limit is 1,000"),
-    ],
-)
-def test_bad_rows_are_refused_with_their_cause(file, text, cause):
-    with pytest.raises(FastbrainError, match=cause):
-        read_rows(file(text))
-
-
-@pytest.mark.parametrize(("labels", "cause"), [("1\n", "unequal row counts"), ("y\n1\n2\n", "line 3: tanh")])
-def test_labels_must_match_the_inputs_and_be_reachable(file, labels, cause):
-    with pytest.raises(FastbrainError, match=cause):
-        read_samples(file("0\n1\n"), file(labels, "labels.txt"))

@@ -1,12 +1,13 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 
+from fastbrain import lab
 from fastbrain.base.text import visible
-from fastbrain.lab.genetic import snake, sums
+from fastbrain.lab.genetic import algorithm, snake, sums
 from fastbrain.lab.genetic.algorithm import offspring
-from fastbrain.lab.genetic.network import NetworkBreeding, Shape
 from fastbrain.lab.genetic.phrase import PhraseTask, evolve_phrase
 from fastbrain.lab.genetic.snake_game import final_lengths, random_luck, scenes
 from fastbrain.lab.trained import Stage
@@ -17,32 +18,28 @@ CELLS = [(x, y) for y in range(10) for x in range(10)]
 BOARD = set(CELLS)
 
 
+SUMS, SNAKES = sums.SumTask(300, 0.1), snake.SnakeTask(250, 0.05)
+
+
 def ignore(*_):
     pass
 
 
-def facts_of(train):
-    return train(Stage.TRAINING.generator(0)).findings(Stage.TESTING.generator(0)).facts
-
-
 def test_parents_are_drawn_by_weight_and_genes_come_from_either():
-    task, genomes = (
-        NetworkBreeding(Shape(3, 2, 2), 0, 2, 0, 1),
-        np.repeat(np.arange(3000) % 3, 14).reshape(-1, 14),
-    )
-    children = offspring(task, genomes * 1.0, genomes[:, 0] * 1.0, np.random.default_rng(0))
+    task, genomes = replace(SUMS, mutation_rate=0), np.repeat(np.arange(3000) % 3, 14).reshape(-1, 14)
+    children = offspring(task, genomes * 1.0, genomes[:, 0] ** (2 / 32), np.random.default_rng(0))
     assert np.bincount(children.astype(int).ravel()) / children.size == pytest.approx([0, 0.2, 0.8], abs=0.02)
     assert (np.ptp(children, axis=1) > 0).mean() == pytest.approx(2 * 0.2 * 0.8, abs=0.03)
 
 
 def test_mutation_has_its_rate_and_each_genes_own_strength_even_when_none_is_fit():
-    children = offspring(sums.TASK, np.zeros((20_000, 14)), np.zeros(20_000), np.random.default_rng(0))
+    children = offspring(SUMS, np.zeros((20_000, 14)), np.zeros(20_000), np.random.default_rng(0))
     assert (children != 0).mean() == pytest.approx(0.1, abs=0.005)
     spreads = [(2 / 3) ** 0.5] * 6 + [1] * 8
     assert [gene[gene != 0].std() / 0.2 for gene in children.T] == pytest.approx(spreads, rel=0.06)
 
 
-@pytest.mark.parametrize("task", [sums.TASK, PhraseTask("A phrase")], ids=["sum", "phrase"])
+@pytest.mark.parametrize("task", [SUMS, PhraseTask("A phrase", 101)], ids=["sum", "phrase"])
 def test_breeding_equals_a_plain_draw_for_each_gene(task):
     quick, plain = np.random.default_rng(0), np.random.default_rng(0)
     genomes = task.founders(np.random.default_rng(1))[:101]
@@ -56,7 +53,7 @@ def test_breeding_equals_a_plain_draw_for_each_gene(task):
 
 
 def test_rare_mutations_strike_each_gene_independently_at_their_rate():
-    task, rng = replace(sums.TASK, mutation_rate=0.0009), np.random.default_rng(0)
+    task, rng = replace(SUMS, mutation_rate=0.0009), np.random.default_rng(0)
     struck = np.array([offspring(task, np.zeros((800, 14)), np.zeros(800), rng) != 0 for _ in range(1000)])
     counts = struck.sum(axis=(1, 2))
     assert (counts.mean(), counts.var()) == (pytest.approx(10.08, rel=0.03), pytest.approx(10.07, rel=0.15))
@@ -72,29 +69,52 @@ def plain_choices(shape, genome, inputs):
 
 def test_judging_in_bulk_equals_a_plain_network():
     rng = np.random.default_rng(0)
-    genomes, triples = sums.TASK.founders(rng)[:99], rng.uniform(0, 100, (200, 3))
+    genomes, triples = SUMS.founders(rng)[:99], rng.uniform(0, 100, (200, 3))
     plain = [plain_choices(sums.SHAPE, genome, triples / 100) for genome in genomes]
     assert np.array_equal(sums.says_above(genomes, triples), plain)
 
 
 def test_forty_letters_evolve_within_a_hundred_generations():
-    facts = facts_of(
-        lambda rng: evolve_phrase(PhraseTask("A QUICK BROWN FOX JUMPS OVER THE LAZY DO"), rng, ignore)
-    )
+    facts = lab.phrase("A QUICK BROWN FOX JUMPS OVER THE LAZY DO", seed=0).facts
     assert facts["first_exact_generation"] <= facts["generations"] == 100
     assert facts["exact_share"] >= 0.8
 
 
 @pytest.mark.parametrize("text", ["x", "née 世界 🐭\n$\\x$ \x1b[31m\udcff\0"])
 def test_any_phrase_is_evolved_past_the_limit_until_it_matches(text):
-    phrase = evolve_phrase(PhraseTask(text), np.random.default_rng(0), ignore, generations=1)
+    phrase = evolve_phrase(PhraseTask(text, 1000), np.random.default_rng(0), ignore, generations=1)
     assert phrase.best == text and visible(text).isprintable()
     assert (phrase.history[:-1, 0] < len(text)).all()
     assert phrase.files(None)["curve.png"].startswith(b"\x89PNG")
 
 
+@pytest.mark.parametrize("mutation_rate", [0, 1])
+def test_a_phrase_that_cannot_match_ends_and_says_so(tmp_path, mutation_rate):
+    result = lab.phrase(
+        "NO WAY TO GET THERE", population=5, mutation_rate=mutation_rate, seed=0, out=tmp_path
+    )
+    assert result.facts["first_exact_generation"] is None and "No match in" in result.text
+    assert 200 < result.facts["generations"] < 2000
+    assert lab.phrase(load=tmp_path).facts == result.facts
+
+
+@pytest.mark.parametrize(
+    "evolve", [partial(lab.phrase, "A"), lab.sum, lab.snake], ids=["phrase", "sum", "snake"]
+)
+def test_population_and_mutation_rate_reach_the_breeding(monkeypatch, evolve):
+    bred = set()
+
+    def spy(task, genomes, *rest):
+        bred.add((len(genomes), task.mutation_rate))
+        return offspring(task, genomes, *rest)
+
+    monkeypatch.setattr(algorithm, "offspring", spy)
+    evolve(generations=2, population=3, mutation_rate=0.5, seed=0)
+    assert bred == {(3, 0.5)}
+
+
 def test_the_sum_is_judged_right():
-    judge = sums.evolve_judge(Stage.TRAINING.generator(0), ignore)
+    judge = lab.sum(seed=0).trained
     assert judge.findings(Stage.TESTING.generator(0)).facts["accuracy"] >= 0.99
     assert [judge.judge(triple).facts["above"] for triple in ((10, 90, 40), (10, 90, 60))] == [False, True]
 
@@ -169,10 +189,13 @@ def test_a_snake_starves_after_101_moves():
 
 
 def test_an_evolved_snake_plays_well_and_the_kernel_equals_a_plain_game():
-    player, rng = snake.evolve_snake(Stage.TRAINING.generator(0), ignore, 70), np.random.default_rng(0)
+    player, rng = (
+        snake.evolve_snake(SNAKES, Stage.TRAINING.generator(0), ignore, 70),
+        np.random.default_rng(0),
+    )
     assert player.findings(rng).facts["mean_length"] >= 15
     genomes = np.vstack(
-        [player.genome, player.genome + rng.normal(0, 0.1, (5, 214)), snake.TASK.founders(rng)[:20]]
+        [player.genome, player.genome + rng.normal(0, 0.1, (5, 214)), SNAKES.founders(rng)[:20]]
     )
     luck = random_luck(rng, len(genomes), 2)
     lengths = final_lengths(snake.SHAPE.layers(genomes), luck)

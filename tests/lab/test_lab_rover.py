@@ -4,6 +4,8 @@ from itertools import product
 import numpy as np
 import pytest
 
+from fastbrain import lab
+from fastbrain.lab import curves
 from fastbrain.lab.rovers import evolution
 from fastbrain.lab.rovers.brain import inputs_used, random_gates, steering_gates
 from fastbrain.lab.rovers.course import course, random_starts
@@ -57,7 +59,7 @@ def plain_life(gates, x, y, heading):
 
 @pytest.fixture(scope="module")
 def champion():
-    return evolution.evolve_rover(Stage.TRAINING.generator(0), lambda *_: None)
+    return lab.rover(seed=0).trained
 
 
 @pytest.mark.parametrize(
@@ -125,13 +127,33 @@ def test_fitness_counts_one_lap_at_most_and_a_tenth_after_a_crash():
 
 def test_a_child_is_the_best_with_two_borrowed_gates_and_six_new_ones():
     rng, population = np.random.default_rng(2), np.repeat(-np.arange(1, 11), 32 * 5).reshape(10, 32, 5)
-    marks = np.array([evolution.child_of(population, 3, rng)[:, 0] for _ in range(50)])
+    marks = np.array([evolution.child_of(population, 3, 6 / 32, rng)[:, 0] for _ in range(50)])
     assert ((marks >= 0).sum(axis=1) == 6).all()
     assert ((marks < 0) & (marks != -4)).sum(axis=1).max() == 2
 
 
-def test_a_population_that_never_laps_is_followed_by_fresh_ones():
-    assert len(evolution.evolve_rover(np.random.default_rng(0), lambda *_: None, children=2).history) == 6
+@pytest.mark.parametrize("rate", [0, 0.01, 0.3, 1])
+def test_any_mutation_rate_is_met_on_average(rate):
+    rng, population = np.random.default_rng(2), np.full((2, 32, 5), -1)
+    redrawn = [evolution.child_of(population, 0, rate, rng)[:, 0] >= 0 for _ in range(1000)]
+    assert np.mean(redrawn) == pytest.approx(rate, abs=0.002)
+
+
+def test_population_and_mutation_rate_reach_the_breeding(monkeypatch):
+    bred = set()
+    monkeypatch.setattr(
+        evolution, "child_of", lambda rovers, _, rate, rng: bred.add((len(rovers), rate)) or rovers[0]
+    )
+    lab.rover(children=1, population=3, mutation_rate=0.5, seed=0)
+    assert bred == {(3, 0.5)}
+
+
+def test_a_population_that_never_laps_is_followed_by_fresh_ones_which_the_curve_marks(monkeypatch):
+    rover = lab.rover(children=4, seed=0).trained
+    monkeypatch.setattr(curves, "figure_bytes", lambda figure: figure.axes[0].lines)
+    best, _, *marks = rover.files(np.random.default_rng(0))["curve.png"]
+    assert (len(rover.history), [mark.get_xdata()[0] for mark in marks]) == (12, [4.5, 8.5])
+    assert np.flatnonzero(np.isnan(best.get_ydata())).tolist() == [4, 9]
 
 
 def test_the_champion_laps_from_starts_that_it_never_saw(champion):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from fastbrain import lab
 from fastbrain.base.errors import FastbrainError
 from fastbrain.lab.backprop.training import TrainedGate
 from fastbrain.lab.genetic.phrase import Phrase
@@ -82,7 +83,7 @@ def test_damage_to_any_field_is_refused(kind, tmp_path):
         (Rover, {"gates": [[0, 0, 0, 2, 3]] * 32}, "writes to a sensor"),
         (Snake, {"hidden": [[0] * 9] * 17}, "wrong size"),
         (Nand, {"synapses": {"sources": [5], "targets": [0], "a": [1], "b": [1]}}, "from 0 to 4"),
-        (Snake, {"version": 2}, "newer fastbrain"),
+        (Snake, {"version": 3}, "newer fastbrain"),
         (Snake, {"system": "sum"}, "a result of 'sum'"),
     ],
 )
@@ -90,6 +91,26 @@ def test_a_result_that_does_not_fit_is_refused(kind, change, cause, tmp_path):
     (tmp_path / "result.json").write_text(json.dumps(json.loads(path_of(kind).read_text()) | change))
     with pytest.raises(FastbrainError, match=cause):
         load(kind, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("bests", "attempts"), [([1, 2, 2, 3], 1), ([1, 5, 2, 3], 2), ([1, 2, 3, 4, 1, 9], 3)]
+)
+def test_an_old_rovers_restarts_are_found_from_its_history(tmp_path, bests, attempts):
+    fields = json.loads(path_of(Rover).read_text()) | {"history": [[best, best / 2] for best in bests]}
+    (tmp_path / "result.json").write_text(json.dumps(fields))
+    assert load(Rover, tmp_path)[0].attempts == attempts
+
+
+def test_damage_to_a_tables_terms_is_refused(tmp_path):
+    path = (
+        lab.gates(table=SAVED.parents[1] / "data/tables/one-table.csv", out=tmp_path).folder / "result.json"
+    )
+    fields = json.loads(path.read_text())
+    for terms in spoiled(fields["terms"]):
+        path.write_text(json.dumps(fields | {"terms": terms}))
+        with pytest.raises(FastbrainError, match="is damaged"):
+            load(TrainedGate, path)
 
 
 @pytest.mark.parametrize("text", ["", '{"format": "fastbrain-l', "[" * 100_000], ids=["empty", "cut", "deep"])

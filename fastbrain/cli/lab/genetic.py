@@ -1,5 +1,6 @@
 """lab phrase, lab sum and lab snake."""
 
+import shutil
 import sys
 from typing import Any
 
@@ -15,6 +16,11 @@ from fastbrain.lab.api import CohortNews
 from fastbrain.lab.limits import MAX_SUMMAND
 
 _SHOW_MOVES, _SHOW_SECONDS, _REPLAY_SECONDS = 24, 0.8, 12
+_BREEDING = {
+    "generations": "How many to breed.",
+    "population": "How many in each.",
+    "mutation_rate": "The chance for each weight.",
+}
 _QUIET = click.Option(["--quiet"], is_flag=True, help="Print only the outcome.")
 
 
@@ -24,6 +30,13 @@ def _evolve(function: Function, quiet: bool, **given: Any) -> Any:
 
 
 def _narrate(news: CohortNews) -> None:
+    if news.phrase and sys.stdout.isatty():
+        from rich.cells import set_cell_size
+
+        figures = f"Generation {news.number:<4} best {news.best:<3.0f} average {news.average:<6.2f}"
+        line = f"{figures} {visible(news.phrase)}"
+        print(set_cell_size(line, shutil.get_terminal_size().columns - 1).rstrip())
+        return
     lines = [f"Best fitness value: {news.best:.5g}", f"Average fitness value: {news.average:.5g}"]
     if news.phrase:
         lines.append(f"Best phrase: {visible(news.phrase)}")
@@ -67,6 +80,8 @@ phrase = command(
     _QUIET,
     runner=_evolve,
     generations="It goes on past them until the first match.",
+    population=_BREEDING["population"],
+    mutation_rate="The chance for each character.  [default: 0.1 / length]",
 )
 sum_ = command(
     lab.sum,
@@ -74,7 +89,7 @@ sum_ = command(
     click.Argument(["triple"], nargs=-1, type=Number(0, MAX_SUMMAND), metavar="[A B C]"),
     _QUIET,
     runner=_evolve_and_take_questions,
-    generations="How many to breed.",
+    **_BREEDING,
 )
 sum_.ignore_unknown_options = True  # So -3 is a number.
 snake = command(
@@ -85,5 +100,5 @@ snake = command(
     ),
     _QUIET,
     runner=_evolve_and_play,
-    generations="How many to breed.",
+    **_BREEDING,
 )

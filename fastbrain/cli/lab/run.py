@@ -67,6 +67,8 @@ def _option(name: str, default: object, help: str) -> click.Option:
             details["type"] = options.Number(lowest, highest, min_open, max_open)
         case OneOf():
             details["type"] = click.Choice(check, case_sensitive=False)
+        case _ if default == ():
+            details |= {"multiple": True, "metavar": "ROW" if name == "ask" else "COLUMN"}
         case _ if check is FLAG:
             details["is_flag"] = True
         case _ if check is not TEXT:

@@ -1,17 +1,13 @@
-"""What a network learns from and is tested on: a built-in gate, or the user's rows."""
+"""What a network learns from and is tested on: a built-in gate, or a user's samples."""
 
 from collections.abc import Callable
 from itertools import product
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from fastbrain.base.errors import FastbrainError
-from fastbrain.base.words import counted
 from fastbrain.lab.arrays import Flags, Floats, Integers
-from fastbrain.lab.backprop.rows import read_rows
 
 TRAINING_ROWS, TEST_ROWS = 250, 100
 HELD_OUT_SHARE = 0.2
@@ -51,21 +47,6 @@ def generated_lesson(table: Samples, rng: Generator) -> Lesson:
     cases = len(table.inputs)
     training, test = (table.taken(rng.permutation(rows) % cases) for rows in (TRAINING_ROWS, TEST_ROWS))
     return Lesson(training, test, held_out=False)
-
-
-def read_samples(inputs_path: Path, labels_path: Path) -> Samples:
-    inputs, (labels, lines) = read_rows(inputs_path).numbers, read_rows(labels_path)
-    if len(inputs) != len(labels):
-        raise FastbrainError(
-            f"unequal row counts: {inputs_path} has {counted(len(inputs), 'row')}, "
-            f"but {labels_path} has {len(labels):,}"
-        )
-    for row, column in np.argwhere(abs(labels) > 1)[:1]:
-        raise FastbrainError(
-            f"{labels_path}, line {lines[row]}: tanh cannot reach the label {labels[row, column]:g}; "
-            "labels must be from -1 to 1, with a dot for decimals"
-        )
-    return Samples(inputs, labels)
 
 
 def lesson_from(samples: Samples, rng: Generator) -> Lesson:

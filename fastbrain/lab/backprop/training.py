@@ -10,14 +10,15 @@ from numpy.random import Generator
 from fastbrain.base.progress import Advance
 from fastbrain.base.words import counted
 from fastbrain.lab.arrays import Floats
+from fastbrain.lab.backprop.listing import aligned, outputs_in_words, rows_in_words, rows_text
 from fastbrain.lab.backprop.network import TARGET_ERROR, Weights, outputs_of, random_weights, train_on
-from fastbrain.lab.backprop.rows import rows_text
 from fastbrain.lab.backprop.samples import TRAINING_ROWS, Lesson, Samples
+from fastbrain.lab.backprop.terms import Amount, Classes, Terms, by_column, decoded
 from fastbrain.lab.curves import curve_png
 from fastbrain.lab.fields import SavedFields
 from fastbrain.lab.trained import Findings, Trained
 
-_PRINTED_ROWS = 16
+_PRINTED_ROWS, _PRINTED_WIDTH = 16, 48
 _ANY_WEIGHT = (-1e100, 1e100)
 
 
@@ -27,6 +28,7 @@ class TrainedGate(Trained):
 
     weights: Weights
     lesson: Lesson
+    terms: Terms
     errors: Floats  # The running error after each epoch.
 
     @classmethod
@@ -40,10 +42,20 @@ class TrainedGate(Trained):
 
         training, test = samples(saved.section("training")), samples(saved.section("test"))
         lesson = Lesson(training, test, saved.flag("held_out"))
-        return cls(Weights(hidden, output), lesson, saved.floats("errors", None, span=(1e-12, 2)))
+        terms = Terms.restored(saved.section("terms"))
+        units = [sum(coding.units for coding in codings) for codings in (terms.inputs, terms.labels)]
+        if units != [len(hidden) - 1, output.shape[1]]:
+            raise saved.damaged("terms", "does not fit the network")
+        return cls(Weights(hidden, output), lesson, terms, saved.floats("errors", None, span=(1e-12, 2)))
+
+    @classmethod
+    def lacking_in_format_1(cls, saved: SavedFields) -> dict[str, object]:
+        hidden, output = (saved.floats(key, None, None, span=_ANY_WEIGHT) for key in Weights._fields)
+        return {"terms": Terms.plain(len(hidden) - 1, output.shape[1]).fields()}
 
     def fields(self) -> dict[str, object]:
         return self.weights._asdict() | {
+            "terms": self.terms.fields(),
             "errors": self.errors,
             "held_out": self.lesson.held_out,
             "training": self.lesson.training._asdict(),
@@ -51,69 +63,95 @@ class TrainedGate(Trained):
         }
 
     def findings(self, rng: Generator) -> Findings:
-        test = self.lesson.test
-        rms = np.sqrt(np.mean((outputs_of(self.weights, test.inputs) - test.labels) ** 2))
-        table, verdicts = self._table()
-        lines = table[: 1 + _PRINTED_ROWS]
-        if len(table) > len(lines):
-            lines.append(f"and {counted(len(table) - len(lines), 'more row')}, in table.txt")
+        test, held_out = self.lesson.test, self.lesson.held_out
+        scales = [
+            each.scale if isinstance(each, Amount) else 1
+            for each in self.terms.labels
+            for _ in range(each.units)
+        ]
+        rms = np.sqrt(np.mean(((outputs_of(self.weights, test.inputs) - test.labels) * scales) ** 2))
+        cases = test.distinct()
+        verdicts = self._verdicts(cases)
+        printed = Samples(*(rows[:_PRINTED_ROWS] for rows in cases))
+        lines = aligned(self._table(printed), _PRINTED_WIDTH)
+        if len(cases.inputs) > _PRINTED_ROWS:
+            lines.append(f"and {counted(len(cases.inputs) - _PRINTED_ROWS, 'more row')}, in table.txt")
         if verdicts:
-            lines.append(f"{sum(verdicts):,} of {counted(len(verdicts), 'row')} right")
-        seen = "that training did not see" if self.lesson.held_out else "whose inputs training also saw"
+            noun = "distinct row" if held_out and len(verdicts) < len(test.inputs) else "row"
+            lines.append(f"{sum(verdicts):,} of {counted(len(verdicts), noun)} right")
+        seen = "that training did not see" if held_out else "whose inputs training also saw"
         lines.append(f"RMS error {rms:.4f} on {counted(len(test.inputs), 'test row')} {seen}")
         facts = {
             "truth_table_correct": all(verdicts) if verdicts else None,
+            "accuracy": sum(verdicts) / len(verdicts) if verdicts else None,
             "test_rms": rms,
-            "held_out": self.lesson.held_out,
+            "held_out": held_out,
+            "left_out": self.terms.left_out,
+            "classes": [
+                list(each.classes) if isinstance(each, Classes) else None for each in self.terms.labels
+            ],
             "epochs": len(self.errors),
             "layers": [test.inputs.shape[1], self.weights.hidden.shape[1], test.labels.shape[1]],
         }
         return Findings("\n".join(lines), facts)
 
-    def answer(self, rows: Sequence[Sequence[float]]) -> Findings:
-        outputs = outputs_of(self.weights, np.array(rows))
-        lines = (
-            f"{_joined(row, 'g')} → {_joined(output, 'z.3f')}"
-            for row, output in zip(rows, outputs, strict=True)
+    def answer(self, rows: Sequence[object]) -> Findings:
+        inputs = np.vstack([self.terms.question(row) for row in rows])
+        outputs = outputs_of(self.weights, inputs)
+        pairs = zip(
+            rows_in_words(self.terms.inputs, inputs),
+            outputs_in_words(self.terms.labels, outputs),
+            strict=True,
         )
-        return Findings("\n".join(lines), {"answers": outputs.tolist()})
+        text = "\n".join(f"{question} → {' '.join(answer.split())}" for question, answer in pairs)
+        return Findings(text, {"answers": decoded(self.terms.labels, outputs)})
 
     def files(self, rng: Generator) -> dict[str, bytes]:
-        texts = {"table.txt": "\n".join(self._table()[0]) + "\n"}
+        texts = {"table.txt": "\n".join(aligned(self._table(self.lesson.test.distinct()))) + "\n"}
         for name, samples in (("train", self.lesson.training), ("test", self.lesson.test)):
-            texts |= {f"{name}-{part}.txt": rows_text(rows) for part, rows in samples._asdict().items()}
+            texts[f"{name}-inputs.txt"] = rows_text(self.terms.inputs, samples.inputs)
+            texts[f"{name}-labels.txt"] = rows_text(self.terms.labels, samples.labels)
         plot = curve_png("Backpropagation", "Epoch", "Running RMS error", {"error": self.errors}, log=True)
         return {"error.png": plot} | {name: text.encode() for name, text in texts.items()}
 
-    def _table(self) -> tuple[list[str], list[bool]]:
-        """The distinct test rows under a heading and, where labels take two values, which rows are right."""
-        inputs, labels = self.lesson.test.distinct()
-        outputs = outputs_of(self.weights, inputs)
-        levels = np.union1d(self.lesson.training.labels, labels)
-        if np.isin(levels, (0, 1)).all():
-            levels = np.array([0, 1])
-        verdicts = ((outputs > levels.mean()) == (labels > levels.mean())).all(axis=1).tolist() * (
-            len(levels) == 2
-        )
+    def _table(self, cases: Samples) -> list[list[str]]:
+        """By [column, row]."""
         columns = [
-            ["Input", *(_joined(row, "g") for row in inputs)],
-            ["Label", *(_joined(row, "g") for row in labels)],
-            [" Output", *(_joined(row, " z.3f") for row in outputs)],
+            ["Input", *rows_in_words(self.terms.inputs, cases.inputs)],
+            ["Label", *rows_in_words(self.terms.labels, cases.labels)],
+            [" Output", *outputs_in_words(self.terms.labels, outputs_of(self.weights, cases.inputs))],
         ]
-        if verdicts:
+        if verdicts := self._verdicts(cases):
             columns.append(["", *("" if right else "wrong" for right in verdicts)])
-        widths = [max(map(len, column)) for column in columns]
-        rows = zip(*columns, strict=True)
-        return ["   ".join(map(str.ljust, cells, widths)).rstrip() for cells in rows], verdicts
+        return columns
+
+    def _verdicts(self, cases: Samples) -> list[bool]:
+        """Which rows are right. There is no saying unless each label is a class, or takes two values."""
+        codings, right = self.terms.labels, np.ones(len(cases.labels), bool)
+        every_label = np.vstack([self.lesson.training.labels, self.lesson.test.labels])
+        parts = (by_column(codings, each) for each in (outputs_of(self.weights, cases.inputs), cases.labels))
+        for coding, seen, outputs, labels in zip(
+            codings, by_column(codings, every_label), *parts, strict=True
+        ):
+            if isinstance(coding, Classes):
+                right &= np.equal(coding.decoded(outputs), coding.decoded(labels))
+                continue
+            levels = np.array([0, 1]) if coding.is_plain and np.isin(seen, (0, 1)).all() else np.unique(seen)
+            if len(levels) != 2:
+                return []
+            right &= ((outputs > levels.mean()) == (labels > levels.mean())).ravel()
+        return list(right.tolist())
 
 
-def usual_hidden(inputs: int) -> int:
+def usual_hidden(terms: Terms) -> int:
     """4 for XOR, and 6 for CSWAP."""
-    return min(max(2 * inputs, 4), 32)
+    classes = sum(coding.units for coding in terms.labels if isinstance(coding, Classes))
+    return min(2 * max(sum(coding.units for coding in terms.inputs), classes, 2), 32)
 
 
 def train_gate(
     lesson: Lesson,
+    terms: Terms,
     hidden: int,
     rng: Generator,
     advance: Advance,
@@ -134,7 +172,7 @@ def train_gate(
     # Folded into the first layer, so that the network takes inputs in the user's own units.
     weights.hidden[:-1] /= scales[:, None]
     weights.hidden[-1] -= centres @ weights.hidden[:-1]
-    return TrainedGate(weights, lesson, np.array(errors[1:]))
+    return TrainedGate(weights, lesson, terms, np.array(errors[1:]))
 
 
 def _scaling(inputs: Floats) -> tuple[Floats, Floats]:
@@ -144,7 +182,3 @@ def _scaling(inputs: Floats) -> tuple[Floats, Floats]:
     return np.where(strays, (lowest + highest) / 2, 0), np.where(
         strays & (highest > lowest), (highest - lowest) / 2, 1
     )
-
-
-def _joined(numbers: Floats | Sequence[float], style: str) -> str:
-    return " ".join(format(number, style) for number in numbers)

@@ -67,18 +67,19 @@ class EvolvedNetwork(Trained):
 class NetworkBreeding:
     """All of a task but its fitness."""
 
-    shape: Shape
+    SHAPE: ClassVar[Shape]
+    SELECTION_POWER: ClassVar[int]
+    MUTATION_STRENGTH: ClassVar[float]
+
     population: int
-    selection_power: int
     mutation_rate: float
-    mutation_strength: float
 
     def founders(self, rng: Generator) -> Floats:
-        spreads = self.shape.spreads()
+        spreads = self.SHAPE.spreads()
         return rng.normal(0, spreads, (self.population, len(spreads)))
 
     def roulette_weights(self, fitness: Floats) -> Floats:
-        return fitness**self.selection_power
+        return fitness**self.SELECTION_POWER
 
     def mutated(self, genes: Floats, places: Integers, rng: Generator) -> Floats:
-        return genes + rng.normal(0, self.mutation_strength * self.shape.spreads()[places])
+        return genes + rng.normal(0, self.MUTATION_STRENGTH * self.SHAPE.spreads()[places])

@@ -24,18 +24,17 @@ FINALISTS, FINAL_GAMES = 20, 30
 
 
 class SnakeTask(NetworkBreeding):
+    SHAPE, SELECTION_POWER, MUTATION_STRENGTH = SHAPE, 4, 1
+
     def fitness(self, genomes: Floats, rng: Generator) -> Floats:
         """Apples a game."""
         apples: Floats = play(genomes, TRAINING_GAMES, rng).mean(axis=1) - 1
         return apples
 
 
-TASK = SnakeTask(SHAPE, population=250, selection_power=4, mutation_rate=0.05, mutation_strength=1)
-
-
 class Snake(EvolvedNetwork):
     SYSTEM = "snake"
-    SHAPE = TASK.shape
+    SHAPE = SHAPE
 
     def findings(self, rng: Generator) -> Findings:
         lengths = play(self.genome[None], TEST_GAMES, rng)
@@ -51,8 +50,8 @@ class Snake(EvolvedNetwork):
         }
 
 
-def evolve_snake(rng: Generator, observe: Observer, generations: int = 150) -> Snake:
-    last, history = evolve(TASK, rng, lambda generation: generation.number == generations, observe)
+def evolve_snake(task: SnakeTask, rng: Generator, observe: Observer, generations: int) -> Snake:
+    last, history = evolve(task, rng, lambda generation: generation.number == generations, observe)
     finalists = last.fittest(FINALISTS)
     return Snake(finalists[play(finalists, FINAL_GAMES, rng).mean(axis=1).argmax()], history)
 

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from fastbrain.base.words import percent_down
 from fastbrain.lab.arguments import three_numbers
 from fastbrain.lab.arrays import Flags, Floats
-from fastbrain.lab.backprop.rows import parse_row
+from fastbrain.lab.cells import Numerals, typed_cells
 from fastbrain.lab.curves import fitness_png
 from fastbrain.lab.genetic.algorithm import Cohort, Observer, evolve
 from fastbrain.lab.genetic.network import LEAK, EvolvedNetwork, NetworkBreeding, Shape
@@ -25,16 +25,15 @@ _NETWORKS_AT_ONCE = 8  # So that their sums stay in the processor's cache.
 
 
 class SumTask(NetworkBreeding):
+    SHAPE, SELECTION_POWER, MUTATION_STRENGTH = SHAPE, 32, 0.2
+
     def fitness(self, genomes: Floats, rng: Generator) -> Floats:
         return accuracy(genomes, TRAINING_TRIPLES, rng)
 
 
-TASK = SumTask(SHAPE, population=300, selection_power=32, mutation_rate=0.1, mutation_strength=0.2)
-
-
 class SumJudge(EvolvedNetwork):
     SYSTEM = "sum"
-    SHAPE = TASK.shape
+    SHAPE = SHAPE
 
     def findings(self, rng: Generator) -> Findings:
         share = accuracy(self.genome[None], TEST_TRIPLES, rng)[0]
@@ -47,9 +46,10 @@ class SumJudge(EvolvedNetwork):
         }
 
     def judge(self, triple: Sequence[float] | str) -> Findings:
-        triple = three_numbers(
-            parse_row(triple, "that line") if isinstance(triple, str) else triple, "`triple`"
-        )
+        if isinstance(triple, str):
+            cells = typed_cells(triple)
+            triple = list(map(Numerals(cells).read, cells))
+        triple = three_numbers(triple, "`triple`")
         above = bool(says_above(self.genome[None], np.array([triple])).item())
         right = above == (fsum(triple) > BOUNDARY)
         return Findings(
@@ -59,7 +59,7 @@ class SumJudge(EvolvedNetwork):
         )
 
 
-def evolve_judge(rng: Generator, observe: Observer, generations: int = 100) -> SumJudge:
+def evolve_judge(task: SumTask, rng: Generator, observe: Observer, generations: int) -> SumJudge:
     """A thousand triples cannot tell the best networks apart, so recent leaders meet in a longer final."""
     leaders: deque[Floats] = deque(maxlen=FINAL_GENERATIONS)
 
@@ -67,9 +67,9 @@ def evolve_judge(rng: Generator, observe: Observer, generations: int = 100) -> S
         leaders.append(generation.fittest(LEADERS))
         observe(generation, is_last)
 
-    _, history = evolve(TASK, rng, lambda generation: generation.number == generations, note_leaders)
+    _, history = evolve(task, rng, lambda generation: generation.number == generations, note_leaders)
     finalists = np.concatenate(leaders)
-    scores = np.sum([TASK.fitness(finalists, rng) for _ in range(FINAL_ROUNDS)], axis=0)
+    scores = np.sum([task.fitness(finalists, rng) for _ in range(FINAL_ROUNDS)], axis=0)
     return SumJudge(finalists[scores.argmax()], history)
 
 

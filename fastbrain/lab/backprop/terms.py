@@ -1,0 +1,139 @@
+"""The user's own terms: how each column's values become activities of the network, and come back."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Self
+
+import numpy as np
+
+from fastbrain.base.errors import FastbrainError
+from fastbrain.base.text import quoted, visible
+from fastbrain.lab.arrays import Floats
+from fastbrain.lab.cells import Numerals, tidied, typed_cells
+from fastbrain.lab.fields import SavedFields
+from fastbrain.lab.limits import MAX_CELLS, MAX_MAGNITUDE
+
+Value = str | float
+
+
+@dataclass(frozen=True)
+class Amount:
+    name: str
+    centre: float = 0
+    scale: float = 1
+
+    units = 1
+
+    @property
+    def is_plain(self) -> bool:
+        return (self.centre, self.scale) == (0, 1)
+
+    def encoded(self, values: Sequence[Value]) -> Floats:
+        return (np.array(values, np.float64)[:, None] - self.centre) / self.scale
+
+    def decoded(self, activities: Floats) -> list[Value]:
+        # Rounded, or a label of 0 could come back as 1e-15.
+        amounts = activities[:, 0] * self.scale + self.centre
+        return list((amounts.round(12 - int(np.log10(self.scale))) if self.centre else amounts).tolist())
+
+
+@dataclass(frozen=True)
+class Classes:
+    """A unit for each class, but only one for two."""
+
+    name: str
+    classes: tuple[Value, ...]
+
+    @property
+    def units(self) -> int:
+        return 1 if len(self.classes) == 2 else len(self.classes)
+
+    def lookalikes(self) -> list[Value]:
+        """Those that differ from another only in case or a full stop, as a typing slip would."""
+        bare = [str(member).casefold().rstrip(".") for member in self.classes]
+        return [member for member, key in zip(self.classes, bare, strict=True) if bare.count(key) > 1]
+
+    def encoded(self, values: Sequence[Value]) -> Floats:
+        places = {member: place for place, member in enumerate(self.classes)}
+        for value in set(values) - places.keys():
+            raise FastbrainError(
+                f"{self.name} must be one of {listed(self.classes)}, not {quoted(str(value))}"
+            )
+        return np.eye(len(places))[[places[value] for value in values], -self.units :]
+
+    def decoded(self, activities: Floats) -> list[Value]:
+        places = activities[:, 0] > 0.5 if len(self.classes) == 2 else activities.argmax(axis=1)
+        return [self.classes[place] for place in places.tolist()]
+
+
+Coding = Amount | Classes
+
+
+@dataclass(frozen=True)
+class Terms:
+    inputs: tuple[Coding, ...]
+    labels: tuple[Coding, ...]
+    left_out: int = 0  # Rows with a missing value.
+
+    @classmethod
+    def plain(cls, inputs: int, labels: int) -> Self:
+        """For numbers that the network takes as they are."""
+        codings = tuple(Amount(f"column {place + 1}") for place in range(max(inputs, labels)))
+        return cls(codings[:inputs], codings[:labels])
+
+    @classmethod
+    def restored(cls, saved: SavedFields) -> Self:
+        inputs, labels = (tuple(map(_restored, saved.sections(key))) for key in ("inputs", "labels"))
+        return cls(inputs, labels, saved.integer("left_out", 0, MAX_CELLS))
+
+    def fields(self) -> dict[str, object]:
+        return asdict(self)
+
+    def question(self, row: object) -> Floats:
+        """The inputs for one row, typed on a line or given as a list."""
+        if isinstance(row, Sequence | np.ndarray) and not isinstance(row, str):
+            cells = [tidied(str(value)) for value in row]
+        else:
+            cells = typed_cells(str(row)) if len(self.inputs) > 1 else [tidied(str(row))]
+        if len(cells) != len(self.inputs):
+            names = listed([coding.name for coding in self.inputs])
+            raise FastbrainError(
+                f"a question needs a value for each input ({names}): {len(self.inputs)}, not {len(cells)}"
+            )
+        numerals = Numerals(cells)
+        columns = [
+            [numerals.read(cell) if isinstance(coding, Amount) else cell]
+            for coding, cell in zip(self.inputs, cells, strict=True)
+        ]
+        return encoded(self.inputs, columns)
+
+
+def encoded(codings: Sequence[Coding], columns: Sequence[Sequence[Value]]) -> Floats:
+    return np.hstack([coding.encoded(values) for coding, values in zip(codings, columns, strict=True)])
+
+
+def decoded(codings: Sequence[Coding], activities: Floats) -> list[list[Value]]:
+    """By [row, column]."""
+    parts = by_column(codings, activities)
+    columns = [coding.decoded(part) for coding, part in zip(codings, parts, strict=True)]
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def by_column(codings: Sequence[Coding], activities: Floats) -> list[Floats]:
+    return np.split(activities, np.cumsum([coding.units for coding in codings])[:-1], axis=1)
+
+
+def spelled(value: Value, style: str = "g") -> str:
+    return visible(value) if isinstance(value, str) else format(value, style)
+
+
+def listed(values: Sequence[Value], most: int = 12) -> str:
+    return ", ".join(spelled(value, ".15g") for value in values[:most]) + ", ..." * (len(values) > most)
+
+
+def _restored(saved: SavedFields) -> Coding:
+    if "classes" in saved.fields:
+        return Classes(saved.text("name"), saved.values("classes"))
+    return Amount(
+        saved.text("name"), saved.number("centre"), saved.number("scale", (1e-100, 2 * MAX_MAGNITUDE))
+    )

@@ -1,0 +1,259 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from fastbrain import FastbrainError, lab
+from fastbrain.lab.backprop.datasets import from_one_table, from_two_tables
+from fastbrain.lab.backprop.terms import Classes, decoded
+
+TABLES = Path(__file__).parents[1] / "data" / "tables"
+PUBLIC = Path(__file__).parents[3] / "shared" / "samples" / "public"
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(text, name="table.csv"):
+        (tmp_path / name).write_bytes(text.encode())
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def read(file):
+    """The rows of one table or of two, as they were understood. `read.notices` has what was said."""
+
+    def read(table, labels=None, label=(), ignore=(), labels_are=None):
+        read.notices = []
+        options = (ignore, labels_are, read.notices.append)
+        if labels is None:
+            samples, read.terms = from_one_table(file(table), label, *options)
+        else:
+            samples, read.terms = from_two_tables((file(table), file(labels, "labels.csv")), *options)
+        parts = decoded(read.terms.inputs, samples.inputs), decoded(read.terms.labels, samples.labels)
+        return [inputs + labels for inputs, labels in zip(*parts, strict=True)]
+
+    return read
+
+
+def learned(inputs, labels, **options):
+    return lab.gates(inputs=TABLES / f"{inputs}.csv", labels=TABLES / f"{labels}.csv", seed=0, **options)
+
+
+def public(name):
+    return PUBLIC / name if (PUBLIC / name).exists() else pytest.skip("the public tables are not at hand")
+
+
+def test_a_lone_column_with_decimal_commas_is_one_input():
+    comma, point = (
+        learned(f"decimal-{mark}-x", "decimal-comma-y", ask="-0,5") for mark in ("comma", "point")
+    )
+    assert comma.facts["layers"][0] == 1 and (comma.text, comma.facts) == (point.text, point.facts)
+
+
+def test_pandas_numbered_header_is_not_learned():
+    assert "\n4 of 4 rows right" in learned("numbered-header-x", "numbered-header-y").text
+
+
+def test_classes_may_be_any_numbers():
+    result = learned("inputs-4", "labels-1-2", ask=["0 0", [0, 1]])
+    assert "\n4 of 4 rows right" in result.text and result.text.endswith("0 0 → 1\n0 1 → 2")
+    assert result.facts["answers"] == [[1], [2]]
+
+
+def test_one_table_with_named_classes_is_learned_saved_and_asked(cli):
+    text = cli("lab", "gates", "--table", TABLES / "one-table.csv", "--seed", 0, "--out", "mine").stdout
+    assert "9 of 9 rows right" in text
+    assert cli("lab", "gates", "--load", "mine", "--ask", "8,1", "--ask", "1 8").stdout.endswith(
+        "8 1 → wide\n1 8 → tall\n"
+    )
+
+
+def test_windows_1252_reads_as_utf_8(file):
+    saved = TABLES / "windows-1252.csv"
+    old, new = (lab.gates(table=path, seed=0) for path in (saved, file(saved.read_text("cp1252"))))
+    assert (old.text, old.notices) == (new.text, new.notices) and "Größe" in old.notices[0]
+
+
+def test_iris():
+    facts = lab.gates(table=public("iris.csv"), seed=0).facts
+    assert facts["classes"] == [["Iris-setosa", "Iris-versicolor", "Iris-virginica"]]
+    assert facts["layers"][0] == 4 and facts["held_out"] and facts["accuracy"] > 0.85
+
+
+def test_the_wisconsin_biopsies():
+    result = lab.gates(table=public("breast-cancer-wisconsin.csv"), seed=0)
+    assert (result.facts["classes"], result.facts["left_out"]) == ([[2, 4]], 16)
+    assert "Left out 16 of 699 rows" in result.notices[0] and result.facts["accuracy"] > 0.85
+
+
+def test_amounts_of_any_range_are_answered_and_scored_in_their_own_units(file):
+    path = file("area,price\n" + "".join(f"{area},{50_000 + 3000 * area}\n" for area in range(20, 200)))
+    result = lab.gates(table=path, seed=0, ask="100")
+    assert (
+        result.facts["answers"] == [[pytest.approx(350_000, rel=0.05)]] and result.facts["accuracy"] is None
+    )
+    assert 100 < result.facts["test_rms"] < 20_000
+
+
+def test_inputs_may_be_words(file):
+    path = file("a,b,xor\nFALSE,FALSE,FALSE\nFALSE,TRUE,TRUE\nTRUE,FALSE,TRUE\nTRUE,TRUE,FALSE\n")
+    result = lab.gates(table=path, seed=0, ask="TRUE FALSE")
+    assert "\n4 of 4 rows right" in result.text and result.facts["answers"] == [["TRUE"]]
+    with pytest.raises(FastbrainError, match="b must be one of FALSE, TRUE, not 'maybe'"):
+        result.trained.answer(["TRUE maybe"])
+
+
+def test_a_wrong_class_is_counted_wrong(file):
+    result = lab.gates(table=file("x,kind\n1,a\n1,b\n5,c\n"), seed=0)
+    assert "2 of 3 rows right" in result.text and result.text.count("wrong") == 1
+
+
+def test_the_saved_rows_can_be_learned_again(file, read, tmp_path):
+    lab.gates(table=file('0.5,red,"big, old"\n2,red,not so\n3,sky blue,not so\n'), out=tmp_path / "out")
+    saved = ((tmp_path / "out" / f"train-{part}.txt").read_text() for part in ("inputs", "labels"))
+    assert read(*saved) == [[0.5, "red", "big, old"], [2, "red", "not so"], [3, "sky blue", "not so"]]
+
+
+def test_a_users_words_stay_text(file, tmp_path):
+    result = lab.gates(table=file("x,\x1b[2J\n1,=1+1\n2,\x1b[31m\n"), out=tmp_path / "out")
+    assert (tmp_path / "out" / "train-labels.txt").read_text() == "'=1+1\n\\x1b[31m\n"
+    assert "\x1b" not in result.text + result.notices[0] + (tmp_path / "out" / "table.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0.5 -1\n2 30\n",
+        "  0.5   -1 \n2\t30",
+        "\ufeffx,y\r\n0.5,-1\r\n\r\n2, 30\r\n,\r\n",
+        "My data 2\n\ninput 1;input 2\n0,5;-1;\n2;3E1;\n",
+        "input 1\tinput 2\n0,5\t−1\n+2\t30\n",
+        '# a note\n"0,5","-1"\n"2","30" # another\n',
+        ".5,\t-1\r2,\t30.\r",
+        ",x,y\n0,.5,-1\n1,2,30\n",
+        '"x" "y"\n"1" .5 -1\n"2" 2 30\n',
+        'sep=,\nId,"x\n(cm)",y\n7,.5,-1\n9,2,30\n',
+        "\uff10.\uff15;(1)\n2;30\n",
+        "0.5,1-\n2,30\n",
+        "Prices,,,\n,,,\n,x,,y\n,$0.50,,-1\n,$2.00,,30\n",
+    ],
+)
+def test_rows_as_people_save_them(read, text):
+    assert read(text, "0\n1\n") == [[0.5, -1, 0], [2, 30, 1]]
+
+
+@pytest.mark.parametrize("cells", ["1.234;0,5", "1.234,0;0,5", "1,234;0.5", "1'234;0.5", "1\u00a0234;0,500"])
+def test_the_other_numbers_settle_a_thousands_mark(read, cells):
+    assert read(f"{cells};1\n") == [[1234, 0.5, 1]]
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "is_doubted"),
+    [
+        ("-0,5\n1,5\n", [-0.5], False),
+        ("3,05\n1,5\n", [3.05], False),
+        ("x\n3,5\n1,5\n", [3.5], True),
+        ("0,25\n0,5\n", [0.25], True),
+        ("x,y\n3,05\n1,5\n", [3, 5], False),
+        ("My gate\n1,0\n1,1\n", [1, 0], False),
+        ("3,5\n1,5\n", [3, 5], True),
+    ],
+)
+def test_a_comma_between_digits_is_read_by_the_evidence_and_any_doubt_is_told(read, text, first, is_doubted):
+    assert read(text, "1\n0\n")[0][:-1] == first
+    assert any("put a header" in notice for notice in read.notices) == is_doubted
+
+
+@pytest.mark.parametrize("index", [False, True])
+@pytest.mark.parametrize("name", [None, "kind"])
+@pytest.mark.parametrize("labels", [[0, 1, 1], ["cat", "dog", "dog"]])
+def test_what_pandas_writes(read, index, name, labels):
+    inputs, column = pd.DataFrame([[0.5, 7], [1.5, 8], [2.5, 9]]), pd.Series(labels, name=name)
+    rows = [[*row, label] for row, label in zip(inputs.to_numpy().tolist(), labels, strict=True)]
+    assert read(inputs.to_csv(index=index), column.to_csv(index=index)) == rows
+    inputs[name or 2] = column
+    assert read(inputs.to_csv(index=index)) == rows
+
+
+def test_a_truth_table_that_starts_like_a_numbered_header_keeps_its_row(read):
+    assert len(read("0,1\n0,0\n1,0\n1,1\n", "0\n0\n0\n1\n")) == len(read("0,1,2\n0,0,1\n1,0,2\n1,1,1\n")) == 4
+    assert "is read as a row" in read.notices[0]
+
+
+@pytest.mark.parametrize("labels", ["not spam\nspam\nspam\n", "kind of mail\nnot spam\nspam\nspam\n"])
+def test_a_file_of_words_has_a_header_if_it_has_a_row_more(read, labels):
+    assert read("1\n2\n3\n", labels) == [[1, "not spam"], [2, "spam"], [3, "spam"]]
+
+
+@pytest.mark.parametrize("gap", ["", "?", "NA", "nan", "#DIV/0!"])
+def test_rows_with_a_missing_value_are_left_out_and_counted(read, gap):
+    assert read(f"{gap},{gap},a\n1,2,a\n3,{gap},b\n5,6,{gap}\n7,8,none\n") == [[1, 2, "a"], [7, 8, "none"]]
+    assert read.terms.left_out == 3 and "Left out 3 of 5 rows" in read.notices[0]
+    assert read("1\n2\n3\n", f"1\n{gap or 2 * chr(34)}\n0\n") == [[1, 1], [3, 0]]
+
+
+def test_words_that_look_the_same_are_one_class_and_near_misses_are_told(read):
+    rows = read('1,né à\n2,ne\u0301\u00a0à\n3,"né\nà"\n4,AA\n5,Aa\n')
+    assert [word for _, word in rows] == ["né à"] * 3 + ["AA", "Aa"]
+    assert read.notices[0].endswith("different classes: AA, Aa")
+
+
+def test_columns_are_chosen_by_heading_or_number(read):
+    table = "Kind,name,x,y\na,Ann,1,2\nb,Bob,3,4\nb,Cy,5,6\n"
+    assert read(table, label=["kind"], ignore=["2"])[0] == [1, 2, "a"]
+    assert read(table, label=["x", "1"], ignore=["name"])[0] == [2, 1, "a"]
+    with pytest.raises(FastbrainError, match="'name' holds text that seldom repeats"):
+        read(table, label=["Kind"])
+    with pytest.raises(FastbrainError, match="give one of Kind, name, x, y, or a number from 1 to 4"):
+        read(table, label=["z"])
+
+
+@pytest.mark.parametrize(
+    ("labels", "labels_are", "are_classes"),
+    [
+        ([3, 7, 9] * 2, None, True),
+        ([3, 7, 9] * 2, "amounts", False),
+        ([1, 4, 9, 16, 25, 36], None, False),
+        ([1, 4, 9, 16, 25, 36], "classes", True),
+        ([1.5, 2.5, 3.5] * 2, None, False),
+        ([-1, 1] * 3, None, False),
+    ],
+)
+def test_few_whole_numbers_are_classes_unless_told_otherwise(read, labels, labels_are, are_classes):
+    rows = read("1\n" * 6, "\n".join(map(str, labels)), labels_are=labels_are)
+    assert [row[1] for row in rows] == labels and isinstance(read.terms.labels[0], Classes) == are_classes
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("1 2\n\n3\n", "line 3: ragged rows"),
+        ("1 2\n3 four\n", "line 2: 'four' is not a number"),
+        ("one 2\n3 4\n", "line 1: 'one' is not a number"),
+        ("x,y\n5%,1\n", "line 2: '5%' is not a number"),
+        ("1,234;5\n", "'1,234' is ambiguous; write 1.234 or 1234"),
+        ("1e999 1\n", "too large"),
+        ("1,?\n?,2\n", "every row has a missing value"),
+        ('1,a\n2,"b\n3,c\n', "line 2: a quotation mark"),
+        ("1\n2\n", "a column of inputs and one of labels"),
+        ("x y\n", "no rows"),
+        ("", "no rows"),
+        pytest.param("1 2 3 4 5\n" * 50_001, "250,000 cells", id="too many cells"),
+        pytest.param(
+            "".join(f"a{n % 99},b{n % 99}\n" for n in range(11_000)), "needs 198 columns", id="too wide"
+        ),
+        pytest.param("1 " * 1001, "the limit is 1,000", id="too many columns"),
+        pytest.param("".join(f"1,c{n}\n" for n in range(101)), "101 classes", id="too many classes"),
+    ],
+)
+def test_a_bad_table_is_refused_with_its_cause(read, text, cause):
+    with pytest.raises(FastbrainError, match=cause):
+        read(text)
+
+
+@pytest.mark.parametrize("labels", ["1\n", "0\n1\n0\n"])
+def test_labels_must_be_as_many_as_inputs(read, labels):
+    with pytest.raises(FastbrainError, match="unequal row counts"):
+        read("5\n6\n", labels)

@@ -59,11 +59,13 @@ def test_without_graphviz_the_result_is_kept(tmp_path, cli):
 
 
 @pytest.mark.skipif(not shutil.which("dot"), reason="there is no dot")
-def test_dot_stands_in_for_pygraphviz(shadow_pygraphviz):
+def test_dot_stands_in_for_pygraphviz(tmp_path, monkeypatch, shadow_pygraphviz):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     shadow_pygraphviz("raise ImportError")
     first, second = render_each([ARROW, "graph { Δ }"], "dot", ["png", "svg"])
     assert first["png"].startswith(b"\x89PNG")
     assert ">Δ</text>" in second["svg"].decode()
+    assert len(list(tmp_path.glob("fontconfig/*.cache-*"))) <= 1  # It searched no other folder for fonts.
     with pytest.raises(FastbrainError, match=r"syntax error in line 1 near '->'$"):
         render("digraph { -> }", "dot", ["svg"])
 

@@ -70,10 +70,11 @@ class _Graphviz:
     """The child process, which draws one graph after another until it fails or is closed."""
 
     def __init__(self) -> None:
+        font_places = dict.fromkeys(("XDG_DATA_HOME", "XDG_DATA_DIRS"), str(font_folder().parent))
         try:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", _CHILD, str(TIME_LIMIT_SECONDS)],
-                env=os.environ | {"FONTCONFIG_FILE": str(_FONTS), "XDG_DATA_HOME": str(font_folder())},
+                env=os.environ | {"FONTCONFIG_FILE": str(_FONTS)} | font_places,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,

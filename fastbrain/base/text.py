@@ -1,7 +1,6 @@
 """Reading a user's text file."""
 
 import math
-import unicodedata
 from collections.abc import Generator
 from pathlib import Path
 
@@ -49,14 +48,6 @@ def read_chunks(path: Path, what: str, most_bytes: int) -> Generator[str, None, 
 
 def _too_large(path: Path, what: str, most_bytes: int) -> FastbrainError:
     return FastbrainError(f"{path}: larger than {most_bytes:,} bytes, the limit for a {what}")
-
-
-def visible(text: str) -> str:
-    """With escapes for the characters that would steer a terminal, or that no font can be asked for."""
-    if text.isprintable():
-        return text
-    hidden = ("Cc", "Cs", "Zl", "Zp")
-    return "".join(ascii(each)[1:-1] if unicodedata.category(each) in hidden else each for each in text)
 
 
 def quoted(word: str) -> str:

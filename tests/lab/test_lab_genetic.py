@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from fastbrain import lab
-from fastbrain.base.text import visible
+from fastbrain.base.words import printable
 from fastbrain.lab.genetic import algorithm, snake, sums
 from fastbrain.lab.genetic.algorithm import offspring
 from fastbrain.lab.genetic.phrase import PhraseTask, evolve_phrase
@@ -83,7 +83,7 @@ def test_forty_letters_evolve_within_a_hundred_generations():
 @pytest.mark.parametrize("text", ["x", "née 世界 🐭\n$\\x$ \x1b[31m\udcff\0"])
 def test_any_phrase_is_evolved_past_the_limit_until_it_matches(text):
     phrase = evolve_phrase(PhraseTask(text, 1000), np.random.default_rng(0), ignore, generations=1)
-    assert phrase.best == text and visible(text).isprintable()
+    assert phrase.best == text and printable(text).isprintable()
     assert (phrase.history[:-1, 0] < len(text)).all()
     assert phrase.files(None)["curve.png"].startswith(b"\x89PNG")
 

@@ -8,7 +8,7 @@ import click
 
 from fastbrain import lab
 from fastbrain.base.errors import FastbrainError
-from fastbrain.base.text import visible
+from fastbrain.base.words import printable
 from fastbrain.cli.lab.run import Function, command, run
 from fastbrain.cli.options import Number
 from fastbrain.cli.output import notice
@@ -34,12 +34,12 @@ def _narrate(news: CohortNews) -> None:
         from rich.cells import set_cell_size
 
         figures = f"Generation {news.number:<4} best {news.best:<3.0f} average {news.average:<6.2f}"
-        line = f"{figures} {visible(news.phrase)}"
+        line = f"{figures} {printable(news.phrase)}"
         print(set_cell_size(line, shutil.get_terminal_size().columns - 1).rstrip())
         return
     lines = [f"Best fitness value: {news.best:.5g}", f"Average fitness value: {news.average:.5g}"]
     if news.phrase:
-        lines.append(f"Best phrase: {visible(news.phrase)}")
+        lines.append(f"Best phrase: {printable(news.phrase)}")
     if not news.is_last:
         lines.append(f"Moving to generation {news.number + 1}!")
     print("\n".join(lines))

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fastbrain.base.errors import FastbrainError
-from fastbrain.base.text import quoted, visible
-from fastbrain.base.words import counted
+from fastbrain.base.text import quoted
+from fastbrain.base.words import counted, printable
 from fastbrain.lab.arguments import Misuse
 from fastbrain.lab.backprop.samples import GATES, Samples
 from fastbrain.lab.backprop.tables import MISSING, MISSING_NUMBER, Notice, Table, read_table
@@ -147,7 +147,7 @@ def _dataset(inputs: list[_Column], labels: list[_Column], labels_are: str | Non
         raise FastbrainError(f"{inputs[0].table.path}: {problem}")
     for coding in terms.inputs + terms.labels:
         if isinstance(coding, Classes) and (twins := coding.lookalikes()):
-            notice(f"In {visible(coding.name)}, these are taken for different classes: {listed(twins)}")
+            notice(f"In {printable(coding.name)}, these are taken for different classes: {listed(twins)}")
     if terms != Terms.plain(len(inputs), len(labels)):
         notice(_summary(terms, len(columns[0])))
     return Dataset(Samples(encoded(terms.inputs, questions), encoded(terms.labels, answers)), terms)
@@ -160,7 +160,7 @@ def _whole_rows(columns: list[_Column], notice: Notice) -> tuple[list[list[Value
     rows = list(zip(*(column.values(numerals[column.table.path]) for column in columns), strict=True))
     if gaps := [number for number, row in enumerate(rows) if None in row]:
         column = columns[rows[gaps[0]].index(None)]
-        first = f"{column.table.path}, line {column.table.lines[gaps[0]]}, {visible(column.name)}"
+        first = f"{column.table.path}, line {column.table.lines[gaps[0]]}, {printable(column.name)}"
         if len(gaps) == len(rows):
             raise FastbrainError(f"every row has a missing value; the first is in {first}")
         notice(f"Left out {len(gaps):,} of {len(rows):,} rows for a missing value; the first is in {first}")

@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 
 from fastbrain.base.errors import FastbrainError
-from fastbrain.base.text import quoted, visible
+from fastbrain.base.text import quoted
+from fastbrain.base.words import printable
 from fastbrain.lab.arrays import Floats
 from fastbrain.lab.cells import Numerals, tidied, typed_cells
 from fastbrain.lab.fields import SavedFields
@@ -124,7 +125,7 @@ def by_column(codings: Sequence[Coding], activities: Floats) -> list[Floats]:
 
 
 def spelled(value: Value, style: str = "g") -> str:
-    return visible(value) if isinstance(value, str) else format(value, style)
+    return printable(value) if isinstance(value, str) else format(value, style)
 
 
 def listed(values: Sequence[Value], most: int = 12) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from fastbrain.base.errors import FastbrainError
-from fastbrain.base.text import visible
+from fastbrain.base.words import printable
 from fastbrain.lab.arrays import Floats, Genes, Integers
 from fastbrain.lab.curves import fitness_png
 from fastbrain.lab.fields import SavedFields
@@ -95,10 +95,10 @@ class Phrase(Trained):
             "exact_share": self.exact_share,
             "generations": generations,
         }
-        return Findings(f'Evolved "{visible(self.best)}"\n{outcome}', facts)
+        return Findings(f'Evolved "{printable(self.best)}"\n{outcome}', facts)
 
     def files(self, rng: Generator) -> dict[str, bytes]:
-        title = "\n".join(textwrap.wrap(f'Phrase: "{visible(self.target)}"', 56, max_lines=3))
+        title = "\n".join(textwrap.wrap(f'Phrase: "{printable(self.target)}"', 56, max_lines=3))
         return {"curve.png": fitness_png(title, "Generation", "Matching characters", self.history)}
 
 

@@ -1,6 +1,6 @@
 """An immutable, sparse brain."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastbrain import model
-from fastbrain.base.errors import FastbrainError, require_range, whole_in_range
+from fastbrain.base.errors import FastbrainError, require_range, shown, whole_in_range
 from fastbrain.base.limits import MAX_SEED
 from fastbrain.base.streams import Purpose, Stream
 
@@ -20,6 +20,7 @@ Numbers = NDArray[np.int64]
 Bytes = NDArray[np.uint8]
 
 _NEURONS_PER_SLICE = 65_536
+_ARRAYS = ("numbers", "kinds", "voltages", "degrees", "targets")
 
 
 class Neuron(NamedTuple):
@@ -47,21 +48,29 @@ class Brain:
 
     def __post_init__(self) -> None:
         # The kernel checks no index, so no brain may exist that would lead it astray.
-        require_range("the number of nodes", self.nodes, model.MIN_NODES, model.MAX_NODES)
-        require_range("the kind seed", self.kind_seed, 0, MAX_SEED)
-        _require_all("a neuron's number", self.numbers, self.nodes - 1)
-        _require_all("a kind", self.kinds, len(model.KINDS) - 1)
-        _require_all("a voltage", self.voltages, model.MAX_VOLTAGE)
-        _require_all("a neuron's count of connections", self.degrees, model.MAX_CONNECTIONS)
-        _require_all("a target", self.targets, self.nodes - 1)
+        store = vars(self).update
+        store(nodes=whole_in_range("the number of nodes", self.nodes, model.MIN_NODES, model.MAX_NODES))
+        store(
+            kind_seed=whole_in_range("the kind seed", self.kind_seed, 0, MAX_SEED),
+            numbers=_checked("a neuron's number", self.numbers, self.nodes - 1, np.int64),
+            kinds=_checked("a kind", self.kinds, len(model.KINDS) - 1, np.uint8),
+            voltages=_checked("a voltage", self.voltages, model.MAX_VOLTAGE, np.uint8),
+            degrees=_checked("a count of connections", self.degrees, model.MAX_CONNECTIONS, np.uint8),
+            targets=_checked("a target", self.targets, self.nodes - 1, np.int64),
+        )
         if not (
             len(self.numbers) == len(self.kinds) == len(self.voltages) == len(self.degrees)
             and self.degrees.sum() == len(self.targets)
             and (self.numbers[1:] > self.numbers[:-1]).all()
         ):
             raise FastbrainError("a brain's arrays must agree in length, with the neurons in rising order")
-        for array in self._arrays:
-            array.flags.writeable = False
+
+    @classmethod
+    def _unchecked(cls, nodes: int, kind_seed: int, *arrays: NDArray[Any]) -> "Brain":
+        """For our own readers and mutations, whose arrays are sound and held by nobody else."""
+        brain = object.__new__(cls)
+        vars(brain).update(zip(_ARRAYS, map(_frozen, arrays), strict=True), nodes=nodes, kind_seed=kind_seed)
+        return brain
 
     @classmethod
     def blank(cls, nodes: int, seed: int = 0) -> "Brain":
@@ -86,20 +95,16 @@ class Brain:
     @cached_property
     def sources(self) -> Numbers:
         """The neuron that each entry of `targets` starts from."""
-        return np.repeat(self.numbers, self.degrees)
+        return _frozen(np.repeat(self.numbers, self.degrees))
 
     @cached_property
     def connected(self) -> Numbers:
         """The neurons with any connection, in or out, in rising order."""
-        return distinct(self.numbers[self.degrees > 0], self.targets)
+        return _frozen(distinct(self.numbers[self.degrees > 0], self.targets))
 
     def neuron(self, number: int) -> Neuron:
-        require_range("a neuron's number", number, 0, self.nodes - 1)
-        row = int(self.numbers.searchsorted(number))
-        if row == len(self.numbers) or self.numbers[row] != number:
-            return Neuron(model.KINDS[_unlisted_kind(self.kind_seed, int(number))])
-        targets = self.targets[self._offsets[row] : self._offsets[row + 1]]
-        return Neuron(model.KINDS[self.kinds[row]], int(self.voltages[row]), tuple(targets.tolist()))
+        number = whole_in_range("a neuron's number", number, 0, self.nodes - 1)
+        return next(self.neurons(np.array([number])))[1]
 
     def listed(self) -> Iterator[tuple[int, Neuron]]:
         """Each listed neuron with its number."""
@@ -120,7 +125,7 @@ class Brain:
 
     def columns(self, numbers: Numbers) -> tuple[Bytes, Bytes, Bytes, Numbers]:
         """The kinds, voltages, degrees and targets of any neurons, listed or not."""
-        kinds = _unlisted_kind(self.kind_seed, numbers.astype(np.uint64)).astype(np.uint8)
+        kinds = unlisted_kind(np.uint64(self.kind_seed), numbers.astype(np.uint64)).astype(np.uint8)
         voltages = np.full(len(numbers), model.BLANK_VOLTAGE, np.uint8)
         degrees = np.zeros(len(numbers), np.uint8)
         rows = self.numbers.searchsorted(numbers)
@@ -133,10 +138,11 @@ class Brain:
 
     def with_neurons(self, changes: Mapping[int, Neuron]) -> "Brain":
         """A copy in which these neurons are replaced."""
-        numbers = sorted(changes)
+        if not isinstance(changes, Mapping):
+            raise FastbrainError(f"the changes must map numbers to neurons, unlike {shown(changes)}")
+        numbers = sorted(whole_in_range("a neuron's number", key, 0, self.nodes - 1) for key in changes)
         neurons = [changes[number] for number in numbers]
-        for number, neuron in zip(numbers, neurons, strict=True):
-            whole_in_range("a neuron's number", number, 0, self.nodes - 1)
+        for neuron in neurons:
             _require_valid(neuron)
         new_numbers = np.array(numbers, np.int64)
         new_degrees = np.array([len(neuron.targets) for neuron in neurons], np.uint8)
@@ -168,10 +174,18 @@ class Brain:
         )
 
     def to_networkx(self) -> "nx.MultiDiGraph[int]":
-        """The sensors, motors and connected neurons as a graph, with each one's role and kind."""
-        from fastbrain.analysis.graph import to_networkx
+        """The sensors, motors and connected neurons. An edge's `order` is its place in its neuron's list."""
+        import networkx as nx
 
-        return to_networkx(self)
+        graph: nx.MultiDiGraph[int] = nx.MultiDiGraph(neurons=self.nodes)
+        neurons = dict(self.neurons(distinct(np.array(list(model.NAMES)), self.connected)))
+        for number, (kind, voltage, _) in neurons.items():
+            label, role = model.describe(number), model.role(number)
+            graph.add_node(number, label=label, role=role, kind=kind, voltage=voltage)
+        edges = ((number, *edge) for number in neurons for edge in enumerate(neurons[number].targets))
+        for key, (source, order, target) in enumerate(edges):
+            graph.add_edge(source, target, key=key, order=order)
+        return graph
 
     def _repr_svg_(self) -> str:
         """Jupyter shows a brain as its diagram."""
@@ -197,8 +211,12 @@ class Brain:
     def __hash__(self) -> int:
         return hash((self.nodes, self.targets.tobytes()))
 
+    def __reduce__(self) -> tuple[type["Brain"], tuple[object, ...]]:
+        """So a pickled or copied brain is checked, and read-only, like any other."""
+        return Brain, (self.nodes, self.kind_seed, *self.arrays)
+
     @property
-    def _arrays(self) -> tuple[Numbers, Bytes, Bytes, Bytes, Numbers]:
+    def arrays(self) -> tuple[Numbers, Bytes, Bytes, Bytes, Numbers]:
         return self.numbers, self.kinds, self.voltages, self.degrees, self.targets
 
     @cached_property
@@ -212,23 +230,15 @@ def distinct(*groups: Numbers) -> Numbers:
     return numbers.compress(np.diff(numbers, prepend=-1) != 0)
 
 
-def positions(numbers: Numbers, members: Numbers) -> Numbers:
-    """Where each of `members` stands in the rising `numbers`."""
-    if len(members) == 0 or numbers[-1] > 8 * len(members):
-        return numbers.searchsorted(members)
-    # Millions of binary searches would take seconds, with no ear for Ctrl-C.
-    table = np.empty(numbers[-1] + 1, np.int64)
-    table[numbers] = np.arange(len(numbers))
-    return table[members]
+_GOLDEN, _MIX_1, _MIX_2 = map(np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB))
 
 
-def _unlisted_kind(kind_seed: int, number: Any) -> Any:
-    """SplitMix64, of an int or a uint64 array. Part of the file format, so it can never change."""
-    mask = MAX_SEED
-    mixed = (kind_seed + (number + 1) * 0x9E3779B97F4A7C15) & mask
-    mixed = ((mixed ^ (mixed >> 30)) * 0xBF58476D1CE4E5B9) & mask
-    mixed = ((mixed ^ (mixed >> 27)) * 0x94D049BB133111EB) & mask
-    return (mixed ^ (mixed >> 31)) % len(model.KINDS)
+def unlisted_kind(kind_seed: Any, number: Any) -> Any:
+    """SplitMix64, on uint64 in numpy or numba. Part of the file format, so it can never change."""
+    mixed = kind_seed + (number + np.uint64(1)) * _GOLDEN
+    mixed = (mixed ^ (mixed >> np.uint64(30))) * _MIX_1
+    mixed = (mixed ^ (mixed >> np.uint64(27))) * _MIX_2
+    return (mixed ^ (mixed >> np.uint64(31))) % np.uint64(3)
 
 
 def _starts(lengths: Bytes) -> Numbers:
@@ -242,15 +252,26 @@ def _spans(starts: Numbers, lengths: Bytes) -> Numbers:
     return shifts + np.arange(len(shifts))
 
 
-def _require_all(name: str, values: NDArray[np.integer], highest: int) -> None:
-    if len(values):
-        require_range(name, int(values.min()), 0, highest)
-        require_range(name, int(values.max()), 0, highest)
+def _checked(name: str, values: ArrayLike, highest: int, dtype: type[np.integer]) -> NDArray[Any]:
+    """A read-only copy, so that the caller's array cannot change the brain."""
+    array = np.asarray(values)
+    if array.ndim != 1 or (len(array) and array.dtype.kind not in "iu"):
+        raise FastbrainError(f"{name} must be a whole number, in a flat array")
+    for extreme in (array.min(), array.max()) if len(array) else ():
+        require_range(name, int(extreme), 0, highest)
+    return _frozen(array.astype(dtype))
+
+
+def _frozen(array: NDArray[Any]) -> NDArray[Any]:
+    array.setflags(write=False)
+    return array
 
 
 def _require_valid(neuron: Neuron) -> None:
+    if not isinstance(neuron, Neuron) or not isinstance(neuron.targets, Collection):
+        raise FastbrainError(f"a neuron must be like Neuron('A', 1, (0, 17)), not {shown(neuron)}")
     if neuron.kind not in tuple(model.KINDS):
-        raise FastbrainError(f"a kind must be A, B or C, not {neuron.kind!r}")
+        raise FastbrainError(f"a kind must be A, B or C, not {shown(neuron.kind)}")
     whole_in_range("a voltage", neuron.voltage, 0, model.MAX_VOLTAGE)
     require_range("a neuron's count of connections", len(neuron.targets), 0, model.MAX_CONNECTIONS)
     for target in neuron.targets:

@@ -1,69 +1,159 @@
-"""Which neurons lie on a path from a sensor to a motor.
+"""A brain as a graph over rows, and which of its neurons lie on a path from a sensor to a motor.
 
-The search is jitted because a brain may have ten million connections, too many to copy into NetworkX.
+The work is jitted, since it is done for every mutant and a brain may have ten million connections.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastbrain import model
-from fastbrain.base.jit import lean_jit
-from fastbrain.brain import Brain, Numbers, distinct, positions
+from fastbrain.base.jit import inlined, lean_jit
+from fastbrain.brain import Brain, Bytes, Numbers, unlisted_kind
 
 UNREACHED = 2**40
+
+blank_kind = inlined(unlisted_kind)
+
+_FIXED = np.arange(model.MIN_NODES)
+_BLANK_VOLTAGE = model.BLANK_VOLTAGE
+
+
+class Graph(NamedTuple):
+    """A row for each of neurons 0 to 8, which are their own rows, and for every connected one."""
+
+    numbers: Numbers
+    kinds: Bytes
+    voltages: Bytes
+    degrees: Bytes
+    targets: Numbers  # As rows, in the order of the brain's.
+
+    @classmethod
+    def of(cls, brain: Brain) -> "Graph":
+        numbers = np.concatenate((_FIXED, brain.numbers.compress(brain.degrees), brain.targets))
+        numbers.sort()
+        columns, targets = np.empty((3, len(numbers)), np.uint8), np.empty(brain.connections, np.int64)
+        buckets = np.empty(len(numbers) + 2, np.int32)
+        rows = _index(*brain.arrays, np.uint64(brain.kind_seed), numbers, columns, targets, buckets)
+        return cls(numbers[:rows], columns[0, :rows], columns[1, :rows], columns[2, :rows], targets)
+
+    @property
+    def sources(self) -> Numbers:
+        return np.arange(len(self.numbers)).repeat(self.degrees)
+
+    def steps_from_sensors(self) -> Numbers:
+        return steps_from(model.SENSORS, len(self.numbers), self.sources, self.targets)
 
 
 @dataclass(frozen=True)
 class Paths:
-    """Arrays over `numbers`: neurons 0 to 8, which are also their own indices, and every connected one."""
+    """Arrays over the rows of a `Graph`."""
 
     numbers: Numbers
-    sources: Numbers  # Each connection's ends, as indices into `numbers`.
+    sources: Numbers  # Each connection's ends, as rows.
     targets: Numbers
     from_sensors: Numbers  # In connections, by the shortest path.
     to_motors: Numbers
 
     @classmethod
     def of(cls, brain: Brain) -> "Paths":
-        numbers = distinct(np.arange(model.MIN_NODES), brain.connected)
-        sources, targets = positions(numbers, brain.sources), positions(numbers, brain.targets)
-        from_sensors = steps_from(model.SENSORS, len(numbers), sources, targets)
-        return cls(
-            numbers, sources, targets, from_sensors, steps_from(model.MOTORS, len(numbers), targets, sources)
-        )
+        graph = Graph.of(brain)
+        sources, targets, rows = graph.sources, graph.targets, len(graph.numbers)
+        from_sensors = steps_from(model.SENSORS, rows, sources, targets)
+        to_motors = steps_from(model.MOTORS, rows, targets, sources)
+        return cls(graph.numbers, sources, targets, from_sensors, to_motors)
 
-    @property
+    @cached_property
     def on_a_path(self) -> NDArray[np.bool_]:
         return (self.from_sensors < UNREACHED) & (self.to_motors < UNREACHED)
+
+    @property
+    def connections_on_a_path(self) -> NDArray[np.bool_]:
+        return self.on_a_path[self.sources] & self.on_a_path[self.targets]
 
     @property
     def circuit_size(self) -> int:
         return int(self.on_a_path.sum())
 
+    @property
+    def hidden_size(self) -> int:
+        """The circuit's neurons that are neither sensor nor motor."""
+        return self.circuit_size - int(self.on_a_path[list(model.NAMES)].sum())
 
-def steps_from(origins: range | list[int], count: int, sources: Numbers, targets: Numbers) -> Numbers:
+    @property
+    def motors_reached(self) -> tuple[int, ...]:
+        return tuple(motor for motor in model.MOTORS if self.on_a_path[motor])
+
+
+def steps_from(origins: Sequence[int], count: int, sources: Numbers, targets: Numbers) -> Numbers:
     """The fewest connections from any origin to each of `count` neurons."""
     steps, queue = np.full(count, UNREACHED), np.empty(count, np.int64)
     steps[origins], queue[: len(origins)] = 0, origins
-    _search(sources, targets, np.full(count, -1), np.empty_like(sources), steps, queue, len(origins))
+    starts, ahead = np.zeros(count + 2, np.int32), np.empty(len(sources), np.int32)
+    _search(sources, targets, starts, ahead, steps, queue, len(origins))
     return steps
 
 
 @lean_jit
+def _index(
+    listed: Numbers, kinds: Bytes, voltages: Bytes, degrees: Bytes, targets: Numbers, kind_seed: np.uint64,
+    numbers: Numbers, columns: Bytes, target_rows: Numbers, buckets: NDArray[np.int32],
+) -> int:  # fmt: skip
+    """`numbers` comes sorted, with repeats. Return how many rows there are."""
+    rows = entry = 0
+    for number in numbers:
+        if rows and number == numbers[rows - 1]:
+            continue
+        while entry < len(listed) and listed[entry] < number:
+            entry += 1
+        if entry < len(listed) and listed[entry] == number:
+            kind, voltage, degree = kinds[entry], voltages[entry], degrees[entry]
+        else:
+            kind = np.uint8(blank_kind(kind_seed, np.uint64(number)))
+            voltage, degree = np.uint8(_BLANK_VOLTAGE), np.uint8(0)
+        numbers[rows], columns[0, rows], columns[1, rows], columns[2, rows] = number, kind, voltage, degree
+        rows += 1
+
+    # A target's high bits narrow the search for its row down to one or two, unless the numbers cluster.
+    shift = 0
+    while numbers[rows - 1] >> shift >= rows:
+        shift += 1
+    buckets[: rows + 2] = 0
+    for row in range(rows):
+        buckets[(numbers[row] >> shift) + 1] += 1
+    for bucket in range(rows):
+        buckets[bucket + 1] += buckets[bucket]
+    for edge in range(len(targets)):
+        low, high = buckets[targets[edge] >> shift], buckets[(targets[edge] >> shift) + 1] - 1
+        while low < high:
+            middle = (low + high) >> 1
+            low, high = (middle + 1, high) if numbers[middle] < targets[edge] else (low, middle)
+        target_rows[edge] = low
+    return rows
+
+
+@lean_jit
 def _search(
-    sources: Numbers, targets: Numbers, last_edge: Numbers, earlier_edge: Numbers, steps: Numbers,
+    sources: Numbers, targets: Numbers, starts: NDArray[np.int32], ahead: NDArray[np.int32], steps: Numbers,
     queue: Numbers, reached: int,
 ) -> None:  # fmt: skip
+    """Sort the targets by source, into `ahead`, and then go breadth first."""
     for edge in range(len(sources)):
-        earlier_edge[edge], last_edge[sources[edge]] = last_edge[sources[edge]], edge
+        starts[sources[edge] + 2] += 1
+    for row in range(2, len(starts)):
+        starts[row] += starts[row - 1]
+    for edge in range(len(sources)):
+        ahead[starts[sources[edge] + 1]] = targets[edge]
+        starts[sources[edge] + 1] += 1
     visited = 0
     while visited < reached:
-        edge = last_edge[queue[visited]]
-        while edge >= 0:
-            if steps[targets[edge]] == UNREACHED:
-                steps[targets[edge]], queue[reached] = steps[queue[visited]] + 1, targets[edge]
+        row = queue[visited]
+        for edge in range(starts[row], starts[row + 1]):
+            if steps[ahead[edge]] == UNREACHED:
+                steps[ahead[edge]], queue[reached] = steps[row] + 1, ahead[edge]
                 reached += 1
-            edge = earlier_edge[edge]
         visited += 1

@@ -6,27 +6,11 @@ from collections import deque
 STEPS = [(-1, 0), (1, 0), (0, -1), (0, 1)]
 
 
-class OpenGround:
-    tick_limit = 800
-
-    def __init__(self, cheese):
-        self.cheese = cheese
-
-    def is_open(self, place):
-        return all(0 <= coordinate < 30 for coordinate in place)
-
-    def distance(self, place):
-        return math.dist(place, self.cheese)
-
-    def smell(self, place, direction):
-        down, right = place[0] - self.cheese[0], place[1] - self.cheese[1]
-        return max([down, -down, right, -right][direction], 0)
-
-
-class Corridors:
-    def __init__(self, walls, mouse, cheese):
-        self.cheese, self.steps = cheese, {cheese: 0}
-        frontier = deque([cheese])
+class Ground:
+    def __init__(self, walls, mouse, cheeses, smell="path", numb=()):
+        self.cheeses, self.steps, self.is_straight = cheeses, dict.fromkeys(cheeses, 0), smell == "straight"
+        self.numb = [("front", "rear", "left", "right").index(sensor) for sensor in numb]
+        frontier = deque(cheeses)
         while frontier:
             place = frontier.popleft()
             for row, column in (moved(place, direction) for direction in range(4)):
@@ -39,14 +23,28 @@ class Corridors:
     def is_open(self, place):
         return place in self.steps
 
+    def nearest(self, place):
+        return min(self.cheeses, key=lambda cheese: math.dist(place, cheese))
+
     def distance(self, place):
-        return self.steps[place]
+        return math.dist(place, self.nearest(place)) if self.is_straight else self.steps[place]
 
     def smell(self, place, direction):
+        if direction in self.numb:
+            return 0
+        if self.is_straight:
+            down, right = (ours - theirs for ours, theirs in zip(place, self.nearest(place), strict=True))
+            return min(max([down, -down, right, -right][direction], 0), 27)
         count = 0
         while count < 27 and self.steps.get(moved(place, direction)) == self.steps[place] - 1:
             place, count = moved(place, direction), count + 1
         return count
+
+
+def open_ground(cheese):
+    ground = Ground([[False] * 30] * 30, cheese, [cheese], "straight")
+    ground.tick_limit = 800
+    return ground
 
 
 def moved(place, direction):
@@ -62,7 +60,7 @@ class ReferenceMouse:
     def play(self, ground, start):
         """Returns ticks, moves, the end and the score. `firings` lists each (tick, neuron, place)."""
         self.ground, self.place, self.moves, self.ticks, self.firings = ground, start, 0, 0, []
-        while self.ticks < ground.tick_limit and self.place != ground.cheese:
+        while self.ticks < ground.tick_limit and self.place not in ground.cheeses:
             self.ticks += 1
             self.tick()
         before, after = ground.distance(start), ground.distance(self.place)

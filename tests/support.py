@@ -12,6 +12,7 @@ import pytest
 
 import fastbrain
 from fastbrain import Brain, Neuron
+from fastbrain.evolution.trial import Trial
 
 COMMAND = [sys.executable, "-m", "fastbrain"]
 GRID = ("sweep", "--nodes", "1k,1M", "--seeds", 3, "--rules", "standard,classic", "--generations", 25)
@@ -53,6 +54,13 @@ def wired(nodes, connections, seed=1):
     blank = Brain.blank(nodes, seed)
     return blank.with_neurons(
         {number: blank.neuron(number)._replace(targets=targets) for number, targets in connections.items()}
+    )
+
+
+def trial_from(outcomes):
+    scores, ticks = outcomes["score"], outcomes["ticks"]
+    return Trial(
+        outcomes, *(each.tolist() for each in (scores.mean(1), (scores == 100).sum(1), ticks.sum(1)))
     )
 
 

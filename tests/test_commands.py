@@ -92,7 +92,7 @@ def test_ways_not_to(typed):
         ("evolve --delay nan", 2, "must be a number"),
         ("evolve --out run", 1, "already holds a run"),
         ("evolve --out theirs", 1, "mouse.brain.v1, which a run would replace"),
-        ("evolve --out notes.txt", 1, "Not a directory"),
+        ("evolve --out notes.txt", 1, "is not a folder"),
         ("evolve --from notes.txt", 1, "not a brain file"),
         ("evolve --from run --nodes 30", 1, "has 1,000,000,000 nodes, not 30"),
         ("evolve --maze wall", 1, "no such maze file"),
@@ -105,8 +105,16 @@ def test_ways_not_to(typed):
         ("design --out theirs", 1, "not a file"),
         ("export run --format classic --out big", 1, "limit is 25,000,000"),
         ("export theirs/mouse.brain.v1 --format json --out theirs/mouse.brain.v1", 1, "the brain being read"),
+        ("evolve --set site_exponnent=1", 2, "did you mean 'site_exponent'"),
+        ("evolve --set margin", 2, "not NAME=VALUE"),
+        ("evolve --set margin=none", 2, "a number from 0 to 1,000"),
+        ("evolve --set speed_wins=2", 2, "true or false"),
+        ("evolve --set min_rounds=9000", 1, "cannot be below min_rounds"),
+        ("evolve --until 120%", 2, "from 0.01 to 1"),
+        ("evolve --out runs/latest", 1, "stands for the newest run"),
+        ("sweep --nodes 25 --seeds 1 --set min_rounds=50,9000", 1, "cannot be below min_rounds"),
         ("sweep --nodes 1,000,000 --seeds 1", 2, "write 1M"),
-        ("sweep --nodes 25 --seeds 1 --out run", 1, "something other than a sweep"),
+        ("sweep --nodes 25 --seeds 1 --out run", 1, "already holds a run"),
     ],
 )
 def test_bad_input_gets_one_line_and_changes_nothing(tmp_path, refused, arguments, code, cause):
@@ -124,7 +132,7 @@ def test_bad_input_gets_one_line_and_changes_nothing(tmp_path, refused, argument
 def test_help_shows_an_example_and_the_manual_has_every_option(name):
     command = group.commands[name]
     assert f"fastbrain {name} " in command.get_help(click.Context(command)).partition("Example")[2]
-    manual = (ROOT / "docs" / ("sweeps.md" if name == "sweep" else "commands.md")).read_text("utf-8")
+    manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md") if page.stem != "lab")
     assert all(
         option in manual for parameter in command.params for option in parameter.opts if option[0] == "-"
     )

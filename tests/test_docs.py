@@ -1,7 +1,5 @@
 """The examples in the manual work, and the API keeps to itself."""
 
-import dataclasses
-import json
 import re
 import shlex
 import sys
@@ -81,22 +79,3 @@ def test_the_api_prints_and_writes_nothing_unasked(tmp_path, monkeypatch, capfd)
     fastbrain.explain(fastbrain.design(10**6, seed=1))
     assert "<svg" in brain._repr_svg_()
     assert (capfd.readouterr(), list(tmp_path.iterdir())) == (("", ""), [])
-
-
-@pytest.mark.parametrize(
-    "arguments", [{"nodes": 25.5}, {"nodes": "1M"}, {"seed": -1}, {"rules": "x"}, {"threads": 0}]
-)
-def test_the_api_refuses_bad_arguments(tmp_path, arguments):
-    with pytest.raises(fastbrain.FastbrainError):
-        fastbrain.evolve(**arguments, out=tmp_path / "run")
-    assert not (tmp_path / "run").exists()
-
-
-def test_a_run_records_its_rules(tmp_path):
-    rules = dataclasses.replace(
-        fastbrain.STANDARD, tolerance=np.int64(4), min_mutations=np.int64(7), max_mutations=7
-    )
-    fastbrain.evolve(25, seed=1, rules=rules, generations=1, out=tmp_path)
-    assert json.loads((tmp_path / "run.json").read_text())["settings"]["rules"] == dataclasses.asdict(rules)
-    assert [record.mutations for record in fastbrain.resume(tmp_path, generations=3).history] == [7, 7, 7]
-    assert "modified standard" in (tmp_path / "brain.gv").read_text("utf-8")

@@ -6,23 +6,29 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 import fastbrain
 from fastbrain import CLASSIC, STANDARD, Brain, FastbrainError, Generation, Neuron, Record, Rounds
 from fastbrain.base.streams import Stream
 from fastbrain.evolution import trial as trial_module
-from fastbrain.evolution.mutation import draw_sites, mutate
-from fastbrain.evolution.trial import Trial
+from fastbrain.evolution.mutation import LAWS, draw_sites
 from fastbrain.evolution.verdict import judge
 from fastbrain.simulation import exam as exam_module
-from fastbrain.simulation.arena import OpenField
 from fastbrain.simulation.exam import Exam
 from fastbrain.simulation.mouse import Mouse
 from fastbrain.simulation.structs import OUTCOME
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
 from fastbrain.views import status
-from support import LARGE_PUBLISHED, SMALL_PUBLISHED, needs_published, random_brain, records_of
+from fastbrain.views.printf import LineFormat
+from fastbrain.worlds.open_field import OpenField
+from support import LARGE_PUBLISHED, SMALL_PUBLISHED, needs_published, random_brain, records_of, trial_from
+
+
+def mutate(brain, count, rules, dice):
+    return LAWS[rules.mutation].breeder(rules, brain)(count, dice).brain
 
 
 def single_mutations(rules, degree, count=3000):
@@ -76,7 +82,7 @@ def trial_of(scores, spread=0.0, ticks=(400, 400, 400, 400)):
     outcomes, wobble = np.zeros((4, 100), OUTCOME), np.tile([-1, 1], 50)
     outcomes["score"] = np.array(scores)[:, None] + spread * wobble
     outcomes["ticks"] = np.array(ticks)[:, None] + 100 * wobble
-    return Trial(outcomes, outcomes["score"].mean(axis=1), on_a_streak=False)
+    return trial_from(outcomes)
 
 
 @pytest.mark.parametrize(
@@ -120,10 +126,23 @@ def test_a_trial_ends_when_the_controls_first_agree(rules):
 
 def test_the_status_line_to_the_character():
     scores, means = np.array([[100, -10, 7.25, 0]]).T, np.array([[63.5, 61, 2.125, 70]]).T
-    assert status.status_lines(Rounds(scores, means, np.array([[7, 8, 1234, 45]]).T)) == (
+    assert status.text_of(Rounds(scores, means, np.array([[7, 8, 1234, 45]]).T)).decode() == (
         "Won:  62.2% m=007 m1=1234 m2=045 Δ= 2.50000 CM1:  63.5000 100.0% CM2:  61.0000 -10.0% "
         "EM1:   2.1250   7.2% EM2:  70.0000   0.0% 1Δ=-60.12500 2Δ= 7.75000 \n"
     )
+
+
+@given(
+    st.lists(
+        st.floats(-1e7, 1e7) | st.integers(-(10**7), 10**7).map(lambda n: n / 64), min_size=5, max_size=5
+    )
+)
+@example([0.25, 0.35, -0.0, -1e-9, 99.99995])
+@example([2.5e-5, 0.05, 0.15, 1.00005, 9.95])
+def test_compiled_formatting_equals_pythons(values):
+    line = "Δ%5.1f%% %8.4f|%8.5f%6.1f %8.5f m=%03d\n"
+    rows = [(*values[shift:], *values[:shift], int(abs(values[shift]))) for shift in range(5)]
+    assert LineFormat(line).lines(np.array(rows).T.copy()).decode() == "".join(line % row for row in rows)
 
 
 def test_verdicts_and_closing_lines_to_the_character():
@@ -180,6 +199,19 @@ def test_a_failing_exam_stops_early_at_the_same_first_miss():
             list(exam.sit(workers))
         assert exam.score().first_miss == whole.first_miss
         assert not exam.finished
+
+
+def test_a_hopeless_sitting_ends_early_and_a_narrow_pass_does_not():
+    wiring = Wiring.of(fastbrain.design(10**6, seed=1))
+    arena = OpenField(numb="left")
+    whole = Exam(wiring, arena, Stream(1), 20_000).sit_alone(lambda: False)
+    misses, ends = whole.mazes - whole.found, []
+    for allowed, threads in ((misses, 3), (misses - 1, 3), (misses // 2, 1), (misses // 2, 4)):
+        exam = Exam(wiring, arena, Stream(1), 20_000, allowed)
+        with Workers(threads) as workers:
+            list(exam.sit(workers))
+        ends.append(exam.failed_at)
+    assert ends[0] is None and ends[1] > 19_900 and ends[2] == ends[3] < 1000
 
 
 @needs_published

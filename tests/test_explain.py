@@ -30,6 +30,9 @@ def test_the_hand_wired_brain_is_exactly_its_four_connections(tmp_path, cli):
     ]
     assert fastbrain.load(tmp_path / "least") == fastbrain.load(tmp_path / "designed")
     assert (tmp_path / "least.png").exists()
+    assert [cut["found"] < facts["baseline"]["found"] for cut in facts["cuts"]] == [True] * 4
+    assert facts["exam"]["minimal"]["found"] == 256_036
+    assert facts["comparison"].keys() == {"brain", "minimal", "hand-wired"}
 
 
 def test_idle_and_repeated_connections_cost_nothing_and_go():
@@ -46,6 +49,7 @@ def test_a_finished_brain_shrinks_and_still_passes(finished_run):
     study = fastbrain.explain(finished_run, seed=2, budget=200)
     assert study.minimal.connections < study.brain.connections / 4
     assert study.exams[1].found >= study.exams[0].found
+    assert "Exam: 256,03" in minimal_diagram(study).source
     assert ends(study.minimal_cuts) <= ends(study.cuts)
     assert len({line for line in minimal_diagram(study).source.split() if line.startswith("penwidth")}) > 3
 

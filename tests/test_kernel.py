@@ -1,4 +1,8 @@
 import json
+import os
+import subprocess
+import sys
+from dataclasses import replace
 from itertools import count, islice
 
 import numpy as np
@@ -6,15 +10,16 @@ import pytest
 
 import fastbrain
 from fastbrain import Brain, Neuron
+from fastbrain.evolution.mutation import LAWS
 from fastbrain.simulation import mouse as mouse_module
 from fastbrain.simulation import wiring as wiring_module
-from fastbrain.simulation.arena import OpenField, open_mazes
 from fastbrain.simulation.mouse import Mouse
 from fastbrain.simulation.structs import LARGE_WIRING
 from fastbrain.simulation.wiring import Wiring
+from fastbrain.worlds.open_field import OpenField, open_mazes
 from fastbrain.worlds.walls import GeneratedWalls
-from reference import Corridors, OpenGround, ReferenceMouse
-from support import DATA, PUBLISHED, dense_brain, random_brain, wired
+from reference import Ground, ReferenceMouse, open_ground
+from support import DATA, PUBLISHED, ROOT, dense_brain, random_brain, wired
 
 TRACE_FILES = [DATA / "traces.jsonl", PUBLISHED / "conformance" / "published-traces.jsonl"]
 TRACES = [json.loads(line) for path in TRACE_FILES if path.exists() for line in path.read_text().splitlines()]
@@ -56,15 +61,25 @@ def trace_brain(trace):
 def ground_and_start(arena, mazes, index):
     start, cheese = (mazes.position(mazes.records[field][index]) for field in ("start", "cheese"))
     is_open = isinstance(arena, OpenField)
-    return OpenGround(cheese) if is_open else Corridors(mazes.walls_of(index).tolist(), start, cheese), start
+    return open_ground(cheese) if is_open else Ground(mazes.walls_of(index).tolist(), start, [cheese]), start
 
 
-def twins(brain, seed, **layout):
+def twins(brain, seed, trims=False, **layout):
     """The kernel's mouse and the reference's, given the same noise."""
     noise = np.random.default_rng(seed).integers(4, brain.nodes, size=30_000)
-    mouse = Mouse(Wiring.of(brain, **layout), 0)
+    mouse = Mouse(Wiring.of(brain, **layout), 0, trims=trims)
     mouse.dictate_noise(noise)
     return mouse, ReferenceMouse(brain, noise.tolist())
+
+
+def voltages_that_matter(mouse):
+    """Every simulated neuron's or, after trimming, those of the motors and the neurons left with edges."""
+    neurons = mouse._neurons[mouse.wiring.slots_of(mouse.wiring.numbers)]
+    has_edges = neurons["end_edge"] > neurons["first_edge"]
+    if not mouse._trims:
+        return mouse.voltages()
+    left = {*mouse.wiring.numbers[has_edges].tolist(), *range(4)}
+    return {number: voltage for number, voltage in mouse.voltages().items() if number in left}
 
 
 def assert_plays_like_reference(mouse, reference, arena, mazes):
@@ -72,7 +87,7 @@ def assert_plays_like_reference(mouse, reference, arena, mazes):
         ticks, moves, end, score = reference.play(*ground_and_start(arena, mazes, index))
         assert (outcome["ticks"], outcome["moves"], mazes.position(outcome["end"])) == (ticks, moves, end)
         assert outcome["score"] == pytest.approx(score)
-    assert mouse.voltages().items() <= reference.voltages.items()
+    assert voltages_that_matter(mouse).items() <= reference.voltages.items()
 
 
 def test_all_generated_traces_are_present():
@@ -80,10 +95,11 @@ def test_all_generated_traces_are_present():
 
 
 @pytest.mark.parametrize("trace", TRACES, ids=lambda trace: trace["name"])
-def test_trace_of_the_original(trace, stepping):
+@pytest.mark.parametrize("trims", [False, True])
+def test_trace_of_the_original(trace, stepping, trims):
     brain, expected = trace_brain(trace), trace["mazes"]
     mazes = open_mazes(*(np.array([maze[who] for maze in expected]) for who in ("mouse", "cheese")))
-    mouse = Mouse(Wiring.of(brain), 0)
+    mouse = Mouse(Wiring.of(brain), 0, trims=trims)
     mouse.dictate_noise(np.array([*islice(trace_noise(trace["noise_seed"], brain.nodes), 800 * len(mazes))]))
 
     for outcome, maze in zip(mouse.play(mazes), expected, strict=True):
@@ -91,14 +107,15 @@ def test_trace_of_the_original(trace, stepping):
         assert list(mazes.position(outcome["end"])) == maze["end"]
         assert outcome["score"] == pytest.approx(maze["score"], abs=0.001)
     assert set(mouse.voltages()) >= {*range(9), *brain.connected.tolist()}
-    assert mouse.voltages().items() <= dict(enumerate(trace["final_voltages"])).items()
+    assert voltages_that_matter(mouse).items() <= dict(enumerate(trace["final_voltages"])).items()
 
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 @pytest.mark.parametrize("seed", range(4))
-def test_equals_the_reference(shape, seed, stepping):
+@pytest.mark.parametrize("trims", [False, True])
+def test_equals_the_reference(shape, seed, stepping, trims):
     mazes = OpenField().mazes(np.random.default_rng(seed).integers(2**63, size=3))
-    assert_plays_like_reference(*twins(random_brain(seed, **shape), seed), OpenField(), mazes)
+    assert_plays_like_reference(*twins(random_brain(seed, **shape), seed, trims), OpenField(), mazes)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -143,12 +160,67 @@ def test_neither_budget_nor_batching_changes_a_result(shape, monkeypatch):
     assert np.array_equal(np.concatenate(in_pieces), at_once)
 
 
-@pytest.mark.parametrize("ticks_before", [2**31 - 900, 2**32 - 900])
-def test_a_long_life_does_not_confuse_the_queue(ticks_before):
-    wiring, mazes = Wiring.of(random_brain(2, 40, degrees=(2, 5))), OpenField().mazes(np.arange(4) * 999)
-    veteran = Mouse(wiring, 1)
-    veteran._mouse["now"] = ticks_before
-    assert np.array_equal(veteran.play(mazes), Mouse(wiring, 1).play(mazes))
+def test_a_stamp_from_four_billion_ticks_ago_does_not_pass_for_a_new_one():
+    """Each stamp starts at 0, as is the low half of the clock on the tick when this sensor first fires."""
+    wiring, mazes = Wiring.of(wired(10**12, {7: (2,)})), open_mazes(np.array([[5, 29]]), np.array([[25, 8]]))
+    veteran, novice = Mouse(wiring, 1), Mouse(wiring, 1)
+    veteran._mouse["now"] = 2**32 - 1
+    mazes.records["tick_limit"] = 1
+    for mouse in (veteran, novice):
+        mouse.play(mazes)
+    assert veteran.voltages()[2] == novice.voltages()[2] > 1
+
+
+def sprouted(seed, nodes, parent):
+    """A parent that is wired to some motors, through low numbers too, with a sprout or two on it."""
+    brain, dice = wired(nodes, parent, seed), np.random.default_rng(seed)
+    rules = replace(fastbrain.GROWTH, sprout_chance=1)
+    for _ in range(1 + seed % 2):
+        brain = LAWS["sprouting"].breeder(rules, brain)(150, dice).brain
+    return brain
+
+
+PARENTS = [
+    {},
+    {5: (0,), 7: (2,)},
+    {6: (1,), 8: (3,)},
+    {5: (0, 6), 6: (100,), 100: (1, 100), 8: (4,), 4: (3,)},
+    {5: (12,), 12: (0,), 6: (1,), 7: (8,), 8: (3,)},
+    {5: (30,), 30: (0,), 6: (1, 200), 200: (200, 201), 8: (26,), 26: (3,)},
+    {5: (30,), 30: (0,), 7: (7, 300)},
+]
+
+
+@pytest.mark.parametrize("parent", PARENTS, ids=str)
+def test_trimming_a_sprouted_brain_changes_no_outcome(parent, stepping):
+    trimmed = 0
+    for seed in range(40):
+        brain = sprouted(seed, [400, 3000, 30_000][seed % 3], parent)
+        mazes = OpenField().mazes(np.random.default_rng(seed).integers(2**63, size=12))
+        quick, whole = (Mouse(Wiring.of(brain), seed, trims=trims) for trims in (True, False))
+        assert np.array_equal(quick.play(mazes), whole.play(mazes))
+        trimmed += quick.work < whole.work
+        if seed < 2:
+            few = OpenField().mazes(np.array([seed, 123_456]))
+            assert_plays_like_reference(*twins(brain, seed, trims=True), OpenField(), few)
+    assert trimmed > 10 or 12 in parent or 7 in parent.get(7, ())
+
+
+def test_trimming_changes_no_outcome_of_sparse_random_brains():
+    mazes = OpenField().mazes(np.arange(20) * 12_345)
+    for seed in range(400):
+        brain = random_brain(seed, [12, 30, 70, 200][seed % 4], degrees=(0, 2), self_loops=0.25)
+        quick, whole = (Mouse(Wiring.of(brain), seed, trims=trims) for trims in (True, False))
+        assert np.array_equal(quick.play(mazes), whole.play(mazes))
+
+
+def test_the_kernel_stays_within_its_arrays(tmp_path):
+    """A short pass of these tests, compiled with bounds checks."""
+    chosen = "(test_equals_the_reference and True-0) or (sprouted and 200) or prefetching"
+    checked = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
+    command = [sys.executable, "-m", "pytest", "-qx", "-p", "no:cacheprovider", __file__, "-k", chosen]
+    result = subprocess.run(command, cwd=ROOT, env=os.environ | checked, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout
 
 
 @pytest.mark.parametrize(
@@ -165,7 +237,7 @@ def test_with_its_own_noise_and_prefetching_it_equals_the_reference(brain):
 
 def noise_drawn(brain, refills):
     """The slots of the noise events that the kernel drew for itself, and the gaps between them."""
-    mouse, maze = Mouse(Wiring.of(brain), 11), OpenField().mazes(np.zeros(1, np.int64))
+    mouse, maze = Mouse(Wiring.of(brain), 11, trims=False), OpenField().mazes(np.zeros(1, np.int64))
     slots, gaps = [], []
     for _ in range(refills):
         mouse._mouse["next_noise"] = len(mouse._noise_slots)

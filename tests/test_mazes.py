@@ -5,11 +5,11 @@ import pytest
 
 import fastbrain
 from fastbrain import FastbrainError
+from fastbrain.api.subjects import open_arena
 from fastbrain.base.streams import Stream
-from fastbrain.simulation.arena import OpenField
-from fastbrain.storage.maze_file import maze_text, open_arena
+from fastbrain.worlds.open_field import OpenField
 from fastbrain.worlds.walls import GeneratedWalls
-from reference import Corridors
+from reference import Ground
 from support import ROOT
 
 CLEAN = "#########\n#M..#...#\n###.#.#.#\n#.....#C#\n#########\n"
@@ -29,7 +29,7 @@ def starts(arena, count=300):
     for mazes in arena.batches(arena.draw_tickets(Stream(1), count)):
         for index, record in enumerate(mazes.records):
             mouse, cheese = mazes.position(record["start"]), mazes.position(record["cheese"])
-            steps = Corridors(mazes.walls_of(index).tolist(), mouse, cheese).steps[mouse]
+            steps = Ground(mazes.walls_of(index).tolist(), mouse, [cheese]).steps[mouse]
             yield mouse, cheese, steps, record["tick_limit"]
 
 
@@ -58,7 +58,7 @@ def test_generated_mazes_are_perfect_and_all_different():
         assert grid.shape == (31, 31)
         assert not grid[1::2, 1::2].any()
         # 225 rooms joined by 224 doors, all connected, is a tree.
-        assert (~grid).sum() == len(Corridors(grid.tolist(), (1, 1), (1, 1)).steps) == 225 + 224
+        assert (~grid).sum() == len(Ground(grid.tolist(), (1, 1), [(1, 1)]).steps) == 225 + 224
 
 
 def test_generated_starts_are_8_to_60_steps_away():
@@ -93,7 +93,7 @@ def test_without_walls_the_smell_is_the_open_fields(maze):
     ],
 )
 def test_a_maze_as_people_save_it(maze, variant):
-    assert maze_text(maze(variant)) == CLEAN
+    assert maze(variant).text == CLEAN
 
 
 @pytest.mark.parametrize(
@@ -103,7 +103,7 @@ def test_a_maze_as_people_save_it(maze, variant):
         ("M.\n.m", "line 2, column 2: a second M"),
         ("C.C", "line 1, column 3: a second C"),
         ("M.#.C", "line 1, column 5: no path"),
-        ("..#M#", "line 1, column 4: M is walled in"),
+        ("..#M#", "line 1, column 4: the mouse is walled in"),
         (".#.", "no two open cells"),
         ("\n\n", "empty"),
         (b"\x89PNG\r\n\0", "binary"),

@@ -11,11 +11,10 @@ from PIL import Image, ImageSequence
 
 import fastbrain
 from fastbrain import FastbrainError, model
-from fastbrain.api import runs
-from fastbrain.simulation.arena import OpenField
 from fastbrain.simulation.takes import Camera
 from fastbrain.views import render
 from fastbrain.views.diagram import diagram_of
+from fastbrain.worlds.open_field import OpenField
 from support import LARGE_PUBLISHED, ROOT, dense_brain, needs_published, posix_only, random_brain, wired
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -106,7 +105,7 @@ def test_frames_add_up_to_the_maze(ticks_per_frame):
         path = [take.start, *(step for frame in frames for step in frame.steps)]
         assert (frames[0].mouse, frames[-1].mouse, frames[-1].moves) == (
             take.start,
-            take.cheese,
+            *take.cheeses,
             len(path) - 1,
         )
         assert all(abs(a - c) + abs(b - d) <= 1 for (a, b), (c, d) in pairwise(path))
@@ -164,7 +163,7 @@ def test_a_reports_command_repeats_the_run(tmp_path, cli, monkeypatch):
         out="a",
     )
     fastbrain.resume("a", generations=1)
-    runs.thin("a")
+    fastbrain.thin("a")
     recipe = re.search('<pre id="recipe">(.*)</pre>', fastbrain.report("a").read_text("utf-8"))[1]
     cli(*html.unescape(re.sub("</?span>", "", recipe)).split()[1:], "--out", "b", code=3)
     assert fastbrain.resume("b").history == first.history

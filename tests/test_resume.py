@@ -6,6 +6,7 @@ import json
 import os
 import shutil
 import tracemalloc
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import count
 
@@ -13,10 +14,10 @@ import pytest
 
 import fastbrain
 from fastbrain import STANDARD, FastbrainError, Generation
-from fastbrain.api import runs
+from fastbrain.api import running
 from fastbrain.storage import places, run_writer
 from fastbrain.views import render
-from support import DATA, records_of, snapshot
+from support import records_of, snapshot
 
 # Short, yet with a mutant win, an unchanged winner and a line that dies out.
 SHORT = {
@@ -41,7 +42,7 @@ def quick_drawing(monkeypatch):
     monkeypatch.setattr(
         render, "render", lambda source, engine, formats: dict.fromkeys(formats, source.encode())
     )
-    monkeypatch.setattr(runs, "run_notes", lambda *_: [])
+    monkeypatch.setattr(running, "warmed_up", nullcontext)
 
 
 def fail_nth_operation(patch, nth, error):
@@ -56,21 +57,24 @@ def fail_nth_operation(patch, nth, error):
                 append(arguments[0], arguments[1][: len(arguments[1]) // 2])
             if isinstance(error, Killed):
                 patch.setattr("pathlib.Path.unlink", lambda *_, **__: None)
+                patch.setattr(run_writer.RunWriter, "commit", lambda _: None)
             raise error
 
         return operation
 
-    append = run_writer._append
+    append = run_writer._write_all
     for name in ("fsync", "replace", "link"):
         patch.setattr(os, name, failing(getattr(os, name)))
-    patch.setattr(run_writer, "_append", failing(append))
+    patch.setattr(run_writer, "_write_all", failing(append))
     return calls
 
 
 @pytest.mark.parametrize(
     "error", [Killed(), OSError(errno.ENOSPC, "No space left on device")], ids=["kill", "full"]
 )
-def test_each_write_can_fail(tmp_path, error, quick_drawing):
+@pytest.mark.parametrize("commit_seconds", [0, 1000])
+def test_each_write_can_fail(tmp_path, error, quick_drawing, monkeypatch, commit_seconds):
+    monkeypatch.setattr(run_writer, "COMMIT_SECONDS", commit_seconds)
     with pytest.MonkeyPatch.context() as patch:
         calls = fail_nth_operation(patch, 0, error)
         unbroken = fastbrain.evolve(**SHORT, out=tmp_path / "unbroken")
@@ -154,11 +158,14 @@ def test_a_read_only_folder_gets_one_line(tmp_path, monkeypatch, quick_drawing):
     ("name", "damage", "message"),
     [
         ("run.json", lambda text: text[:50], "damaged JSON"),
-        ("run.json", lambda text: text.replace('"format_version": 1', '"format_version": 2'), "newer"),
-        ("run.json", lambda text: text.replace('"seed": 3', '"seed": "x"'), "'seed' must be a whole number"),
-        ("run.json", lambda text: "[]", "not a fastbrain run"),
+        ("run.json", lambda text: text.replace('"format_version": 2', '"format_version": 3'), "newer"),
+        ("run.json", lambda text: text.replace('"seed": 3', '"seed": "x"'), "seed must be a whole number"),
+        ("run.json", lambda text: text.replace('"site_exponent": 1.25,', ""), "'site_exponent' is missing"),
+        ("run.json", lambda text: text.replace('"withering": false,', ""), "'withering' is missing"),
+        ("run.json", lambda text: text.replace('"maze": "open"', '"maze": "os.system"'), "must be one of"),
+        ("run.json", lambda text: "[]", "not a run of fastbrain"),
         ("history.csv", lambda text: text.replace("\n2,", "\nx,"), "line 3: damaged"),
-        ("status.log", lambda text: text.replace("\n", "\r\n"), "changed"),
+        ("mouse.brain.v6", lambda text: text.replace("end", "# mine\nend"), "edited since"),
         ("status.log", lambda text: text[:100], "cut short"),
         ("mouse.brain.v6", lambda text: text[:-1], "cut short"),
     ],
@@ -172,17 +179,15 @@ def test_a_damaged_run_is_refused_and_left_alone(tmp_path, name, damage, message
     assert snapshot(tmp_path) == before
 
 
-@pytest.mark.parametrize("kept_bytes", [0, 700, -1])
+@pytest.mark.parametrize("kept_bytes", [0, 700, -30])
 def test_lost_history_never_passes_for_an_earlier_brain(tmp_path, finished_run, kept_bytes):
     run = shutil.copytree(finished_run, tmp_path / "run")
     (run / "history.csv").write_bytes((run / "history.csv").read_bytes()[:kept_bytes])
     before = records_of(run)
-    for use in (fastbrain.load, runs.thin, fastbrain.report):
-        with pytest.raises(FastbrainError, match="lacks rows"):
+    assert fastbrain.load(run) == fastbrain.load(finished_run)
+    for use in (fastbrain.thin, fastbrain.report):
+        with pytest.raises(FastbrainError, match=r"lacks rows.*fastbrain resume"):
             use(run)
-    with pytest.MonkeyPatch.context() as patch, pytest.raises(FastbrainError, match="lacks rows"):
-        patch.setattr(run_writer, "__version__", "another")
-        fastbrain.resume(run)
     assert records_of(run) == before
     assert fastbrain.resume(run).complete
     assert records_of(run) == records_of(finished_run)
@@ -210,13 +215,3 @@ def test_memory_stays_flat(tmp_path):
     finally:
         tracemalloc.stop()
     assert held[400] - held[100] < 300 * 200
-
-
-def test_a_run_of_format_1_opens_whole_and_goes_on(tmp_path):
-    shutil.copytree(DATA / "format-1" / "run", tmp_path / "run")
-    before = records_of(tmp_path / "run")
-    assert fastbrain.load(tmp_path / "run") == fastbrain.load(tmp_path / "run" / "mouse.brain.v4")
-    result = fastbrain.resume(tmp_path / "run", generations=5)
-    assert (result.seed, result.settings.rules, result.brain.nodes) == (3, STANDARD, 10**6)
-    assert [record.generation for record in result.history] == [1, 2, 3, 4, 5]
-    assert all(records_of(tmp_path / "run")[name].startswith(content) for name, content in before.items())

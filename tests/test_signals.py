@@ -1,15 +1,17 @@
 """Real signals to a real process. How quickly they are answered is measured in benchmarks/."""
 
+import io
 import os
+import select
 import signal
 
 import numpy as np
 import pytest
 
 import fastbrain
-from fastbrain.simulation.arena import OpenField
 from fastbrain.simulation.mouse import Mouse
 from fastbrain.simulation.wiring import Wiring
+from fastbrain.worlds.open_field import OpenField
 from support import dense_brain, posix_only, records_of, wait_until, without_module
 
 pytestmark = posix_only
@@ -36,16 +38,26 @@ def test_stopped_again_and_again_it_ends_like_an_unbroken_run(tmp_path, start, c
 
 
 def test_ctrl_c_in_the_exam(tmp_path, start):
-    """A long corridor makes the exam long, yet the hand-wired brain never misses."""
+    """A long corridor makes the exam long, and its progress bar shows that it began."""
     winding = ("." * 499 + "\n" + "#" * 499 + ".\n" + "." * 500 + "\n.\n.") * 8
     (tmp_path / "long.maze").write_text("M" + winding + "C")
     fastbrain.save(fastbrain.design(10**6, seed=1), tmp_path / "designed")
-    process = start("evolve", "--from", "designed", "--maze", "long.maze", "--out", "run", "--threads", 1)
-    for _ in range(50):
-        read_until(process.stdout, "Won: 100.0%")
-    assert process.interrupt() == 130
-    assert "fastbrain resume run" in process.notices
+    ours, theirs = os.openpty()
+    arguments = ("--from", "designed", "--maze", "long.maze", "--out", "run", "--threads", 1, "--json")
+    process = start("evolve", *arguments, stderr=theirs, env={"TERM": "xterm"})
+    with io.FileIO(ours) as terminal, io.FileIO(theirs):
+        read_terminal_until(terminal, b"Exam")
+        process.send_signal(signal.SIGINT)
+        read_terminal_until(terminal, b"fastbrain resume run")
+        assert process.wait(30) == 130
     assert (tmp_path / "run" / "history.csv").read_text().count("\n") == 1
+
+
+def read_terminal_until(terminal, words):
+    screen = b""
+    while words not in screen:
+        assert select.select([terminal], [], [], 60)[0], screen
+        screen += terminal.read(65536)
 
 
 def test_ctrl_c_in_the_drawing(tmp_path, start, cli):

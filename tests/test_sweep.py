@@ -2,14 +2,25 @@ import json
 import math
 import signal
 
+import pandas as pd
 import psutil
 import pytest
 from PIL import Image
 
-from fastbrain.sweeps.figures import table_text
-from fastbrain.sweeps.grid import Row
-from fastbrain.sweeps.summary import estimate, summarise
-from support import GRID, assert_equals_evolve, posix_only, results_in, rows_of, wait_until, without_module
+import fastbrain
+from fastbrain import FastbrainError
+from fastbrain.sweeps.summary import Group, estimate
+from support import (
+    GRID,
+    ROOT,
+    assert_equals_evolve,
+    posix_only,
+    results_in,
+    rows_of,
+    snapshot,
+    wait_until,
+    without_module,
+)
 
 
 @posix_only
@@ -37,12 +48,12 @@ def test_a_stopped_sweep_does_only_what_is_missing(tmp_path, start, cli, refused
 def test_one_failing_run_does_not_stop_the_rest(tmp_path, cli, failure):
     sabotage = f"""
 import os
-from fastbrain.sweeps import grid
-def evolve(*arguments, real=grid.evolve, **options):
-    if options["seed"] == 2:
+from fastbrain.sweeps import jobs
+def evolve(*arguments, real=jobs.evolve, **options):
+    if arguments[0].seed == 2:
         {failure}
     return real(*arguments, **options)
-grid.evolve = evolve
+jobs.evolve = evolve
 """
     arguments = ("sweep", "--nodes", "1M", "--seeds", 4, "--generations", 2)
     result = cli(*arguments, code=1, env=without_module(tmp_path, "sitecustomize", sabotage))
@@ -62,9 +73,80 @@ def test_a_median_interval_is_the_textbooks():
 
 def test_unfinished_and_failed_runs_stay_in_the_median():
     rows = [
-        Row(25, "classic", 1, True, 10, 1.0),
-        Row(25, "classic", 2, False, 99, 9.0),
-        Row(25, "classic", 3, error="x"),
+        {"complete": complete, "generations": took}
+        for complete, took in ((True, 10), (False, 99), (False, 0))
     ]
-    assert estimate(summarise(rows)["classic", 25].generations).median == math.inf
-    assert table_text(summarise(rows)).endswith("1 of 3, 1 failed  not reached               not reached")
+    assert estimate(Group({}, rows).to_finish("generations")).median == math.inf
+
+
+def test_any_rule_and_the_maze_can_be_swept_and_more_values_run_only_what_is_new(tmp_path, cli):
+    (tmp_path / "=my.maze").write_text((ROOT / "examples" / "corridors.maze").read_text())
+    sweep = (
+        "sweep",
+        "--nodes",
+        "1k",
+        "--generations",
+        6,
+        "--out",
+        "out",
+        "--maze",
+        "open",
+        "--maze",
+        "=my.maze",
+    )
+    cli(*sweep, "--seeds", 1, "--set", "site_exponent=0,1.25")
+    before = results_in(tmp_path / "out")
+    more = cli(*sweep, "--seeds", 2, "--set", "site_exponent=1.25,2", "--set", "patience=none,200", "--json")
+    assert "which has 2 of them" in more.stderr
+    assert before.items() < results_in(tmp_path / "out").items()
+
+    rows, table = json.loads(more.stdout)["runs"], rows_of(tmp_path / "out")
+    assert len(rows) == len(table) == 2 + 16
+    assert {(row["site_exponent"], row["patience"], row["maze"]) for row in table if row["seed"] == "2"} == {
+        (exponent, patience, maze)
+        for exponent in ("1.25", "2")
+        for patience in ("none", "200")
+        for maze in ("open", "'=my.maze")
+    }
+    for row in rows[:4] + rows[-2:]:
+        changes = {name: row[name] for name in ("site_exponent", "patience")}
+        maze = "open" if row["maze"] == "open" else tmp_path / row["maze"]
+        alone = fastbrain.evolve(1000, seed=row["seed"], set=changes, generations=6, maze=maze)
+        assert fastbrain.load(tmp_path / "out" / row["run"]) == alone.brain
+        assert not alone.sample or row["found"] == pytest.approx(alone.sample.brain.share_found, abs=1e-6)
+    assert "site_exponent" in (tmp_path / "out" / "outcome.svg").read_text("utf-8")
+    assert Image.open(tmp_path / "out" / "outcome.png").convert("L").getextrema()[0] < 100
+
+    run = tmp_path / "out" / rows[2]["run"]
+    assert fastbrain.test(run, mazes=5).maze == "in =my.maze"
+    assert "Edited" not in fastbrain.draw(run).source
+    assert "has been thinned" in fastbrain.report(run).read_text("utf-8")
+
+
+def test_a_sweep_from_python_is_a_data_frame_and_writes_nothing_unasked(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    frame = pd.DataFrame(fastbrain.sweep([25, 1e6], 2, set={"margin": [1, 5]}, generations=2, workers=1))
+    assert frame.groupby(["nodes", "margin"]).size().tolist() == [2] * 4
+    assert frame["score"].between(-10, 100).all() and frame["error"].isna().all()
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("name", "edit", "cause"),
+    [
+        ("results.csv", lambda text: text.replace("\n", ",notes\n"), "a column 'notes'"),
+        ("results.csv", lambda text: text + "mean,,,,2\n", "line 3"),
+        ("results.csv", lambda text: text.rstrip() + ",lucky\n", "line 2"),
+        ("summary.csv", lambda text: text.replace("\n", ",rank\n"), "a column 'rank'"),
+    ],
+)
+def test_what_a_user_added_to_a_table_is_never_dropped(tmp_path, name, edit, cause):
+    fastbrain.sweep(25, 1, generations=1, out=tmp_path)
+    clean = (tmp_path / name).read_text()
+    (tmp_path / name).write_text(edit(clean))
+    before = snapshot(tmp_path)
+    with pytest.raises(FastbrainError, match=cause):
+        fastbrain.sweep(25, 2, generations=1, out=tmp_path)
+    assert snapshot(tmp_path) == before
+    (tmp_path / name).write_bytes(clean.replace("\n", "\r\n").encode("utf-8-sig"))
+    assert len(fastbrain.sweep(25, 1, generations=1, out=tmp_path)) == 1

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastbrain.analysis.graph import Route, shortest_routes
 from fastbrain.analysis.knockout import Cut, falls_short, knock_out, likeliest_first
 from fastbrain.analysis.pruning import Kept, prune
+from fastbrain.analysis.routes import Route, shortest_routes
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.streams import Stream
 from fastbrain.brain import Brain, Numbers
@@ -58,10 +58,11 @@ class Study:
         warm_up(arena)
         self._brain, self._wiring, self._arena, self._seed = brain, Wiring.of(brain), arena, seed
         self._seconds, self._workers, self._on_stage = seconds, workers, on_stage
-        self._suspects = likeliest_first(brain)[::-1]
+        self._paths = Paths.of(brain)
+        self._suspects = likeliest_first(self._paths)[::-1]
         is_hairball = brain.connections > _HAIRBALL_CONNECTIONS
-        self._cut_mazes = BLOCK if is_hairball else min(4 * BLOCK, arena.exam_size // 20)
-        self._screen_mazes = BLOCK if is_hairball else arena.exam_size // 12
+        self._cut_mazes = BLOCK if is_hairball else min(4 * BLOCK, max(arena.exam_size // 20, 100))
+        self._screen_mazes = BLOCK if is_hairball else max(arena.exam_size // 12, 100)
         self._partial = False
 
     def run(self) -> Explanation:
@@ -138,8 +139,7 @@ class Study:
 
     def _groups(self, cuts: tuple[Cut, ...]) -> list[Numbers]:
         """In the order to try them: the connections on no path, those on one, and the essential ones."""
-        paths = Paths.of(self._brain)
-        rank = (paths.on_a_path[paths.sources] & paths.on_a_path[paths.targets]).astype(np.int64)
+        rank = self._paths.connections_on_a_path.astype(np.int64)
         rank[[cut.index for cut in cuts if cut.essential]] = 2
         return [self._suspects[rank[self._suspects] == level] for level in range(3)]
 

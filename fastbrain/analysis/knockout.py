@@ -43,9 +43,8 @@ def falls_short(score: Score, baseline: Score, standard_errors: float) -> bool:
     )
 
 
-def likeliest_first(brain: Brain) -> Numbers:
+def likeliest_first(paths: Paths) -> Numbers:
     """The connections, those on the shortest paths from a sensor to a motor first."""
-    paths = Paths.of(brain)
     return (paths.from_sensors[paths.sources] + paths.to_motors[paths.targets]).argsort(kind="stable")
 
 
@@ -65,7 +64,7 @@ def knock_out(
         essential = falls_short(score, baseline, _ESSENTIAL_STANDARD_ERRORS)
         return Cut(index, int(brain.sources[index]), int(brain.targets[index]), score, cost, essential)
 
-    order, batch = likeliest_first(brain), _CUTS_PER_THREAD * workers.count
+    order, batch = likeliest_first(Paths.of(brain)), _CUTS_PER_THREAD * workers.count
     for start in range(0, len(order), batch):
         if out_of_time():
             return

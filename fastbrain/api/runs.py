@@ -1,237 +1,187 @@
 """Evolving, to the end or as a stream of events, in memory or into a run folder."""
 
-import time
-from collections.abc import Generator, Iterable
-from contextlib import closing, suppress
-from dataclasses import dataclass, field, replace
+import math
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
-from fastbrain.api.brains import BrainLike, MazeLike, PathLike, Subject, run_notes
-from fastbrain.base.atomic import write_atomically
-from fastbrain.base.errors import FastbrainError, whole_in_range
-from fastbrain.base.limits import DEFAULT_GENERATIONS, DEFAULT_NODES, MAX_GENERATIONS, MAX_THREADS
+from fastbrain.api.events import Events, Result
+from fastbrain.api.running import running
+from fastbrain.api.subjects import BrainLike, MazeLike, Numb, Subject, own_arena
+from fastbrain.base.errors import FastbrainError, require_range
+from fastbrain.base.limits import DEFAULT_GENERATIONS, DEFAULT_NODES
 from fastbrain.base.streams import seed_or_fresh
+from fastbrain.base.words import command_line
 from fastbrain.brain import Brain
-from fastbrain.evolution.experiment import Experiment, Generation, Settings
-from fastbrain.evolution.lineage import Checkpoint, Lineage, Record
-from fastbrain.evolution.rules import Rules, rules_named
-from fastbrain.evolution.trial import Rounds
-from fastbrain.model import MAX_NODES, MIN_NODES
-from fastbrain.simulation.exam import ExamProgress
+from fastbrain.evolution.experiment import Generation
+from fastbrain.evolution.lineage import Checkpoint
+from fastbrain.evolution.rules import Rules, Value, rules_named
+from fastbrain.evolution.settings import Settings
+from fastbrain.simulation.exam import warm_up
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage import run_writer
-from fastbrain.storage.run_folder import DIAGRAMS, Manifest, RunFolder, version_name
-from fastbrain.views import status
-from fastbrain.views.diagram import diagram_of
-
-
-@dataclass(frozen=True)
-class Started:
-    """The first event. A resumed run has `generations` behind it, and may be `complete` already."""
-
-    settings: Settings
-    folder: Path | None
-    generations: int
-    complete: bool
-
-
-@dataclass(frozen=True)
-class Result:
-    """The last event. `brain` is the final brain or, if the limit ended the run, the champion."""
-
-    brain: Brain
-    settings: Settings
-    lineage: Lineage = field(repr=False)
-    seconds: float
-    folder: Path | None = None
-    drawing_error: str | None = None
-    # Filled in by `evolve` and `resume`. A stream hands out each record as it goes instead.
-    history: tuple[Record, ...] = field(default=(), repr=False)
-
-    @property
-    def complete(self) -> bool:
-        return self.lineage.complete
-
-    @property
-    def generations(self) -> int:
-        return self.lineage.generations
-
-    @property
-    def seed(self) -> int:
-        return self.settings.seed
-
-    @property
-    def brain_path(self) -> Path | None:
-        return self.folder / version_name(self.lineage.champion) if self.folder else None
-
-
-Event = Started | Rounds | ExamProgress | Generation | Result
-Events = Generator[Event, None, None]
+from fastbrain.storage.manifest import Manifest
+from fastbrain.storage.places import LATEST, PathLike, new_folder, point_latest_at, resolved
+from fastbrain.storage.run_folder import RunFolder
 
 
 def evolve(
-    nodes: int | None = None,
+    nodes: int | Settings | None = None,
     *,
     seed: int | None = None,
     rules: str | Rules = "standard",
+    set: Mapping[str, Value] | None = None,
+    until: float | None = None,
     generations: int = DEFAULT_GENERATIONS,
+    minutes: float | None = None,
     maze: MazeLike | None = None,
+    smell: str | None = None,
+    numb: Numb = None,
     start: BrainLike | None = None,
     threads: int | None = None,
-    out: PathLike | None = None,
+    out: PathLike | Literal[True] | None = None,
 ) -> Result:
-    """Evolve a blank brain of `nodes` neurons, or `start`, until it is complete or reaches `generations`.
+    """Evolve a brain until it is complete or reaches a limit.
 
-    With `out`, the run is saved in that folder as it goes, and drawn at the end.
+    Args:
+        nodes: The size of the blank brain; or `Settings`, in place of the arguments that they hold.
+        seed: Repeats the run exactly. By default a fresh one is drawn, and kept in the result.
+        rules: "standard", "growth", "classic", or your own `Rules`.
+        set: Other values for some of those rules, by name.
+        until: The share of the exam that passes it, such as 0.95.
+        generations: The limit.
+        minutes: A limit of time, looked at between generations.
+        maze: "open", "walls", "fence", the path of a maze file, or a `World`.
+        smell: "path" or "straight". By default, the maze's usual one.
+        numb: The sensors that smell nothing, among "front", "rear", "left" and "right".
+        start: A brain to start from. One in a run folder brings that run's world.
+        threads: Never changes a result. By default, every usable core.
+        out: A folder to save the run in as it goes, and to draw it in; or True for a new one in runs/.
     """
-    events = evolve_events(
-        nodes,
-        seed=seed,
-        rules=rules,
-        generations=generations,
-        maze=maze,
-        start=start,
-        threads=threads,
-        out=out,
-    )
-    return _to_the_end(events)
+    return _to_the_end(evolve_events(**locals()))
 
 
 def evolve_events(
-    nodes: int | None = None,
+    nodes: int | Settings | None = None,
     *,
     seed: int | None = None,
     rules: str | Rules = "standard",
+    set: Mapping[str, Value] | None = None,
+    until: float | None = None,
     generations: int = DEFAULT_GENERATIONS,
+    minutes: float | None = None,
     maze: MazeLike | None = None,
+    smell: str | None = None,
+    numb: Numb = None,
     start: BrainLike | None = None,
     threads: int | None = None,
-    out: PathLike | None = None,
+    out: PathLike | Literal[True] | None = None,
 ) -> Events:
     """As `evolve`, a step at a time. Close the stream to stop early; a saved run can then be resumed."""
-    manifest, first = plan_run(nodes, seed, rules, generations, maze, start, threads)
-    return run_events(manifest, first, None if out is None else Path(out))
+    if isinstance(saved := nodes, Settings):
+        if (seed, rules, generations) != (None, "standard", DEFAULT_GENERATIONS):
+            raise FastbrainError(
+                "the Settings hold the seed, rules and generations; vary them with replace()"
+            )
+        if saved.start and start is None:
+            raise FastbrainError(f"these settings began from {saved.start}; pass that brain as start=")
+        nodes, seed, rules, generations = saved.nodes, saved.seed, saved.rules, saved.generations
+        maze = saved.arena if maze is None else maze
+    assert not isinstance(nodes, Settings)
+    seed, seconds, workers = seed_or_fresh(seed), _seconds(minutes), Workers(threads)
+    rules = (
+        rules_named(rules)
+        .changed({} if set is None else set)
+        .changed({} if until is None else {"until": until})
+    )
+    blank = Brain.blank(DEFAULT_NODES if nodes is None else nodes, seed)
+    subject = Subject(blank if start is None else start, maze, smell, numb)
+    first, name = subject.brain, subject.path.absolute().name if subject.path else "a brain in memory"
+    if nodes is not None and blank.nodes != first.nodes:
+        raise FastbrainError(f"the brain to start from has {first.nodes:,} nodes, not {blank.nodes:,}")
+    settings = Settings(first.nodes, seed, rules, subject.arena, generations, None if start is None else name)
+    _require_playable(settings)
+    folder = None if out is None or out is True else resolved(out, "the run folder")
+    if folder and folder.name.lower() == LATEST and folder.parent.name == "runs":
+        raise FastbrainError(f"{out} stands for the newest run; choose another folder")
+
+    def events(folder: Path | None) -> Events:
+        if out is True:
+            folder = new_folder(f"seed{seed}")
+        if folder is None:
+            yield from running(settings, Checkpoint.start(first), seconds, workers, None)
+            return
+        with run_writer.creating(folder, Manifest(settings, threads and workers.count), first) as run:
+            if out is True:
+                point_latest_at(folder)
+            yield from running(settings, Checkpoint.start(first), seconds, workers, run)
+
+    return events(folder)
 
 
-def resume(run: PathLike, *, generations: int | None = None, threads: int | None = None) -> Result:
-    """Continue a saved run as if it had never stopped. `generations` replaces its limit."""
-    result = _to_the_end(resume_events(run, generations=generations, threads=threads))
-    return replace(result, history=tuple(RunFolder(result.folder or Path(run)).records()))
+def resume(
+    run: PathLike,
+    *,
+    generations: int | None = None,
+    minutes: float | None = None,
+    maze: MazeLike | None = None,
+    threads: int | None = None,
+) -> Result:
+    """Continue a saved run as if it had never stopped.
+
+    `generations` replaces its limit. A run in a world of your own needs that world again, as `maze`.
+    """
+    result = _to_the_end(resume_events(**locals()))
+    assert result.folder is not None
+    return replace(result, history=tuple(RunFolder(result.folder).records()))
 
 
-def resume_events(run: PathLike, *, generations: int | None = None, threads: int | None = None) -> Events:
+def resume_events(
+    run: PathLike,
+    *,
+    generations: int | None = None,
+    minutes: float | None = None,
+    maze: MazeLike | None = None,
+    threads: int | None = None,
+) -> Events:
     """As `resume`, a step at a time."""
-    if generations is not None:
-        generations = whole_in_range("the generation limit", generations, 1, MAX_GENERATIONS)
-    # runs/latest may come to point elsewhere while this run is being written.
-    path = Path(run).resolve() if Path(run).is_symlink() else Path(run)
-    with Workers(threads) as workers, run_writer.opening(path) as folder:
-        if folder.manifest.thinned and not folder.lineage.complete:
-            raise FastbrainError(f"{run} has been thinned, so it cannot go on; use `fastbrain evolve --from`")
-        manifest = replace(folder.manifest, generation_limit=generations or folder.manifest.generation_limit)
-        yield from _events(manifest, folder.checkpoint(), workers, folder)
+    path, seconds, workers = resolved(run, "a run"), _seconds(minutes), Workers(threads)
+    saved = Manifest.read(path).settings
+    limit = saved.generations if generations is None else generations
+    settings = replace(saved, generations=limit, arena=own_arena(path, saved.arena, maze))
+
+    def events() -> Events:
+        with run_writer.opening(path) as folder:
+            if folder.damage or folder.manifest.thinned:
+                folder.require_history()
+            if folder.lineage.complete and Subject(path).is_edited:
+                raise folder.edit_refusal(folder.champion)
+            if not folder.lineage.complete:
+                if folder.manifest.thinned:
+                    anew = command_line("evolve", "--from", path)
+                    raise FastbrainError(f"{path} has been thinned, so it cannot go on; use `{anew}`")
+                _require_playable(settings)
+            yield from running(settings, folder.checkpoint(), seconds, workers, folder)
+
+    return events()
 
 
 def thin(run: PathLike) -> None:
     """Delete a run's log and the brains that it evolved on the way. Its history and diagram stay."""
-    with run_writer.opening(Path(run)) as folder:
+    with run_writer.opening(resolved(run, "a run")) as folder:
         run_writer.thin(folder)
 
 
-def report(run: PathLike) -> Path:
-    """Write report.html in a run folder, finished or not, and return its path."""
-    from fastbrain.views.report import report_html  # matplotlib is too slow to import for every run.
-
-    folder = RunFolder(Path(run))
-    notes = run_notes(folder.champion(), folder.manifest.settings, folder.lineage)
-    write_atomically(folder.path / "report.html", report_html(folder, notes))
-    return folder.path / "report.html"
+def _seconds(minutes: float | None) -> float:
+    require_range("the number of minutes", math.inf if minutes is None else minutes, 0, math.inf)
+    return math.inf if minutes is None else 60 * minutes
 
 
-def plan_run(
-    nodes: int | None,
-    seed: int | None,
-    rules: str | Rules,
-    generations: int,
-    maze: MazeLike | None,
-    start: BrainLike | None,
-    threads: int | None,
-) -> tuple[Manifest, Brain]:
-    """Check and read all that a new run needs, before anything is written."""
-    generations = whole_in_range("the generation limit", generations, 1, MAX_GENERATIONS)
-    threads = None if threads is None else whole_in_range("the number of threads", threads, 1, MAX_THREADS)
-    nodes = None if nodes is None else whole_in_range("the number of nodes", nodes, MIN_NODES, MAX_NODES)
-    seed = seed_or_fresh(seed)
-    subject = Subject.of(
-        Brain.blank(DEFAULT_NODES if nodes is None else nodes, seed) if start is None else start, maze
-    )
-    if nodes not in (None, subject.brain.nodes):
-        raise FastbrainError(f"the brain to start from has {subject.brain.nodes:,} nodes, not {nodes:,}")
-    settings = Settings(subject.brain.nodes, seed, rules_named(rules), subject.arena)
-    started_from = (
-        None if start is None else "a brain in memory" if isinstance(start, Brain) else Path(start).name
-    )
-    return Manifest(settings, generations, threads, started_from), subject.brain
-
-
-def run_events(manifest: Manifest, first: Brain, out: Path | None) -> Events:
-    with Workers(manifest.threads) as workers:
-        if out is None:
-            yield from _events(manifest, Checkpoint.start(first), workers, None)
-            return
-        with run_writer.creating(out, manifest, first) as folder:
-            yield from _events(manifest, Checkpoint.start(first), workers, folder)
-
-
-def _events(manifest: Manifest, checkpoint: Checkpoint, workers: Workers, run: RunFolder | None) -> Events:
-    started_at, settings = time.perf_counter(), manifest.settings
-    folder = run.path if run else None
-    started = Started(settings, folder, checkpoint.lineage.generations, checkpoint.lineage.complete)
-    experiment = Experiment(settings, checkpoint, workers)
-    events = experiment.run(manifest.generation_limit)
-    if run is None or started.complete:
-        yield started
-        yield from events
-    else:
-        with run_writer.appending(run) as writer:
-            if manifest.generation_limit != run.manifest.generation_limit:
-                run_writer.update_manifest(
-                    run, checkpoint.lineage, generation_limit=manifest.generation_limit
-                )
-            yield started
-            yield from _recorded(events, writer)
-
-    checkpoint = experiment.checkpoint
-    drawing_error = _conclude(run, checkpoint) if run else None
-    seconds = time.perf_counter() - started_at
-    yield Result(checkpoint.champion, settings, checkpoint.lineage, seconds, folder, drawing_error)
-
-
-def _recorded(events: Iterable[Rounds | ExamProgress | Generation], writer: run_writer.RunWriter) -> Events:
-    for event in events:
-        if isinstance(event, Rounds | Generation):
-            writer.log(status.text_of(event))
-        if isinstance(event, Generation):
-            writer.commit(event.record, event.brain)
-        yield event
-
-
-def _conclude(run: RunFolder, checkpoint: Checkpoint) -> str | None:
-    """Record the outcome and bring the diagram up to date. Return why it could not be drawn, if so."""
-    lineage, paths = checkpoint.lineage, [run.path / name for name in DIAGRAMS]
-    if run.manifest.drawn_at == lineage.generations and all(path.exists() for path in paths):
-        return None
-    run_writer.update_manifest(run, lineage, drawn_at=None)
-    try:
-        for path in paths:  # An older version's picture must not pass for this one's.
-            with suppress(OSError):
-                path.unlink()
-        notes = run_notes(checkpoint.champion, run.manifest.settings, lineage)
-        diagram_of(checkpoint.champion, notes).save(*paths)
-    except FastbrainError as error:
-        return str(error)
-    run_writer.update_manifest(run, lineage, drawn_at=lineage.generations)
-    return None
+def _require_playable(settings: Settings) -> None:
+    if not settings.arena.is_playable:
+        warm_up(settings.arena)  # It says what is missing.
 
 
 def _to_the_end(events: Events) -> Result:

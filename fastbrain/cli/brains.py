@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+import fastbrain
 from fastbrain.base import limits
 from fastbrain.base.progress import progress_bar
 from fastbrain.base.words import mazes_won
@@ -28,32 +29,25 @@ def _mazes_or_all(context: click.Context, parameter: click.Parameter, value: Any
     help="Draw M mazes in place of the exam.",
 )
 @options.seed
-@options.maze
+@options.world
 @options.threads
 @options.as_json
-def test(
-    brain: Path, mazes: int | None, seed: int | None, maze: str | None, threads: int | None, as_json: bool
-) -> None:
+def test(as_json: bool, **arguments: Any) -> None:
     """Score a brain file, or a run folder's best brain.
 
     \b
     Example:
       fastbrain test runs/latest --mazes 20000
     """
-    from fastbrain.api.brains import Subject, score_of
-    from fastbrain.base.streams import seed_or_fresh
-
-    subject, seed = Subject.of(brain, maze), seed_or_fresh(seed)
-    notice(f"Testing with seed {seed}")
     with progress_bar("Mazes") as advance:
-        score = score_of(subject, mazes, seed, threads, advance)
+        score = fastbrain.test(**arguments, on_progress=advance)
     text = (
-        f"{mazes_won(score.found, score.mazes, subject.arena.description, score.distinct_starts)}\n"
+        f"{mazes_won(score.found, score.mazes, score.maze, score.distinct_starts)}\n"
         f"Mean score {score.mean_score:.2f}, {score.mean_moves:.1f} moves, {score.mean_ticks:.1f} ticks\n"
         f"Simulated in {score.seconds:.2f} s"
     )
     facts = {name: value for name, value in asdict(score).items() if value is not None}
-    answer(text, facts | {"seed": seed}, as_json)
+    answer(text, facts, as_json)
 
 
 @click.command()
@@ -70,10 +64,8 @@ def draw(brain: Path, out: Path | None, everything: bool, as_json: bool) -> None
     Example:
       fastbrain draw runs/latest --all --out whole.svg
     """
-    from fastbrain.api.brains import draw
-
     out = out or Path(f"{brain.absolute().name}.png")
-    draw(brain, out, everything=everything)
+    fastbrain.draw(brain, out, everything=everything)
     answer(f"Wrote {out}", {"out": str(out)}, as_json)
 
 
@@ -96,11 +88,10 @@ def design(out: Path, nodes: int, seed: int | None, as_json: bool) -> None:
     Example:
       fastbrain design --nodes 1M --out designed.brain
     """
-    from fastbrain.api.brains import design, save
     from fastbrain.base.streams import seed_or_fresh
 
     seed = seed_or_fresh(seed)
-    save(design(nodes, seed=seed), out, "fastbrain")
+    fastbrain.save(fastbrain.design(nodes, seed=seed), out, "fastbrain")
     notice(f"Kinds drawn with seed {seed}")
     answer(f"Wrote {out}", {"out": str(out), "seed": seed}, as_json)
 
@@ -123,7 +114,5 @@ def export(brain: Path, format_name: str, out: Path, as_json: bool) -> None:
     Example:
       fastbrain export runs/latest --format classic --out mouse.brain
     """
-    from fastbrain.api.brains import save
-
-    save(brain, out, format_name)
+    fastbrain.save(brain, out, format_name)
     answer(f"Wrote {out}", {"out": str(out)}, as_json)

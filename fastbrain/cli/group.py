@@ -40,7 +40,7 @@ def fastbrain() -> None:
 
 
 for _command in (
-    *(runs.evolve, runs.resume, runs.thin),
+    *(runs.evolve, runs.resume, runs.thin, runs.rules),
     *(brains.test, brains.draw, brains.design, brains.export),
     *(insight.watch, insight.explain, insight.report),
     sweep.sweep,
@@ -56,11 +56,17 @@ class _CompileNotice(logging.Handler):
         notice(record.getMessage())
 
 
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        notice(record.getMessage())
+
+
 def dispatch() -> int:
     """Run the command that was typed, and return its exit code."""
-    compile_log = logging.getLogger("fastbrain.compile")
-    compile_log.setLevel(logging.INFO)
-    compile_log.addHandler(_CompileNotice())
+    for name, handler in (("compile", _CompileNotice()), ("notices", _Notices())):
+        log = logging.getLogger(f"fastbrain.{name}")
+        log.setLevel(logging.INFO)
+        log.addHandler(handler)
     try:
         with fastbrain.make_context("fastbrain", sys.argv[1:]) as context:
             return fastbrain.invoke(context) or 0

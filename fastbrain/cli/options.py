@@ -2,20 +2,18 @@
 
 import math
 import re
-from decimal import Decimal
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
 from fastbrain import model
 from fastbrain.base import limits
+from fastbrain.base.counts import parse_count
 
-_COUNT = re.compile(
-    r"([-+]?(?:\d+|\d{1,3}(?:,\d{3})+|\d+(?:_\d+)+)(?:\.\d+)?(?:e[-+]?\d{1,3})?)([kmgbt]?)", re.ASCII
-)
-_MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "b": 10**9, "t": 10**12}
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 class Count(click.ParamType[int]):
@@ -28,17 +26,13 @@ class Count(click.ParamType[int]):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
         text = str(value).strip()
-        match = _COUNT.fullmatch(text.lower())
-        number = Decimal(match[1].replace(",", "")) * _MULTIPLES[match[2]] if match else None
-        if number is None or number != number.to_integral_value():
-            self.fail(f"{text!r} is not a whole number such as 500, 1,000,000, 1e6 or 1M", param, ctx)
-        if re.fullmatch(r"\d{1,3}\.000", text):
-            self.fail(
-                f"{text!r} could mean {int(number)} or {int(number) * 1000}; leave out the dot", param, ctx
-            )
+        try:
+            number = parse_count(text)
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
         if not self.lowest <= number <= self.highest:
             self.fail(f"must be from {self.lowest:,} to {self.highest:,}, not {text}", param, ctx)
-        return int(number)
+        return number
 
 
 class ListOf(click.ParamType[tuple[Any, ...]]):
@@ -75,7 +69,7 @@ class Number(click.FloatRange):
 NODES = Count(model.MIN_NODES, model.MAX_NODES)
 GENERATIONS = Count(1, limits.MAX_GENERATIONS)
 PATH = click.Path(path_type=Path, readable=False)
-RULE_SETS = click.Choice(["standard", "classic"], case_sensitive=False)
+RULE_SETS = click.Choice(["standard", "growth", "classic"], case_sensitive=False)
 
 brain = click.argument("brain", type=PATH)
 run = click.argument("run", type=PATH)
@@ -91,11 +85,26 @@ threads = click.option(
     metavar="T",
     help="Never changes a result.  [default: all cores]",
 )
-maze = click.option(
-    "--maze",
-    metavar="open|walls|FILE",
-    help="Where the mouse runs.  [default: a run folder's own, else open]",
+smell = click.option(
+    "--smell",
+    type=click.Choice(["path", "straight"], case_sensitive=False),
+    help="Along the corridors, or through walls.  [default: the maze's own]",
 )
+numb = click.option(
+    "--numb",
+    type=click.Choice([model.NAMES[sensor] for sensor in model.SENSORS], case_sensitive=False),
+    multiple=True,
+    callback=lambda _context, _parameter, sensors: sensors or None,
+    help="That sensor smells nothing. May be repeated.",
+)
+maze = partial(click.option, "--maze", metavar="open|walls|fence|FILE")
+
+
+def world(command: Command) -> Command:
+    """--maze, --smell and --numb."""
+    return maze(help="Where the mouse runs.  [default: its run's, else open]")(smell(numb(command)))
+
+
 generation_limit = partial(
     click.option,
     "--generations",

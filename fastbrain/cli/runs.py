@@ -1,13 +1,18 @@
-"""evolve, resume and thin."""
+"""evolve, resume, thin and rules."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-from fastbrain.cli import options
-from fastbrain.cli.output import advise_resuming
+import fastbrain
+from fastbrain.cli import options, rule_options
+from fastbrain.cli.output import advise_resuming, answer
 
 _quiet = click.option("--quiet", is_flag=True, help="Print verdicts but no status lines.")
+_minutes = click.option(
+    "--minutes", type=options.Number(0), metavar="M", help="Stop after this long, with exit code 3."
+)
 _delay = click.option(
     "--delay",
     type=options.Number(0, 3600),
@@ -30,36 +35,31 @@ _delay = click.option(
     type=options.RULE_SETS,
     default="standard",
     show_default=True,
-    help="classic is the original's.",
+    help="growth searches every neuron; classic is the original's.",
 )
+@rule_options.rule_changes(lists=False)
+@rule_options.until
 @options.generation_limit(help="Stop after this many, with exit code 3.")
+@_minutes
 @click.option(
     "--from", "start", type=options.PATH, metavar="BRAIN", help="Start from this brain, not a blank one."
 )
-@options.maze
+@options.world
 @options.threads
 @_quiet
 @_delay
 @options.as_json
-def evolve(
-    nodes: int | None, seed: int | None, out: Path | None, rules: str, generations: int, start: Path | None,
-    maze: str | None, threads: int | None, quiet: bool, delay: float, as_json: bool,
-) -> int:  # fmt: skip
+def evolve(out: Path | None, quiet: bool, delay: float, as_json: bool, **arguments: Any) -> int:
     """Evolve a brain until it finds the cheese, and draw it.
 
     \b
     Example:
       fastbrain evolve --nodes 1M --seed 7
     """
-    from fastbrain.api.runs import plan_run, run_events
     from fastbrain.cli.narration import narrate
-    from fastbrain.storage.places import new_folder, point_latest_at
 
-    manifest, first = plan_run(nodes, seed, rules, generations, maze, start, threads)
-    if out is None:
-        out = new_folder(f"seed{manifest.settings.seed}")
-        point_latest_at(out)
-    return narrate(run_events(manifest, first, out), out, quiet=quiet, delay=delay, as_json=as_json)
+    events = fastbrain.evolve_events(**arguments, out=out or True)
+    return narrate(events, quiet=quiet, delay=delay, as_json=as_json)
 
 
 @click.command()
@@ -70,13 +70,12 @@ def evolve(
     metavar="MAX",
     help="A new limit, counted from the run's start.",
 )
+@_minutes
 @options.threads
 @_quiet
 @_delay
 @options.as_json
-def resume(
-    run: Path, generations: int | None, threads: int | None, quiet: bool, delay: float, as_json: bool
-) -> int:
+def resume(run: Path, quiet: bool, delay: float, as_json: bool, **arguments: Any) -> int:
     """Continue a run exactly as if it had never stopped.
 
     \b
@@ -84,11 +83,9 @@ def resume(
       fastbrain resume runs/latest --generations 20000
     """
     advise_resuming(run)
-    from fastbrain.api.runs import resume_events
     from fastbrain.cli.narration import narrate
 
-    events = resume_events(run, generations=generations, threads=threads)
-    return narrate(events, run, quiet=quiet, delay=delay, as_json=as_json)
+    return narrate(fastbrain.resume_events(run, **arguments), quiet=quiet, delay=delay, as_json=as_json)
 
 
 @click.command()
@@ -103,6 +100,18 @@ def thin(run: Path) -> None:
     Example:
       fastbrain thin runs/latest
     """
-    from fastbrain.api.runs import thin
+    fastbrain.thin(run)
 
-    thin(run)
+
+@click.command()
+@options.as_json
+def rules(as_json: bool) -> None:
+    """List every rule, with its meaning and its value in each set.
+
+    \b
+    Example:
+      fastbrain rules --json
+    """
+    from fastbrain.views.rule_table import rule_table
+
+    answer(rule_table(), {"rules": fastbrain.rules()}, as_json)

@@ -1,31 +1,25 @@
 """The tournament. Each generation is a pure function of the checkpoint, the settings and its number."""
 
-import math
 from collections.abc import Generator
 from dataclasses import dataclass
 
+from fastbrain import model
 from fastbrain.base.streams import Purpose, Stream
 from fastbrain.brain import Brain
+from fastbrain.evolution.contest import Contest, Control
 from fastbrain.evolution.lineage import Checkpoint, Outcome, Record, Winner
-from fastbrain.evolution.mutation import mutate
-from fastbrain.evolution.rules import Rules
-from fastbrain.evolution.trial import Rounds, Trial, run_trial
-from fastbrain.evolution.verdict import CONTROLS, MUTANTS, judge
+from fastbrain.evolution.lookahead import Lookahead
+from fastbrain.evolution.mutation import LAWS
+from fastbrain.evolution.settings import Settings
+from fastbrain.evolution.trial import Rounds, Trial
+from fastbrain.evolution.verdict import judge
+from fastbrain.evolution.withering import withered
 from fastbrain.paths import Paths
-from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.exam import FULL_SCORE, Exam, ExamProgress, Score, warm_up
-from fastbrain.simulation.wiring import Wiring
+from fastbrain.simulation.exam import Exam, ExamProgress, warm_up
+from fastbrain.simulation.mouse import StopCheck
 from fastbrain.simulation.workers import Workers
 
-
-@dataclass(frozen=True)
-class Settings:
-    """All that decides what a run evolves, given its first brain."""
-
-    nodes: int
-    seed: int
-    rules: Rules
-    arena: Arena
+_WINNERS: dict[int | None, Winner] = {None: "control", 2: "mutant1", 3: "mutant2"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,75 +33,101 @@ class Generation:
 class Experiment:
     def __init__(self, settings: Settings, checkpoint: Checkpoint, workers: Workers) -> None:
         self.settings, self.checkpoint, self._workers = settings, checkpoint, workers
-        self._control_wiring = Wiring.of(checkpoint.current)
+        self._law = LAWS[settings.rules.mutation]
+        self._lookahead = Lookahead(workers, settings.generations)
 
-    def run(self, generation_limit: int) -> Generator[Rounds | ExamProgress | Generation, None, None]:
+    def run(self, out_of_time: StopCheck) -> Generator[Rounds | ExamProgress | Generation, None, None]:
+        """Until it is complete, or at a limit."""
+        if self._is_over():
+            return
         warm_up(self.settings.arena)
-        while not self.checkpoint.lineage.complete and self.checkpoint.lineage.generations < generation_limit:
-            generation = yield from self._generation()
-            self.checkpoint = self.checkpoint.after(generation.record, generation.brain)
-            if generation.record.changes_brain:
-                self._control_wiring = Wiring.of(generation.brain)
-            yield generation
+        self._crown(self.checkpoint.current)
+        try:
+            while not self._is_over():
+                generation = yield from self._generation()
+                self.checkpoint = self.checkpoint.after(generation.record, generation.brain)
+                yield generation
+                if out_of_time():
+                    return
+        finally:
+            self._lookahead.throw_away()
+
+    def _is_over(self) -> bool:
+        lineage = self.checkpoint.lineage
+        return lineage.complete or lineage.generations >= self.settings.generations
+
+    def _crown(self, brain: Brain) -> None:
+        self._control, paths = Control(brain, self.settings), Paths.of(brain)
+        motors = " ".join(model.NAMES[motor] for motor in paths.motors_reached)
+        self._circuit = paths.circuit_size, paths.hidden_size, motors
 
     def _generation(self) -> Generator[Rounds | ExamProgress, None, Generation]:
-        rules, arena = self.settings.rules, self.settings.arena
-        lineage, control = self.checkpoint.lineage, self.checkpoint.current
-        stream = Stream(self.settings.seed).branch(lineage.generations + 1)
-
-        random = stream.branch(Purpose.MUTATION).generator()
-        brains = [control, control, *(mutate(control, lineage.mutations, rules, random) for _ in MUTANTS)]
-        wirings = [
-            self._control_wiring,
-            self._control_wiring,
-            *(Wiring.of(brains[row]) for row in MUTANTS),
-        ]
-        trial = yield from run_trial(wirings, arena, rules, stream.branch(Purpose.TRIAL), self._workers)
+        settings, rules, lineage = self.settings, self.settings.rules, self.checkpoint.lineage
+        number = lineage.generations + 1
+        mutations = (
+            lineage.last.mutations if lineage.last else self._law.mutations(rules, settings.nodes, None)
+        )
+        contest = yield from self._lookahead.contest(self._control, number, mutations)
 
         exam = None
-        must_pass = rules.finish == "exam"
-        if trial.on_a_streak or (must_pass and (trial.outcomes["score"][CONTROLS] == FULL_SCORE).all()):
-            sitting = Exam(wirings[0], arena, stream.branch(Purpose.EXAM), None, 0 if must_pass else math.inf)
-            yield from sitting.sit(self._workers)
-            exam = sitting.score()
-            if exam.first_miss is None or not must_pass:
-                return self._conclude(trial, None, "complete", control, exam)
+        if self._sits_exam(contest.trial):
+            stream, allowed = Stream(settings.seed, (number, Purpose.EXAM)), rules.misses_allowed
+            exam = Exam(self._control.wiring, settings.arena, stream, None, allowed(settings.arena.exam_size))
+            yield from exam.sit(self._workers)
+            if not exam.failed:
+                return self._conclude(contest, None, "complete", exam)
 
-        if win := judge(trial, rules):
-            mutant, how = win
-            return self._conclude(trial, mutant, how, brains[mutant], exam)
-        if lineage.since_win + 1 == rules.patience:
-            return self._conclude(trial, None, "died_out", self.checkpoint.first, exam)
-        return self._conclude(trial, None, "held", control, exam)
+        if win := judge(contest.trial, rules):
+            winner = contest.mutants[win[0]].brain
+            self._crown(withered(winner) if rules.withering else winner)
+            return self._conclude(contest, *win, exam)
+        if lineage.since_win + 1 == rules.patience_at(settings.nodes):
+            self._crown(self.checkpoint.first)
+            return self._conclude(contest, None, "died_out", exam)
+        return self._conclude(contest, None, "held", exam)
+
+    def _sits_exam(self, trial: Trial) -> bool:
+        rules = self.settings.rules
+        if rules.finish == "streak":
+            return trial.on_a_streak
+        has_a_sitting_left = (
+            rules.sittings is None or self.checkpoint.lineage.failed_sittings < rules.sittings
+        )
+        return has_a_sitting_left and trial.found[0] + trial.found[1] >= rules.until * 2 * trial.rounds
 
     def _conclude(
-        self, trial: Trial, mutant: int | None, outcome: Outcome, brain: Brain, exam: Score | None
+        self, contest: Contest, mutant: int | None, outcome: Outcome, exam: Exam | None
     ) -> Generation:
-        rows = CONTROLS if mutant is None else slice(mutant, mutant + 1)
-        winner: Winner = "control" if mutant is None else "mutant1" if mutant == MUTANTS[0] else "mutant2"
-        score, control_score = float(trial.means[rows].mean()), float(trial.means[CONTROLS].mean())
-        final_exam = exam if outcome == "complete" else None
-        last, number = self.checkpoint.lineage.last, self.checkpoint.lineage.generations + 1
+        trial, brain, settings = contest.trial, self._control.brain, self.settings
+        controls = [(figures[0] + figures[1]) / 2 for figures in (trial.means, trial.found, trial.ticks)]
+        score, found, ticks = (
+            controls if mutant is None else (trial.means[mutant], trial.found[mutant], trial.ticks[mutant])
+        )
+        passed = exam.score() if exam and outcome == "complete" else None
+        number, (circuit, hidden, motors) = self.checkpoint.lineage.generations + 1, self._circuit
         record = Record(
             generation=number,
             version=number + 1,
-            winner=winner,
+            winner=_WINNERS[mutant],
             outcome=outcome,
             rounds=trial.rounds,
             score=score,
-            found=float((trial.outcomes["score"][rows] == FULL_SCORE).mean()),
-            ticks=float(trial.outcomes["ticks"][rows].mean()),
-            control_score=control_score,
-            control_ticks=float(trial.outcomes["ticks"][CONTROLS].mean()),
-            lead=0.0 if mutant is None else score - float(trial.means[CONTROLS].max()),
-            mutations=1 if outcome == "died_out" else self.settings.rules.mutations_after(control_score),
+            found=found / trial.rounds,
+            ticks=ticks / trial.rounds,
+            control_score=controls[0],
+            control_ticks=controls[2] / trial.rounds,
+            lead=0.0 if mutant is None else score - max(trial.means[:2]),
+            mutations=self._law.mutations(
+                settings.rules, settings.nodes, None if outcome == "died_out" else controls[0]
+            ),
             connections=brain.connections,
-            circuit=last.circuit
-            if last and brain is self.checkpoint.current
-            else Paths.of(brain).circuit_size,
-            exam_failed_at=exam.first_miss if exam and not final_exam else None,
-            exam_found=final_exam.found if final_exam else None,
-            exam_mazes=final_exam.mazes if final_exam else None,
-            exam_starts=final_exam.distinct_starts if final_exam else None,
+            circuit=circuit,
+            exam_failed_at=exam.failed_at if exam else None,
+            exam_found=passed.found if passed else None,
+            exam_mazes=passed.mazes if passed else None,
+            exam_starts=passed.distinct_starts if passed else None,
+            hidden=hidden,
+            motors=motors,
+            tried=sum(each.tried for each in contest.mutants.values()),
         )
         return Generation(record, brain)

@@ -1,6 +1,7 @@
 """What each generation leaves behind, which is all that the next one needs."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from fastbrain.brain import Brain
@@ -31,6 +32,10 @@ class Record:
     exam_found: int | None = None  # Set when the run is complete.
     exam_mazes: int | None = None
     exam_starts: int | None = None
+    # These are None in a run begun in format 1.
+    hidden: int | None = None  # The circuit's neurons that are neither sensor nor motor.
+    motors: str | None = None  # The names of those that a sensor reaches, with spaces between.
+    tried: int | None = None  # The connections that the two mutants added.
 
     @property
     def mutant_won(self) -> bool:
@@ -47,18 +52,20 @@ class Standing(NamedTuple):
     found: float
     score: float
     version: int
+    reached: Mapping[str, int]  # The generation in which its line first reached each motor.
 
 
 _UNTRIED = -1.0
 
 
-@dataclass(frozen=True)
-class Lineage:
+class Lineage(NamedTuple):
     """The records so far, boiled down."""
 
     last: Record | None = None
     since_win: int = 0
-    current: Standing = field(default=Standing(_UNTRIED, 0, 1))
+    failed_sittings: int = 0  # By the current brain.
+    tried: int = 0
+    current: Standing = Standing(_UNTRIED, 0, 1, {})
     best_dead: Standing | None = None
 
     @property
@@ -66,30 +73,34 @@ class Lineage:
         return self.last.generation if self.last else 0
 
     @property
-    def mutations(self) -> int:
-        return self.last.mutations if self.last else 1
-
-    @property
     def complete(self) -> bool:
         return self.last is not None and self.last.outcome == "complete"
 
     @property
+    def best(self) -> Standing:
+        """The final brain or, unfinished, the champion."""
+        return self.current if self.complete else max(self.current, self.best_dead or self.current)
+
+    @property
     def champion(self) -> int:
-        """The version of the final brain or, unfinished, of the best so far."""
-        return max(self.current, self.current if self.complete else self.best_dead or self.current).version
+        return self.best.version
 
     def after(self, record: Record) -> "Lineage":
-        if record.outcome != "died_out":
-            since_win = 0 if record.mutant_won else self.since_win + 1
-            return Lineage(
-                record, since_win, Standing(record.found, record.score, record.version), self.best_dead
-            )
-        dead = Standing(record.found, record.score, record.version - 1)
-        return Lineage(record, 0, Standing(_UNTRIED, 0, record.version), max(dead, self.best_dead or dead))
+        tried, reached = self.tried + (record.tried or 0), self.current.reached
+        if record.outcome == "died_out":
+            dead = Standing(record.found, record.score, record.version - 1, reached)
+            reborn = Standing(_UNTRIED, 0, record.version, {})
+            return Lineage(record, 0, 0, tried, reborn, max(dead, self.best_dead or dead))
+        if record.motors:
+            reached = {**dict.fromkeys(record.motors.split(), record.generation), **reached}
+        current = Standing(record.found, record.score, record.version, reached)
+        if record.mutant_won:
+            return Lineage(record, 0, 0, tried, current, self.best_dead)
+        failed_sittings = self.failed_sittings + (record.exam_failed_at is not None)
+        return Lineage(record, self.since_win + 1, failed_sittings, tried, current, self.best_dead)
 
 
-@dataclass(frozen=True)
-class Checkpoint:
+class Checkpoint(NamedTuple):
     """A lineage with the brains that it refers to."""
 
     lineage: Lineage
@@ -108,5 +119,5 @@ class Checkpoint:
 
     def after(self, record: Record, brain: Brain) -> "Checkpoint":
         lineage = self.lineage.after(record)
-        best_dead = self.best_dead if lineage.best_dead == self.lineage.best_dead else self.current
+        best_dead = self.best_dead if lineage.best_dead is self.lineage.best_dead else self.current
         return Checkpoint(lineage, self.first, brain, best_dead)

@@ -1,26 +1,30 @@
-"""Mutation. It is blind: it sees neuron numbers and connection counts, and no role, maze or score."""
+"""The laws that make a mutant, by name. All are blind: none sees a motor, a maze or a mutant's score."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastbrain.brain import Brain, Neuron, Numbers
-from fastbrain.evolution.rules import Rules
-from fastbrain.model import KINDS
+from fastbrain.brain import Brain, Numbers
+from fastbrain.evolution import sprouting
+from fastbrain.evolution.edits import Mutant, edited
 
-FULL = 5  # A neuron with this many connections gains no more.
+if TYPE_CHECKING:
+    from fastbrain.evolution.rules import Rules
+
+Breeder = Callable[[int, np.random.Generator], Mutant]
+
 _SITE_OFFSET = 4
-_KIND_CHANCE = 0.25
 
 
-def mutate(brain: Brain, count: int, rules: Rules, random: np.random.Generator) -> Brain:
-    sites, targets = draw_sites(random.random((2, count)), brain.nodes, rules.site_exponent)
-    change = _balanced if rules.mutation == "balanced" else _growing
-    neurons = dict(brain.neurons(np.unique(sites)))
-    for site, target, dice in zip(
-        sites.tolist(), targets.tolist(), random.random((count, 3)).tolist(), strict=True
-    ):
-        neurons[site] = change(neurons[site], target, dice)
-    return brain.with_neurons(neurons)
+class Law(NamedTuple):
+    # The figure after "Mutate:", from the number of nodes and the controls' last mean, if there is one.
+    mutations: Callable[["Rules", int, float | None], int]
+    # What makes a brain's mutants, given that figure.
+    breeder: Callable[["Rules", Brain], Breeder]
 
 
 def draw_sites(uniform: NDArray[np.float64], nodes: int, exponent: float) -> Numbers:
@@ -30,25 +34,25 @@ def draw_sites(uniform: NDArray[np.float64], nodes: int, exponent: float) -> Num
         shifted = low * (high / low) ** uniform
     else:
         shifted = (low**power + uniform * (high**power - low**power)) ** (1 / power)
-    return np.clip((shifted - _SITE_OFFSET).astype(np.int64), 0, nodes - 1)
+    return np.minimum(shifted - _SITE_OFFSET, nodes - 1).astype(np.int64)
 
 
-def _balanced(neuron: Neuron, target: int, dice: list[float]) -> Neuron:
-    kind, voltage, targets = neuron
-    if dice[0] < _KIND_CHANCE:
-        return Neuron(KINDS[int(dice[1] * len(KINDS))], voltage, targets)
-    if len(targets) >= FULL or dice[1] < len(targets) / (len(targets) + 1):
-        return Neuron(kind, voltage, _without_one(targets, dice[2]))
-    return Neuron(kind, voltage, (*targets, target))
+def _fewer_as_it_learns(rules: "Rules", _nodes: int, control_score: float | None) -> int:
+    if control_score is None:
+        return 1
+    return max(rules.min_mutations, min(math.floor(100 - control_score), rules.max_mutations))
 
 
-def _growing(neuron: Neuron, target: int, dice: list[float]) -> Neuron:
-    kind, voltage, targets = neuron
-    if len(targets) >= FULL:
-        return Neuron(kind, voltage, _without_one(_without_one(targets, dice[0]), dice[1]))
-    return Neuron(kind, voltage, (*targets, target))
+def _scattering(rules: "Rules", brain: Brain, *, balanced: bool) -> Breeder:
+    def breed(count: int, random: np.random.Generator) -> Mutant:
+        drawn = draw_sites(random.random((2, count)), brain.nodes, rules.site_exponent)
+        return edited(brain, drawn[0], drawn[1], random.random((count, 3)), balanced=balanced)
+
+    return breed
 
 
-def _without_one(targets: tuple[int, ...], die: float) -> tuple[int, ...]:
-    index = int(die * len(targets))
-    return targets[:index] + targets[index + 1 :]
+LAWS = {
+    "balanced": Law(_fewer_as_it_learns, partial(_scattering, balanced=True)),
+    "growing": Law(_fewer_as_it_learns, partial(_scattering, balanced=False)),
+    "sprouting": Law(sprouting.budget, sprouting.breeder),
+}

@@ -1,25 +1,32 @@
 """A trial: four mice play round after round, until the two controls agree."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fastbrain.base.jit import lean_jit
 from fastbrain.base.streams import Stream
 from fastbrain.evolution.rules import Rules
+from fastbrain.model import FULL_SCORE
 from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.mouse import Mouse
+from fastbrain.simulation.mouse import Mouse, StopCheck
 from fastbrain.simulation.structs import OUTCOME, Structs
 from fastbrain.simulation.wiring import Wiring
-from fastbrain.simulation.workers import Workers
 
+MICE, MUTANTS = range(4), (2, 3)
 STREAK_ROUNDS = 20
 STREAK_SCORE = 99.9
+
+Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 # Rounds are played a batch at a time. Batches affect only speed and how promptly lines appear.
 _CONNECTIONS_TIMES_ROUNDS_PER_BATCH = 200_000
 _LONGEST_BATCH = 256
+_GOES_ON, _ENDED, _ON_A_STREAK = range(3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,53 +38,93 @@ class Rounds:
     moves: NDArray[np.int64]
 
 
-@dataclass(frozen=True)
-class Trial:
-    outcomes: Structs  # A row for each mouse, as in `Rounds`.
-    means: NDArray[np.float64]
-    on_a_streak: bool
+class Trial(NamedTuple):
+    """Each has a row for each mouse, as in `Rounds`."""
+
+    outcomes: Structs
+    means: list[float]
+    found: list[float]  # Totals over the rounds.
+    ticks: list[float]
+    on_a_streak: bool = False
+    work: int = 0
 
     @property
     def rounds(self) -> int:
         return int(self.outcomes.shape[1])
 
 
+class Abandoned(Exception):
+    """The trial was told to stop."""
+
+
 def run_trial(
-    wirings: Sequence[Wiring], arena: Arena, rules: Rules, stream: Stream, workers: Workers
+    wirings: Sequence[Wiring],
+    arena: Arena,
+    rules: Rules,
+    stream: Stream,
+    map_mice: Map,
+    should_stop: StopCheck,
 ) -> Generator[Rounds, None, Trial]:
     random = stream.generator()
-    noise_seeds = random.integers(2**63, size=len(wirings)).tolist()
-    mice = [Mouse(wiring, seed) for wiring, seed in zip(wirings, noise_seeds, strict=True)]
+    mice = list(map(Mouse, wirings, _draw(random, len(MICE)).tolist()))
     longest = min(
         _LONGEST_BATCH, arena.batch_size, _CONNECTIONS_TIMES_ROUNDS_PER_BATCH // (len(wirings[0].edges) + 1)
     )
+    outcomes, totals, played = np.empty((len(MICE), rules.max_rounds), OUTCOME), np.zeros((3, len(MICE))), 0
 
-    def play(task: tuple[Mouse, NDArray[np.int64]]) -> Structs:
-        mouse, tickets = task
-        return mouse.play(arena.mazes(tickets), workers.stopped)
+    def play(tickets: Any, row: int) -> None:
+        mazes = tickets if rules.shared_mazes else arena.mazes(tickets[row :: len(MICE)].copy())
+        if len(mice[row].play(mazes, should_stop, outcomes[row, played:])) < len(mazes):
+            raise Abandoned
 
-    outcomes = np.empty((len(mice), rules.max_rounds), OUTCOME)
-    totals, played = np.zeros((len(mice), 1)), 0
     while True:
         wanted = rules.min_rounds - played if played < rules.min_rounds else max(played // 2, 32)
         count = max(1, min(wanted, longest, rules.max_rounds - played))
-        tickets = np.ascontiguousarray(random.integers(2**63, size=(count, len(mice))).T)
-        batch = outcomes[:, played : played + count]
-        for row, results in zip(batch, workers.map(play, zip(mice, tickets, strict=True)), strict=True):
-            row[:] = results
+        drawn = arena.mazes(_draw(random, count)) if rules.shared_mazes else _draw(random, count * len(MICE))
+        list(map_mice(partial(play, drawn), MICE))
 
-        totals = np.concatenate([totals[:, -1:], batch["score"]], axis=1).cumsum(axis=1)[:, 1:]
-        numbers = np.arange(played + 1, played + count + 1)
-        means = totals / numbers
-        streaks = (
-            (numbers >= STREAK_ROUNDS)
-            & ((means[0] + means[1]) / 2 > STREAK_SCORE)
-            & (rules.finish == "streak")
+        figures, moves = np.empty((2, len(MICE), count)), np.empty((len(MICE), count), np.int64)
+        count, state = _tally(
+            outcomes,
+            played,
+            rules.min_rounds,
+            rules.tolerance,
+            rules.finish == "streak",
+            totals,
+            figures,
+            moves,
         )
-        agreed = (numbers >= rules.min_rounds) & (abs(means[0] - means[1]) < rules.tolerance)
-        ends = np.flatnonzero(streaks | agreed | (numbers == rules.max_rounds))
-        count = int(ends[0]) + 1 if len(ends) else count
         played += count
-        yield Rounds(batch["score"][:, :count], means[:, :count], batch["moves"][:, :count])
-        if len(ends):
-            return Trial(outcomes[:, :played], means[:, count - 1], bool(streaks[count - 1]))
+        yield Rounds(figures[0, :, :count], figures[1, :, :count], moves[:, :count])
+        if state != _GOES_ON:
+            scores, found, ticks = totals.tolist()
+            means, work = [score / played for score in scores], sum(mouse.work for mouse in mice)
+            return Trial(outcomes[:, :played], means, found, ticks, state == _ON_A_STREAK, work)
+
+
+def _draw(random: np.random.Generator, count: int) -> NDArray[np.int64]:
+    """The same as `random.integers(2**63, size=count)`, in a fifth of the time."""
+    return (random.bit_generator.random_raw(count) >> 1).view(np.int64)
+
+
+@lean_jit
+def _tally(
+    outcomes: Structs, played: int, min_rounds: int, tolerance: float, streak_ends_it: bool,
+    totals: NDArray[np.float64], figures: NDArray[np.float64], moves: NDArray[np.int64],
+) -> tuple[int, int]:  # fmt: skip
+    """Add up a batch, as far as the trial's end. Return how many of its rounds count, and the state."""
+    for index in range(moves.shape[1]):
+        rounds = played + index + 1
+        for mouse in range(len(moves)):
+            outcome = outcomes[mouse, played + index]
+            totals[0, mouse] += outcome["score"]
+            totals[1, mouse] += outcome["score"] == FULL_SCORE
+            totals[2, mouse] += outcome["ticks"]
+            figures[0, mouse, index], figures[1, mouse, index] = outcome["score"], totals[0, mouse] / rounds
+            moves[mouse, index] = outcome["moves"]
+        first, second = figures[1, 0, index], figures[1, 1, index]
+        if streak_ends_it and rounds >= STREAK_ROUNDS and (first + second) / 2 > STREAK_SCORE:
+            return index + 1, _ON_A_STREAK
+        if (rounds >= min_rounds and abs(first - second) < tolerance) or rounds == outcomes.shape[1]:
+            return index + 1, _ENDED
+    return moves.shape[1], _GOES_ON

@@ -1,26 +1,31 @@
-"""Where mazes come from, and the original's open field."""
+"""The contract that a world must meet: a ticket in, a maze out, in the form that the kernel reads."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fastbrain import model
+from fastbrain.base.errors import one_of
 from fastbrain.base.streams import Stream
-from fastbrain.simulation.structs import MAZE, Structs
+from fastbrain.simulation.structs import Structs
 
 Position = tuple[int, int]
 Tickets = NDArray[np.int64]
 
 BLOCK = 506
-TICK_LIMIT = 800
+UNSAVED = {"saved": False}  # The metadata of a field that is no part of an arena's options.
+SMELLS = ("path", "straight")
+SENSOR_NAMES = tuple(model.NAMES[sensor] for sensor in model.SENSORS)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Mazes:
-    """A batch of mazes, as the kernel reads them.
+    """A batch of mazes. The kernel checks nothing, so every cell and smell must be in range.
 
     A grid is stored row after row with a border of wall, so that a step is an addition and cannot leave it.
     """
@@ -28,8 +33,10 @@ class Mazes:
     records: Structs
     walls: NDArray[np.bool_]
     smells: NDArray[np.uint8]  # For each cell: front, rear, left, right.
-    distances: NDArray[np.float64]
+    distances: NDArray[np.float64]  # 0 on a cheese.
     shape: tuple[int, int]  # Of one stored grid, border included.
+    size: tuple[int, int]  # Of the maze within it.
+    numb: int = 0  # A bit for each sensor that smells nothing.
 
     def __len__(self) -> int:
         return len(self.records)
@@ -39,23 +46,98 @@ class Mazes:
         row, column = divmod(int(cell) % (self.shape[0] * self.shape[1]), self.shape[1])
         return row - 1, column - 1
 
+    def start_of(self, maze: int) -> Position:
+        return self.position(self.records[maze]["start"])
+
     def walls_of(self, maze: int) -> NDArray[np.bool_]:
         """One maze's grid, without the border."""
-        grid = self.records[maze]["start"] // (self.shape[0] * self.shape[1])
-        walls: NDArray[np.bool_] = self.walls.reshape(-1, *self.shape)[grid, 1:-1, 1:-1]
-        return walls[:, :_SIDE] if self.walls is _open_ground()[0] else walls
+        return self.walls[self._cells_of(maze)]
+
+    def cheeses_of(self, maze: int) -> list[Position]:
+        is_cheese = self.distances[self._cells_of(maze) + self.records[maze]["scent_shift"]] == 0
+        return [(row, column) for row, column in np.argwhere(is_cheese).tolist()]
+
+    def _cells_of(self, maze: int) -> NDArray[np.int64]:
+        start, (rows, columns) = self.records[maze]["start"], np.indices(self.size, sparse=True)
+        corner = start - start % (self.shape[0] * self.shape[1]) + self.shape[1] + 1
+        cells: NDArray[np.int64] = corner + rows * self.shape[1] + columns
+        return cells
 
 
+@dataclass(frozen=True, kw_only=True)
 class Arena(ABC):
-    """A source of mazes. Each maze is a pure function of its ticket, so batching changes nothing."""
+    """A source of mazes. Each is a pure function of its ticket, so batching changes nothing.
 
-    name: str  # As typed after --maze.
-    description: str  # Completes "256,036 mazes …".
-    exam_size: int
-    batch_size = BLOCK  # How many mazes to hold in memory at once.
+    An arena is a value: its name in the table of worlds, and its fields, are all that a saved run keeps.
+    """
+
+    name: ClassVar[str]
+    usual_smell: ClassVar[str] = "path"
+    is_built_in: ClassVar[bool] = True  # Its name can be typed after --maze.
+
+    smell: str | None = None
+    numb: Collection[str] = ()
+
+    def __post_init__(self) -> None:
+        typed = self.numb if isinstance(self.numb, list | tuple | set | frozenset) else [self.numb]
+        numb = {one_of("a numb sensor", sensor, SENSOR_NAMES) for sensor in typed}
+        vars(self).update(
+            smell=one_of("the smell", self.usual_smell if self.smell is None else self.smell, SMELLS),
+            numb=tuple(sensor for sensor in SENSOR_NAMES if sensor in numb),
+            _numb_bits=sum(1 << SENSOR_NAMES.index(sensor) for sensor in numb),
+        )
+
+    @property
+    @abstractmethod
+    def place(self) -> str:
+        """Completes "256,036 mazes …"."""
 
     @abstractmethod
-    def mazes(self, tickets: Tickets) -> Mazes: ...
+    def _mazes(self, tickets: Tickets) -> Mazes: ...
+
+    @property
+    def exam_size(self) -> int:
+        return 20_000
+
+    @property
+    def batch_size(self) -> int:
+        """How many mazes to hold in memory at once."""
+        return BLOCK
+
+    @property
+    def label(self) -> str:
+        """What a table calls it."""
+        return self.name
+
+    @property
+    def source(self) -> Path | None:
+        """The file that it was read from."""
+        return None
+
+    @property
+    def text(self) -> str | None:
+        """A maze file that gives it again, where its name does not."""
+        return None
+
+    @property
+    def is_playable(self) -> bool:
+        return True
+
+    @property
+    def description(self) -> str:
+        smell = [f"{self.smell} smell"] if self.smell != self.usual_smell else []
+        numb = [f"numb {' and '.join(self.numb)} sensor{'s' * (len(self.numb) > 1)}"] if self.numb else []
+        return ", ".join([self.place, *smell, *numb])
+
+    def options(self) -> dict[str, Any]:
+        """Its fields, as plain data."""
+        values = {field.name: getattr(self, field.name) for field in fields(self) if not field.metadata}
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
+
+    def mazes(self, tickets: Tickets) -> Mazes:
+        mazes = self._mazes(tickets)
+        mazes.numb = vars(self)["_numb_bits"]
+        return mazes
 
     def draw_tickets(self, stream: Stream, count: int) -> Tickets:
         return stream.generator().integers(2**63, size=count)
@@ -70,52 +152,3 @@ class Arena(ABC):
     def distinct_starts(self, mazes: Mazes) -> set[tuple[int, int]]:
         """The different starts in a batch, for an arena that may have few. Otherwise none."""
         return set()
-
-
-_SIDE = 30
-_STRIDE = 64  # Wide enough for every offset from the cheese, so one field of smell serves all mazes.
-_MARGIN = 2
-_LEAST_GAP = 4
-
-
-class OpenField(Arena):
-    """30 × 30 cells without walls. The exam is each of its 256,036 mazes once."""
-
-    name = "open"
-    description = "in the open field"
-    exam_size = BLOCK * BLOCK
-
-    def mazes(self, tickets: Tickets) -> Mazes:
-        return Mazes(_every_open_maze().take(tickets % self.exam_size), *_open_ground())
-
-    def exam_tickets(self, stream: Stream) -> Tickets:
-        return stream.generator().permutation(self.exam_size)
-
-
-def open_mazes(mice: NDArray[np.integer], cheeses: NDArray[np.integer]) -> Mazes:
-    """Open-field mazes from a (row, column) for each mouse and each cheese."""
-    cells = ((places[:, 0] + 1) * _STRIDE + places[:, 1] + 1 for places in (mice, cheeses))
-    return Mazes(_records(*cells), *_open_ground())
-
-
-def _records(starts: NDArray[np.integer], cheeses: NDArray[np.integer]) -> Structs:
-    records = np.empty(len(starts), MAZE)
-    records["start"], records["cheese"], records["tick_limit"] = starts, cheeses, TICK_LIMIT
-    records["scent_shift"] = _SIDE * _STRIDE + _SIDE - cheeses
-    return records
-
-
-@cache
-def _every_open_maze() -> Structs:
-    places = np.arange(_MARGIN, _SIDE - _MARGIN, dtype=np.int32) + 1
-    pairs = (places[axis] for axis in np.nonzero(abs(places[:, None] - places) >= _LEAST_GAP))
-    return _records(*(np.add.outer(axis * _STRIDE, axis).ravel() for axis in pairs))
-
-
-@cache
-def _open_ground() -> tuple[NDArray[np.bool_], NDArray[np.uint8], NDArray[np.float64], tuple[int, int]]:
-    walls = np.ones((_SIDE + 2, _STRIDE), np.bool_)
-    walls[1 : _SIDE + 1, 1 : _SIDE + 1] = False
-    below, right = np.indices((2 * _SIDE, _STRIDE)).reshape(2, -1) - _SIDE
-    smells = np.stack([below, -below, right, -right], axis=1).clip(0).astype(np.uint8)
-    return walls.ravel(), smells, np.hypot(below, right), (_SIDE + 2, _STRIDE)

@@ -15,16 +15,17 @@ import numpy as np
 
 from fastbrain.base.jit import lean_jit
 from fastbrain.base.streams import Purpose, Stream
-from fastbrain.brain import Brain
-from fastbrain.simulation.arena import BLOCK, Arena, Tickets
+from fastbrain.brain import Brain, Numbers
+from fastbrain.model import FULL_SCORE
+from fastbrain.simulation.arena import BLOCK, Arena, Mazes, Tickets
 from fastbrain.simulation.mouse import Mouse, StopCheck, never
 from fastbrain.simulation.structs import Structs
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
 
-FULL_SCORE = 100.0
 _SCORE_UNITS = 10**9
 _PROGRESS_SECONDS = 0.1
+_HOPELESS_DEVIATIONS, _HOPELESS_MISSES = 5, 10
 _BLOCKS_PER_SHEET = 512  # Mazes are drawn a sheet at a time, and a whole exam fits on one.
 
 
@@ -38,6 +39,9 @@ class Score:
     score_variance: float
     mean_moves: float
     mean_ticks: float
+    mean_steps: float  # The length of the shortest path at the start.
+    seed: int  # Which repeats it.
+    maze: str  # Where it was, in words.
     first_miss: int | None = None  # Counted from 1, in the order played.
     distinct_starts: int | None = None  # Only for a maze file, which may have as few as one.
     seconds: float = field(default=0.0, compare=False)
@@ -57,28 +61,31 @@ class ExamProgress:
 
 def warm_up(arena: Arena) -> None:
     """Compile or load the kernels now, so that no clock and no worker has to wait for them."""
-    _totals(Mouse(Wiring.of(Brain.blank(9)), 0).play(arena.mazes(np.zeros(1, np.int64))))
+    Exam(Wiring.of(Brain.blank(9)), arena, Stream(0), 1).sit_alone(never)
 
 
 @lean_jit
-def _totals(outcomes: Structs) -> tuple[int, int, float, float, int, int]:
+def _totals(mazes: Structs, outcomes: Structs, missed: Numbers) -> tuple[int, float, float, int, int, int]:
     """Jitted because the kernel leaves numpy's code out of the cache, where it costs a tenth of an exam."""
-    misses = first_miss = moves = ticks = 0
+    misses = moves = ticks = steps = 0
     points = squares = 0.0
     for index in range(len(outcomes)):
-        outcome = outcomes[index]
-        if outcome["score"] != FULL_SCORE:
-            first_miss = first_miss if misses else index
-            misses += 1
+        outcome, missed[misses] = outcomes[index], index
+        misses += outcome["score"] != FULL_SCORE
         points, squares = points + outcome["score"], squares + outcome["score"] ** 2
-        moves, ticks = moves + outcome["moves"], ticks + outcome["ticks"]
-    return misses, first_miss, points, squares, moves, ticks
+        moves, ticks, steps = (
+            moves + outcome["moves"],
+            ticks + outcome["ticks"],
+            steps + mazes[index]["steps"],
+        )
+    return misses, points, squares, moves, ticks, steps
 
 
 class Exam:
     """One sitting: the arena's whole exam, or `mazes` drawn with replacement.
 
-    It ends early on more than `misses_allowed`. Only `first_miss` is then the same on every thread count.
+    It fails on more than `misses_allowed`, or sooner once they come far too fast for it to pass.
+    Only `failed_at` and the first miss are then the same on every thread count.
     """
 
     def __init__(
@@ -103,9 +110,14 @@ class Exam:
             stream.branch(Purpose.NOISE).generator().bit_generator.random_raw(self._block_count)
         )
         self._unclaimed = iter(range(self._block_count))
+        self.failed_at: int | None = None  # The maze, counted from 1, that was one miss too many.
         self._first_miss: int | None = None
+        self._unjudged: dict[int, tuple[int, Numbers]] = {}  # By a batch's start: its length and its misses.
+        self._judged = self._judged_misses = 0
         self._starts: set[tuple[int, int]] = set()
-        self._played = self._missed = self._points = self._squares = self._moves = self._ticks = 0
+        self._played = self._missed = self._points = self._squares = self._moves = self._ticks = (
+            self._steps
+        ) = 0
 
     def sit(self, workers: Workers, should_stop: StopCheck = never) -> Iterator[ExamProgress]:
         tasks = [
@@ -131,7 +143,7 @@ class Exam:
 
     @property
     def failed(self) -> bool:
-        return self._missed > self._misses_allowed
+        return self.failed_at is not None
 
     def _work(self, should_stop: StopCheck) -> None:
         mouse = Mouse(self._wiring, 0)
@@ -140,13 +152,12 @@ class Exam:
             position = block * BLOCK
             for mazes in self._arena.batches(self._tickets_of(block)):
                 outcomes = mouse.play(mazes, should_stop)
-                self._count(position, outcomes, self._arena.distinct_starts(mazes))
+                self._count(position, mazes, outcomes)
                 position += len(mazes)
-                if should_stop() or (self.failed and (self._first_miss or math.inf) <= position):
+                if should_stop() or self.failed:
                     return
 
     def _claim(self) -> int | None:
-        """Blocks go out in order, so once a miss is known every earlier block is already in hand."""
         with self._lock:
             return None if self.failed else next(self._unclaimed, None)
 
@@ -161,8 +172,9 @@ class Exam:
         count = min(_BLOCKS_PER_SHEET * BLOCK, self._total - sheet * _BLOCKS_PER_SHEET * BLOCK)
         return self._arena.draw_tickets(self._stream.branch(Purpose.MAZES, sheet), count)
 
-    def _count(self, position: int, outcomes: Structs, starts: set[tuple[int, int]]) -> None:
-        misses, first_miss, points, squares, moves, ticks = _totals(outcomes)
+    def _count(self, position: int, mazes: Mazes, outcomes: Structs) -> None:
+        missed, starts = np.empty(len(outcomes), np.int64), self._arena.distinct_starts(mazes)
+        misses, points, squares, moves, ticks, steps = _totals(mazes.records, outcomes, missed)
         with self._lock:
             self._played += len(outcomes)
             self._missed += misses
@@ -170,9 +182,23 @@ class Exam:
             self._squares += round(squares * _SCORE_UNITS)
             self._moves += moves
             self._ticks += ticks
+            self._steps += steps
             self._starts |= starts
-            if misses:
-                self._first_miss = min(position + first_miss + 1, self._first_miss or self._total)
+            self._unjudged[position] = len(mazes), position + 1 + missed[:misses]
+            while self._judged in self._unjudged:  # In order, whichever thread was first.
+                length, numbers = self._unjudged.pop(self._judged)
+                self._judged += length
+                if len(numbers) and not self.failed:
+                    self._judge(numbers)
+
+    def _judge(self, missed: Numbers) -> None:
+        self._first_miss = self._first_miss or int(missed[0])
+        counts = self._judged_misses + np.arange(1, len(missed) + 1)
+        self._judged_misses += len(missed)
+        expected = self._misses_allowed * missed / self._total  # By a brain that would only just pass.
+        hopeless = expected + _HOPELESS_DEVIATIONS * np.sqrt(expected) + _HOPELESS_MISSES
+        if (too_many := counts > np.minimum(hopeless, self._misses_allowed)).any():
+            self.failed_at = int(missed[too_many.argmax()])
 
     def score(self) -> Score:
         """Of the mazes played so far."""
@@ -185,6 +211,9 @@ class Exam:
             score_variance=max(self._squares / (_SCORE_UNITS * played) - mean_score**2, 0.0),
             mean_moves=self._moves / played,
             mean_ticks=self._ticks / played,
+            mean_steps=self._steps / played,
+            seed=self._stream.seed,
+            maze=self._arena.description,
             first_miss=self._first_miss,
             distinct_starts=len(self._starts) or None,
             seconds=time.perf_counter() - self._started,

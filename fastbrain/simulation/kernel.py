@@ -1,6 +1,6 @@
 """The model's one kernel: arrays and explicit random state in, outcomes out.
 
-Five ideas make it fast, and none changes a result (docs/performance.md has the reasoning):
+Six ideas make it fast, and none changes a result (docs/performance.md has the reasoning):
 
 1. A neuron's voltage and flavour share one `state`, so that a stimulation is a look-up in `states.py`.
 2. The queue is a stack for each key. Two bit masks say which stacks are in use.
@@ -8,6 +8,7 @@ Five ideas make it fast, and none changes a result (docs/performance.md has the 
    It then lingers only as a bit in the `occupied` mask, which the queue's quirk needs.
 4. Where noise seldom hits a simulated neuron, time jumps to the next tick on which anything fires.
 5. In a wiring too large for the cache, the memory that noise is about to need is fetched ahead.
+6. Dead ends are cut as soon as they provably cannot matter: see `trimming.py`.
 
 Indices are unsigned throughout, because numba tests every signed index for wrap-around.
 """
@@ -20,6 +21,7 @@ from numba.cpython.unsafe.numbers import leading_zeros
 from numpy.typing import NDArray
 
 from fastbrain.base.jit import inlined, lean_jit, outlined
+from fastbrain.model import FULL_SCORE, LOWEST_SCORE
 from fastbrain.simulation.intrinsics import choose, seldom
 from fastbrain.simulation.noise import draw_noise, warm_cache
 from fastbrain.simulation.structs import (
@@ -37,6 +39,7 @@ from fastbrain.simulation.structs import (
     Struct,
     Structs,
 )
+from fastbrain.simulation.trimming import trim
 
 _STAMP_PERIOD_BITS = 31
 
@@ -105,10 +108,13 @@ def _with_smell(neuron: Struct, state: Any) -> Any:
 
 
 @inlined
-def _sniff(mouse: Struct, neurons: Structs, smells: NDArray[np.uint8]) -> None:
+def _sniff(
+    mouse: Struct, neurons: Structs, smells: NDArray[np.uint8], distances: NDArray[np.float64]
+) -> None:
     here = uint64(mouse.cell + mouse.scent_shift)
+    mouse.distance = distances[here]
     for direction in range(4):
-        neurons[FIRST_SENSOR + direction].smell = smells[here, direction] * VOLT
+        neurons[FIRST_SENSOR + direction].smell = smells[here, direction] * mouse.keenness[direction]
 
 
 @inlined
@@ -134,7 +140,7 @@ def _film(mouse: Struct, film: Structs | None, now: Any, slot: Any) -> None:
 @outlined
 def _run_ticks(
     mouse: Struct, neurons: Structs, edges: Structs, noise_slots: Slots, noise_tick: int | None,
-    walls: NDArray[np.bool_], smells: NDArray[np.uint8], film: Structs | None,
+    walls: NDArray[np.bool_], smells: NDArray[np.uint8], distances: NDArray[np.float64], film: Structs | None,
 ) -> None:  # fmt: skip
     """Play on until the maze ends, the work is spent, or the noise needs attention."""
     now = mouse.now
@@ -181,55 +187,66 @@ def _run_ticks(
                     if not walls[uint64(ahead)]:
                         mouse.cell = ahead
                     mouse.moves += 1
-                    _sniff(mouse, neurons, smells)
-                    stop = choose(mouse.cell == mouse.cheese, now, horizon)
+                    _sniff(mouse, neurons, smells, distances)
+                    stop = choose(mouse.distance == 0, now, horizon)
                 _film(mouse, film, now, slot)
-            mouse.work_left -= 1
+            mouse.work += 1
         if film is not None:
             break
 
-    mouse.work_left -= int64(now - mouse.now) // 4 + 1
+    mouse.work += int64(now - mouse.now) // 4 + 1
     mouse.next_noise += now - mouse.now if noise_tick is None else uint64(now == noise_tick)
     mouse.now = now
 
 
+@inlined
+def _enter(mouse: Struct, neurons: Structs, maze: Struct) -> None:
+    mouse.cell, mouse.scent_shift, mouse.moves = maze.start, maze.scent_shift, 0
+    mouse.entered_at, mouse.deadline = mouse.now, mouse.now + uint64(maze.tick_limit)
+    for direction in range(4):
+        mouse.keenness[direction] = 0 if (mouse.numb | mouse.ignored) >> uint64(direction) & ONE else VOLT
+    if (mouse.now ^ mouse.deadline) >> uint64(_STAMP_PERIOD_BITS):
+        for slot in range(len(neurons)):  # Before an old 32-bit stamp can pass for a new one.
+            neurons[slot].queued_at = mouse.now
+
+
 @lean_jit
 def play(
-    mice: Structs, neurons: Structs, edges: Structs, pool: Slots, noise_slots: Slots,
+    mice: Structs, neurons: Structs, edges: Structs, links: Slots, pool: Slots, noise_slots: Slots,
     noise_ticks: NDArray[np.uint64], mazes: Structs, walls: NDArray[np.bool_], smells: NDArray[np.uint8],
     distances: NDArray[np.float64], outcomes: Structs, film: Structs | None,
 ) -> int:  # fmt: skip
-    """Play `mazes` in order until the mouse's work is spent. Return how many are done.
+    """Play `mazes` in order, until the call's work is spent. Return how many are done.
 
     Call again to carry on. With a `film`, every firing is recorded in it; without, that code is not compiled.
     """
     mouse = mice[0]
-    while mouse.maze < len(mazes) and mouse.work_left > 0:
+    pause_at = mouse.work + mouse.work_per_call
+    while mouse.maze < len(mazes) and mouse.work < pause_at:
         if film is not None and len(film) - mouse.filmed < len(neurons) + 5:
             break
+        if film is None and mouse.work >= mouse.trim_at:
+            trim(mouse, neurons, edges, links)
         maze = mazes[mouse.maze]
         if mouse.deadline == ZERO:
-            mouse.cell, mouse.cheese, mouse.scent_shift = maze.start, maze.cheese, maze.scent_shift
-            mouse.entered_at, mouse.deadline = mouse.now, mouse.now + uint64(maze.tick_limit)
-            mouse.moves = 0
-            _sniff(mouse, neurons, smells)
-            if (mouse.now ^ mouse.deadline) >> uint64(_STAMP_PERIOD_BITS):
-                for slot in range(len(neurons)):  # Before an old 32-bit stamp can pass for a new one.
-                    neurons[slot].queued_at = mouse.now
-        if mouse.next_noise == uint64(len(noise_slots)):
+            _enter(mouse, neurons, maze)
+            _sniff(mouse, neurons, smells, distances)
+        if mouse.next_noise == uint64(len(noise_slots)) and not mouse.is_inert:
             draw_noise(mouse, pool, noise_slots, noise_ticks)
             if len(neurons) > LARGE_WIRING:
                 warm_cache(mouse, neurons, edges, noise_slots)
 
-        if mouse.gap_scale == 0:
-            _run_ticks(mouse, neurons, edges, noise_slots, None, walls, smells, film)
+        if mouse.is_inert:
+            mouse.now = mouse.deadline
+        elif mouse.gap_scale == 0:
+            _run_ticks(mouse, neurons, edges, noise_slots, None, walls, smells, distances, film)
         else:
-            _run_ticks(mouse, neurons, edges, noise_slots, noise_ticks[mouse.next_noise], walls, smells, film)
+            noise_tick = noise_ticks[mouse.next_noise]
+            _run_ticks(mouse, neurons, edges, noise_slots, noise_tick, walls, smells, distances, film)
 
-        if mouse.cell == mouse.cheese or mouse.now == mouse.deadline:
-            before, after = distances[maze.start + maze.scent_shift], distances[mouse.cell + maze.scent_shift]
-            outcome = outcomes[mouse.maze]
+        if mouse.distance == 0 or mouse.now == mouse.deadline:
+            before, outcome = distances[maze.start + maze.scent_shift], outcomes[mouse.maze]
             outcome.ticks, outcome.moves, outcome.end = mouse.now - mouse.entered_at, mouse.moves, mouse.cell
-            outcome.score = max(100 * ((before - after) / before), -10.0)
+            outcome.score = max(FULL_SCORE * ((before - mouse.distance) / before), LOWEST_SCORE)
             mouse.maze, mouse.deadline = mouse.maze + 1, 0
     return mouse.maze  # type: ignore[no-any-return]

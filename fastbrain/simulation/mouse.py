@@ -10,6 +10,7 @@ from fastbrain.simulation import kernel, structs
 from fastbrain.simulation.arena import Mazes
 from fastbrain.simulation.states import fresh_mouse
 from fastbrain.simulation.structs import Structs
+from fastbrain.simulation.trimming import NEVER
 from fastbrain.simulation.wiring import Wiring
 
 # Stimulations in one call. Tens of milliseconds at most, so that Ctrl-C is heard.
@@ -33,26 +34,38 @@ def after_seconds(seconds: float) -> StopCheck:
 
 
 class Mouse:
-    """Plays mazes with voltages carried over from one to the next. The wiring is never changed."""
+    """Plays mazes with voltages carried over from one to the next. The wiring is never changed.
 
-    def __init__(self, wiring: Wiring, noise_seed: int) -> None:
+    With `trims`, neurons that can no longer change an outcome are left behind, and their voltages with them.
+    """
+
+    def __init__(self, wiring: Wiring, noise_seed: int, *, trims: bool = True) -> None:
         self.wiring = wiring
         self._mice = _copy(fresh_mouse())
         self._mouse = self._mice[0]
-        self._mouse["gap_scale"] = wiring.gap_scale
+        self._mouse["gap_scale"], self._mouse["work_per_call"] = wiring.gap_scale, WORK_PER_CALL
         self._mouse["ticks_at_a_time"] = 1 + 4 * WORK_PER_CALL // (len(wiring.edges) + 1)
-        self._neurons = _copy(wiring.neurons)
         is_large = len(wiring.neurons) > structs.LARGE_WIRING
         events = _NOISE_EVENTS_IN_CACHE if is_large else _NOISE_EVENTS
         events = _NOISE_EVENTS_WHEN_SKIPPING if wiring.gap_scale else events
         self._noise_slots = np.empty(events, np.uint32)
         self._noise_ticks = np.empty(events, np.uint64)
-        self._reseed(noise_seed)
+        self._trims = trims and not is_large  # Nearly all of a large wiring matters, and copying it is slow.
+        self._links = np.empty((len(wiring.edges) * self._trims, 2), np.uint32)
+        self.restart(noise_seed)
+
+    @property
+    def work(self) -> int:
+        """Since the start, in about as many stimulations."""
+        return int(self._mouse["work"])
 
     def restart(self, noise_seed: int) -> None:
         """Go back to the brain's stored voltages, with new noise."""
-        self._neurons["state"] = self.wiring.neurons["state"]
-        self._reseed(noise_seed)
+        mouse, self._neurons = self._mouse, _copy(self.wiring.neurons)
+        self._edges = _copy(self.wiring.edges) if self._trims else self.wiring.edges
+        mouse["now"] = mouse["work"] = mouse["ignored"] = mouse["is_inert"] = 0
+        mouse["trim_at"] = 0 if self._trims else NEVER
+        mouse["random_state"], mouse["next_noise"] = noise_seed, len(self._noise_slots)
 
     def dictate_noise(self, numbers: Numbers) -> None:
         """Stimulate these neurons, one a tick from now on, in place of random ones."""
@@ -63,17 +76,18 @@ class Mouse:
         self._noise_ticks = np.concatenate([hits.astype(np.uint64) + self._mouse["now"] + 1, never_comes])
         self._mouse["next_noise"] = 0
 
-    def play(self, mazes: Mazes, should_stop: StopCheck = never) -> Structs:
-        """The outcome of each maze, or of those finished when `should_stop` said so."""
-        outcomes = self._begin(mazes)
-        done = 0
+    def play(self, mazes: Mazes, should_stop: StopCheck = never, room: Structs | None = None) -> Structs:
+        """The outcome of each maze, or of those finished when `should_stop` said so, in `room` if given."""
+        self._begin(mazes)
+        outcomes, done = np.empty(len(mazes), structs.OUTCOME) if room is None else room, 0
         while done < len(mazes) and not should_stop():
             done = self._advance(mazes, outcomes, None)
         return outcomes[:done]
 
     def film(self, maze: Mazes) -> Iterator[tuple[Structs, Structs]]:
         """Play a single maze. Yields its firings a reel at a time; with the last comes its outcome."""
-        outcomes = self._begin(maze)
+        self._begin(maze)
+        outcomes = np.empty(1, structs.OUTCOME)
         reel = np.empty(len(self._neurons) + _FILM_EVENTS, structs.FIRING_EVENT)
         done = 0
         while not done:
@@ -86,18 +100,14 @@ class Mouse:
         states = self._neurons["state"][self.wiring.slots_of(self.wiring.numbers)]
         return dict(zip(self.wiring.numbers.tolist(), (states // structs.VOLT).tolist(), strict=True))
 
-    def _reseed(self, noise_seed: int) -> None:
-        self._mouse["random_state"], self._mouse["next_noise"] = noise_seed, len(self._noise_slots)
-
-    def _begin(self, mazes: Mazes) -> Structs:
-        stride = mazes.shape[1]
-        self._mouse["steps"], self._mouse["maze"], self._mouse["deadline"] = (-stride, stride, -1, 1), 0, 0
-        return np.empty(len(mazes), structs.OUTCOME)
+    def _begin(self, mazes: Mazes) -> None:
+        mouse, stride = self._mouse, mazes.shape[1]
+        mouse["steps"], mouse["numb"] = (-stride, stride, -1, 1), mazes.numb
+        mouse["maze"] = mouse["deadline"] = 0
 
     def _advance(self, mazes: Mazes, outcomes: Structs, reel: Structs | None) -> int:
-        self._mouse["work_left"] = WORK_PER_CALL
         return kernel.play(
-            self._mice, self._neurons, self.wiring.edges, self.wiring.noise_pool, self._noise_slots,
+            self._mice, self._neurons, self._edges, self._links, self.wiring.noise_pool, self._noise_slots,
             self._noise_ticks, mazes.records, mazes.walls, mazes.smells, mazes.distances, outcomes, reel,
         )  # fmt: skip
 

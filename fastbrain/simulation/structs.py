@@ -1,9 +1,11 @@
-"""The records that the kernel reads and writes."""
+"""The structs that the kernel reads and writes."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from fastbrain import model
 
 Struct = Any
 Structs = NDArray[np.void]
@@ -12,12 +14,12 @@ Slots = NDArray[np.uint32]
 # state = voltage × VOLT + flavour, plus ALREADY_QUEUED for a look-up that must change nothing.
 VOLT = 16
 HELD = 15  # The flavour of a neuron that must wait its turn whatever its voltage.
-FIRING = 21 * VOLT
+FIRING = (model.THRESHOLD + 1) * VOLT
 ALREADY_QUEUED = 72 * VOLT
 STATES = 2 * ALREADY_QUEUED
 
 # A wiring keeps neurons 0 to 8 in the slots of those numbers, and then one slot that is no neuron.
-MOTOR_COUNT, FIRST_SENSOR, NOBODY = 4, 5, 9
+MOTOR_COUNT, FIRST_SENSOR, NOBODY = len(model.MOTORS), model.SENSORS.start, model.MIN_NODES
 UNUSED_KEY = 63
 LARGE_WIRING = 20_000  # More neurons than stay in a core's own cache.
 
@@ -45,9 +47,10 @@ EDGE = np.dtype(
 MAZE = np.dtype(
     [
         ("start", "i4"),  # Cells, as indices into the walls.
-        ("cheese", "i4"),
+        ("cheese", "i4"),  # The first, if there are several. Every one is at distance 0.
         ("scent_shift", "i4"),  # Add to a cell to find its smells and its distance from this cheese.
         ("tick_limit", "i4"),
+        ("steps", "i4"),  # The length of the shortest path.
     ],
     align=True,
 )
@@ -61,13 +64,19 @@ MOUSE = np.dtype(
     [
         ("top", "u4", (64,)),  # For each level, which is key + 1, the newest waiting slot.
         ("now", "u8"),
-        ("work_left", "i8"),
-        ("ticks_at_a_time", "u8"),  # Between looks at `work_left`.
+        ("work", "i8"),  # So far, in about as many stimulations.
+        ("work_per_call", "i8"),
+        ("trim_at", "i8"),
+        ("is_inert", "u8"),  # Nothing can reach a motor.
+        ("ignored", "u8"),  # A bit for each sensor that can no longer matter.
+        ("numb", "u8"),
+        ("keenness", "u4", (len(model.SENSORS),)),  # VOLT, or 0 for a sensor of either sort.
+        ("ticks_at_a_time", "u8"),  # Between looks at `work`.
         ("maze", "i8"),
         ("entered_at", "u8"),
         ("deadline", "u8"),  # 0 between mazes.
         ("cell", "i8"),
-        ("cheese", "i8"),
+        ("distance", "f8"),
         ("scent_shift", "i8"),
         ("moves", "i8"),
         ("steps", "i8", (MOTOR_COUNT,)),
@@ -82,6 +91,7 @@ MOUSE = np.dtype(
         ("once_queued", "u2", (STATES,)),
         ("level", "u1", (STATES,)),
         ("key_bit", "u8", (STATES,)),
+        ("keys_to_come", "u8", (ALREADY_QUEUED,)),
         ("keys_below", "u8", (64,)),  # For each level, a mask of the keys lower than its own.
         ("keys_up_to", "u8", (64,)),
         ("quiet_ticks", "u1", (32 * 2 * VOLT,)),

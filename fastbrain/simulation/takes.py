@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,11 +48,11 @@ class Take:
 
     @property
     def start(self) -> Position:
-        return self.maze.position(self.maze.records["start"][0])
+        return self.maze.start_of(0)
 
-    @property
-    def cheese(self) -> Position:
-        return self.maze.position(self.maze.records["cheese"][0])
+    @cached_property
+    def cheeses(self) -> list[Position]:
+        return self.maze.cheeses_of(0)
 
     def frames(self, ticks_per_frame: int) -> Iterator[Frame]:
         """From the start, before any tick, to the end."""

@@ -4,7 +4,6 @@ from contextlib import closing
 from itertools import chain
 from pathlib import Path
 
-from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.limits import MAX_BRAIN_FILE_BYTES
 from fastbrain.base.text import quoted, read_chunks
@@ -32,7 +31,3 @@ def read_brain(path: Path) -> Brain:
             return _READERS[first_word.lower()](map(str.lower, chain([opening], chunks)))
         except Damage as damage:
             raise FastbrainError(f"{path}, line {damage.line}: {damage}") from None
-
-
-def write_brain(brain: Brain, path: Path) -> None:
-    write_atomically(path, native_format.write(brain))

@@ -51,4 +51,4 @@ class Listing:
         kinds, voltages, degrees = (
             np.frombuffer(column, np.uint8) for column in (self.kinds, self.voltages, self.degrees)
         )
-        return Brain(nodes, kind_seed, numbers, kinds, voltages, degrees, targets)
+        return Brain._unchecked(nodes, kind_seed, numbers, kinds, voltages, degrees, targets)

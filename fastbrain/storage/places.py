@@ -61,9 +61,10 @@ def resolved(typed: PathLike, what: str = "a path") -> Path:
     path = Path()
     for part in Path(text).parts:
         path /= part
-        if part.lower() == LATEST and not (path.is_symlink() and path.exists()):
+        is_link = os.path.islink(path) and os.path.isdir(path)  # noqa: PTH112, PTH114  # These never raise.
+        if part.lower() == LATEST and not is_link:
             path = _newest_run(path.parent) or path
-        elif path.is_symlink() and path.is_dir():
+        elif is_link:
             real, parent = path.resolve(), path.parent
             path = parent / real.name if real.parent == parent.resolve() else real
     return path

@@ -1,163 +1,200 @@
 """Writing a run folder, so that a kill at any instant loses nothing.
 
-A generation's log lines and brain are made durable first, and its row in history.csv last.
-Whatever follows the last whole row is cut away on resuming, and then evolved again, identically.
+Log lines and brains are written as they come. A few times a second they are made durable, and then their
+rows join history.csv. Resuming goes on from the last whole row, and evolves the rest again, identically.
 """
 
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import reduce
+from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from fastbrain.base.atomic import LEFTOVER_PATTERN, sync_folder, write_atomically
 from fastbrain.base.errors import FastbrainError, reporting_os_errors
 from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Lineage, Record
 from fastbrain.storage import history
-from fastbrain.storage.brain_file import write_brain
-from fastbrain.storage.folders import LOCK, locked
-from fastbrain.storage.maze_file import maze_text
-from fastbrain.storage.run_folder import (
-    DIAGRAMS,
-    HISTORY,
-    LOG,
-    MANIFEST,
-    MAZE,
-    Manifest,
-    RunFolder,
+from fastbrain.storage.folders import RUN
+from fastbrain.storage.manifest import MAZE, Manifest
+from fastbrain.storage.run_folder import HISTORY, LOG, RunFolder, size_of
+from fastbrain.storage.versions import (
+    SHARED_ABOVE_BYTES,
+    VersionWriter,
+    content_of,
+    digest_of,
+    remove,
     version_name,
-    version_of,
 )
-from fastbrain.version import __version__
-from fastbrain.worlds.walls import DrawnMaze
+
+COMMIT_SECONDS = 0.25
 
 
 @contextmanager
 def creating(path: Path, manifest: Manifest, first: Brain) -> Iterator[RunFolder]:
     """Start a run in a folder that holds none, and keep its lock."""
-    # A lock file without run.json is our own start, killed before it was complete.
-    leftovers = (version_name(1), MAZE) if (path / LOCK).exists() else ()
-    _require_room(path, manifest, leftovers)
-    with reporting_os_errors("create", path):
-        path.mkdir(parents=True, exist_ok=True)
-    with locked(path):
-        _require_room(path, manifest, leftovers)
-        write_brain(first, path / version_name(1))
-        if isinstance(manifest.settings.arena, DrawnMaze):
-            write_atomically(path / MAZE, maze_text(manifest.settings.arena))
-        write_atomically(path / MANIFEST, manifest.text(Lineage()))
+    files = {version_name(1): content_of(first)} | _maze_file(manifest)
+    with RUN.creating(path, files):
+        for name, content in files.items():
+            write_atomically(path / name, content)
+        manifest = replace(manifest, first_digest=digest_of(files[version_name(1)]))
+        write_atomically(path / RUN.header, manifest.text(Lineage()))
         yield RunFolder(path)
 
 
 @contextmanager
 def opening(path: Path) -> Iterator[RunFolder]:
     """Take the lock of a run that exists."""
-    Manifest.read(path)  # So that no lock file is left in a folder that is not a run.
-    with locked(path):
+    with RUN.opening(path):
         yield RunFolder(path)
 
 
-def _require_room(path: Path, manifest: Manifest, leftovers: tuple[str, ...]) -> None:
-    if (path / MANIFEST).exists():
-        raise FastbrainError(f"{path} already holds a run; resume it, or choose another folder")
-    ours = {HISTORY, LOG, *DIAGRAMS, *([MAZE] if isinstance(manifest.settings.arena, DrawnMaze) else [])}
-    with reporting_os_errors("use", path):
-        for file in path.iterdir() if path.exists() else ():
-            if file.name not in leftovers and (file.name in ours or version_of(file) is not None):
-                raise FastbrainError(
-                    f"{path} holds {file.name}, which a run would replace; choose another folder"
-                )
-
-
-def update_manifest(run: RunFolder, lineage: Lineage, **changes: int | bool | None) -> None:
-    run.manifest = replace(run.manifest, **changes)  # type: ignore[arg-type]
-    write_atomically(run.path / MANIFEST, run.manifest.text(lineage))
+def update_manifest(run: RunFolder, lineage: Lineage, **changes: Any) -> None:
+    run.manifest = replace(run.manifest, **changes)
+    write_atomically(run.path / RUN.header, run.manifest.text(lineage))
 
 
 def thin(run: RunFolder) -> None:
-    """Delete the log and every brain that is neither the champion nor needed to repeat the run."""
-    run.champion()  # Nothing goes unless what stays can be read.
-    kept = {None, run.lineage.champion, 1 if run.manifest.started_from else None}
-    update_manifest(run, run.lineage, thinned=True)
+    """Delete the log, and each brain that the run wrote but for the champion and one that it was given."""
+    run.require_history()
+    run.brain(run.champion)  # Nothing goes unless what stays can be read.
+    kept = {run.file_of(run.champion).name, version_name(1) if run.manifest.settings.start else None}
     with reporting_os_errors("thin", run.path):
-        for file in run.path.iterdir():
-            if file.name == LOG or version_of(file) not in kept:
-                file.unlink()
+        for file in [run.path / LOG, *run.path.glob(LEFTOVER_PATTERN)]:
+            remove(file)
+        for version in range(run.lineage.current.version, 0, -1):
+            file = run.path / version_name(version)
+            if file.name not in kept and file.is_file() and not (size_of(file) and run.is_edited(version)):
+                remove(file)
+    update_manifest(run, run.lineage, thinned=True)  # Last, since a full disk has room only now.
+
+
+def thinned_files(manifest: Manifest, records: Iterable[Record], champion: Brain) -> dict[str, bytes]:
+    """What `thin` would leave of a run that was never saved, less its diagram."""
+    records, content = list(records), content_of(champion)
+    lineage, digest = reduce(Lineage.after, records, Lineage()), digest_of(content)
+    columns = history.columns_for(lineage.last)
+    entries = (
+        history.Entry(row, None, digest if row.version == lineage.champion else None) for row in records
+    )
+    return _maze_file(manifest) | {
+        version_name(lineage.champion): content,
+        HISTORY: "".join([history.header(columns), *(entry.text(columns) for entry in entries)]).encode(),
+        RUN.header: replace(manifest, thinned=True).text(lineage).encode(),
+    }
+
+
+def _maze_file(manifest: Manifest) -> dict[str, bytes]:
+    return {MAZE: text.encode()} if (text := manifest.settings.arena.text) else {}
 
 
 class RunWriter:
     """Appends generations to a locked run."""
 
-    def __init__(self, folder: Path, log: BinaryIO, rows: BinaryIO) -> None:
-        self._folder, self._log, self._rows = folder, log, rows
+    def __init__(self, run: RunFolder, log: BinaryIO, rows: BinaryIO) -> None:
+        self._folder, self._log, self._rows = run.path, log, rows
+        self._columns, self._versions = history.columns_for(run.lineage.last), VersionWriter(run.path)
+        self._log_bytes, self._waiting, self._due = log.tell(), list[str](), 0.0
 
-    def log(self, text: str) -> None:
-        with reporting_os_errors("write", self._folder / LOG):
-            _append(self._log, text)
+    def log(self, text: bytes) -> None:
+        _append(self._log, text)
+        self._log_bytes += len(text)
 
-    def commit(self, record: Record, brain: Brain) -> None:
-        path = self._folder / version_name(record.version)
-        if record.changes_brain or not _link(self._folder / version_name(record.version - 1), path):
-            write_brain(brain, path)
-        sync_folder(self._folder)
-        with reporting_os_errors("write", self._folder / LOG):
-            os.fsync(self._log.fileno())
-        with reporting_os_errors("write", self._folder / HISTORY):
-            _append(self._rows, history.row_text(record, self._log.tell()))
-            os.fsync(self._rows.fileno())
+    def save(self, record: Record, brain: Brain) -> None:
+        digest = self._versions.save(record.version, brain)
+        self._waiting.append(history.Entry(record, self._log_bytes, digest).text(self._columns))
+
+    def commit_if_due(self) -> None:
+        if time.monotonic() >= self._due:
+            self.commit()
+
+    def commit(self) -> None:
+        rows, self._waiting = "".join(self._waiting), []
+        if rows:
+            sync_folder(self._folder)
+            _append(self._log, b"", sync=True)
+            _append(self._rows, rows.encode(), sync=True)
+            self._due = time.monotonic() + COMMIT_SECONDS
+
+
+def _append(file: BinaryIO, content: bytes, *, sync: bool = False) -> None:
+    with reporting_os_errors("write", file.name):
+        _write_all(file, content)
+        if sync:
+            os.fsync(file.fileno())
+
+
+def _write_all(file: BinaryIO, content: bytes) -> None:
+    """Unbuffered, so that `tail -f` sees it now and closing the file has nothing left to fail on."""
+    while content:
+        content = content[file.write(content) :]
 
 
 @contextmanager
-def appending(run: RunFolder) -> Iterator[RunWriter]:
-    """Cut the run back to its last committed generation, and open it for more."""
-    log_bytes = history_bytes = 0
-    for row in history.read_rows(run.path / HISTORY):
-        log_bytes, history_bytes = row.log_bytes, row.history_bytes
-    uncommitted = [
-        file for file in run.path.iterdir() if (version_of(file) or 0) > run.lineage.current.version
-    ]
-    start_anew = "`fastbrain evolve --from` can start a new run from one of its brains"
-    if not _log_is_whole(run.path / LOG, log_bytes):
-        raise FastbrainError(f"{run.path / LOG} is missing, cut short or changed; {start_anew}")
-    if run.lacks_rows:
-        # Evolving again restores every row and brain, but only with the program that evolved them.
-        if run.manifest.program_version != __version__:
-            raise FastbrainError(f"{run.path / HISTORY} lacks rows for saved brains; {start_anew}")
-        update_manifest(run, run.lineage, drawn_at=None)
+def appending(run: RunFolder, **changes: Any) -> Iterator[RunWriter]:
+    """Cut the log and the history back to the last committed generation, and open the run for more."""
+    if run.damage:
+        run.require_history()
+    log_bytes = reduce(lambda _, entry: entry.log_bytes or 0, run.entries(), 0)
+    with reporting_os_errors("write", run.path):
+        _mend_log(run.path / LOG, log_bytes)
+        _mend_versions(run)
+        for file in run.path.glob(LEFTOVER_PATTERN):
+            file.unlink()
+    columns = history.columns_for(run.lineage.last)
+    rows = (entry.text(columns) for entry in run.entries())
+    write_atomically(run.path / HISTORY, chain([history.header(columns)], rows))
+    run.manifest = run.manifest.evolving_from(run.lineage.generations + 1)
+    update_manifest(run, run.lineage, **changes, **{"drawn_at": None} if run.lacks_rows else {})
 
     with ExitStack() as files:
         with reporting_os_errors("write", run.path):
-            for file in [*uncommitted, *run.path.glob(LEFTOVER_PATTERN)]:
-                file.unlink()
-            log, rows = (
+            log, table = (
                 files.enter_context((run.path / name).open("ab", buffering=0)) for name in (LOG, HISTORY)
             )
             log.seek(log.truncate(log_bytes))
-            rows.truncate(history_bytes)
-            if history_bytes == 0:
-                _append(rows, history.HEADER)
-        yield RunWriter(run.path, log, rows)
+        writer = RunWriter(run, log, table)
+        try:
+            yield writer
+        except BaseException:
+            with suppress(FastbrainError):  # The first failure is the one to report.
+                writer.commit()
+            raise
+        writer.commit()
 
 
-def _log_is_whole(path: Path, committed: int) -> bool:
-    """Its committed part must end as a verdict does."""
-    with suppress(FileNotFoundError), path.open("rb") as log:
-        log.seek(max(committed - 2, 0))
-        return committed == 0 or log.read(2) == b"\n\n"
-    return committed == 0
+def _mend_log(path: Path, committed: int) -> None:
+    """Give it back its line ends. Its committed part must then end as a verdict does."""
+    if not committed:
+        return
+    with suppress(FileNotFoundError):
+        with path.open("rb") as log:
+            is_converted = b"\r" in log.read(1000)
+        if is_converted:
+            write_atomically(path, _lines_of(path))
+        with path.open("rb") as log:
+            log.seek(max(committed - 2, 0))
+            if log.read(2) == b"\n\n":
+                return
+    raise FastbrainError(
+        f"{path} is missing, cut short or changed; rename {HISTORY}, and `resume` will rebuild both"
+    )
 
 
-def _append(file: BinaryIO, text: str) -> None:
-    """Unbuffered, so that `tail -f` sees it now and closing the file has nothing left to fail on."""
-    rest = text.encode()
-    while rest:
-        rest = rest[file.write(rest) :]
+def _lines_of(path: Path) -> Iterator[str]:
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        yield from file
 
 
-def _link(existing: Path, new: Path) -> bool:
-    with suppress(OSError):  # This file system has no hard links, or the file has too many.
-        os.link(existing, new)
-        return True
-    return False
+def _mend_versions(run: RunFolder) -> None:
+    """Refill the copies that a power cut emptied, and part the small files that format 1 linked."""
+    for version in range(1, run.lineage.current.version + 1):
+        path = run.path / version_name(version)
+        with suppress(FileNotFoundError):
+            status = path.stat()
+            if not status.st_size or (status.st_nlink > 1 and status.st_size <= SHARED_ABOVE_BYTES):
+                write_atomically(path, run.file_of(version).read_bytes())

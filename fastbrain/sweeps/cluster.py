@@ -9,7 +9,7 @@ from typing import Any
 
 from fastbrain.base.errors import FastbrainError
 from fastbrain.sweeps.dispatch import dispatch
-from fastbrain.sweeps.grid import Job, Output
+from fastbrain.sweeps.jobs import Job, Output
 from fastbrain.version import __version__
 
 _CONNECT_SECONDS = 5

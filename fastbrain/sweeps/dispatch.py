@@ -5,7 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from itertools import islice
 
 from fastbrain.base.errors import FastbrainError
-from fastbrain.sweeps.grid import Job, Output, run_job
+from fastbrain.sweeps.jobs import Job, Output, run_job
 
 Unfinished = list[Job]
 

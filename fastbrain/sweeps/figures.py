@@ -1,63 +1,52 @@
-"""A sweep's summary as a table and a plot."""
+"""A sweep's summary as two plots."""
 
 import math
-from collections.abc import Iterator
+from collections import defaultdict
 from itertools import cycle
+from statistics import median
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentFormatter
+from matplotlib.axis import Axis
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLocator, PercentFormatter
 
 from fastbrain.base.words import short_count
-from fastbrain.sweeps.folder import csv_line
-from fastbrain.sweeps.summary import Estimate, Summary, estimate
+from fastbrain.evolution.rules import as_typed
+from fastbrain.sweeps.summary import Group, Summary
 from fastbrain.views.plots import COLOURS, figure_bytes, styled_figure
 
-_LINE_STYLES = {"standard": "-", "classic": "--"}
+FINISHED, OUTCOME = "finished.png", "outcome.png"
+
+_LINE_STYLES = ("-", "--", ":", "-.")
 _EARLIEST = 1e-3  # A logarithmic axis has no zero.
+_MOST_IN_A_LEGEND = 20
 
 
-def table_text(summary: Summary) -> str:
-    rows = [("Rules", "Nodes", "Finished", "Median generations (95%)", "Median seconds (95%)")]
-    for (rules, nodes), setting in summary.items():
-        failed = f", {setting.failed} failed" if setting.failed else ""
-        finished = f"{setting.finished} of {len(setting.generations)}{failed}"
-        generations, seconds = estimate(setting.generations), estimate(setting.seconds)
-        rows.append((rules, f"{nodes:,}", finished, _in_words(generations, 0), _in_words(seconds, 1)))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+def figures(summary: Summary) -> dict[str, bytes]:
+    return {FINISHED: _finished(summary)} | _outcome(summary)
 
 
-def table_csv(summary: Summary) -> Iterator[str]:
-    measures = [f"{measure}_{part}" for measure in ("generations", "seconds") for part in Estimate._fields]
-    yield csv_line(["rules", "nodes", "runs", "finished", "failed", *measures])
-    for (rules, nodes), setting in summary.items():
-        counts = len(setting.generations), setting.finished, setting.failed
-        estimates = [*estimate(setting.generations), *estimate(setting.seconds)]
-        yield csv_line([rules, nodes, *counts, *(value and round(value, 4) for value in estimates)])
-
-
-def plot(summary: Summary) -> bytes:
-    settings = summary.values()
-    colours = dict(zip(sorted({nodes for _, nodes in summary}), cycle(COLOURS)))
+def _finished(summary: Summary) -> bytes:
+    """The share of runs finished. A line's style tells its rule set, and its colour the rest."""
+    groups, others = summary.groups, [name for name in summary.varied if name != "rules"]
+    colours = dict(zip(dict.fromkeys(group.label(others) for group in groups), cycle(COLOURS)))
+    styles = dict(zip(dict.fromkeys(group.axes["rules"] for group in groups), cycle(_LINE_STYLES)))
     with styled_figure(10.5, 4.4) as figure:
         by_generation, by_time = figure.subplots(1, 2, sharey=True)
-        for axes, curves in (
-            (by_generation, [(setting.generations, setting.most_generations) for setting in settings]),
-            (by_time, [(setting.seconds, setting.most_seconds) for setting in settings]),
-        ):
-            start = min(max(min(*values, end), _EARLIEST) for values, end in curves) / 1.5
-            for (rules, nodes), (values, end) in zip(summary, curves, strict=True):
-                corners = _staircase(values, start, end)
-                axes.step(*corners, where="post", color=colours[nodes], linestyle=_LINE_STYLES[rules])
-            _logarithmic(axes)
+        for axes, time in ((by_generation, "generations"), (by_time, "seconds")):
+            start = max(min(row[time] for group in groups for row in group.rows), _EARLIEST) / 1.5
+            for group in groups:
+                corners = _staircase(group.to_finish(time), start, max(row[time] for row in group.rows))
+                look = {"color": colours[group.label(others)], "linestyle": styles[group.axes["rules"]]}
+                axes.step(*corners, where="post", **look)
+            axes.set_xscale("log")
+            _plain_ticks(axes.xaxis)
         by_generation.set(xlabel="Generations", ylabel="Runs finished", ylim=(-0.02, 1.02))
         by_generation.yaxis.set_major_formatter(PercentFormatter(1))
         by_time.set(xlabel="Seconds, on one core")
-        labels = [
-            f"{rules}, {short_count(nodes)} nodes ({setting.finished} of {len(setting.seconds)})"
-            for (rules, nodes), setting in summary.items()
-        ]
-        figure.legend(by_generation.lines, labels, loc="outside right center")
+        names = list(dict.fromkeys(["rules", "nodes", *others]))
+        labels = [f"{group.label(names)} ({group.finished} of {len(group.rows)})" for group in groups]
+        if len(labels) <= _MOST_IN_A_LEGEND:
+            figure.legend(by_generation.lines, labels, loc="outside right center")
         return figure_bytes(figure)
 
 
@@ -68,18 +57,68 @@ def _staircase(values: list[float], start: float, end: float) -> tuple[list[floa
     return [start, *finishes, max(end, start)], [*shares, shares[-1]]
 
 
-def _logarithmic(axes: Axes) -> None:
-    axes.set_xscale("log")
-    low, high = axes.get_xlim()
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 300 else (1,)))
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
-    axes.xaxis.set_minor_formatter(NullFormatter())
+def _outcome(summary: Summary) -> dict[str, bytes]:
+    """Every run against the first thing that was varied, with a line of medians for each of the rest."""
+    axis, *others = summary.varied or ["nodes"]
+    values = list(dict.fromkeys(group.axes[axis] for group in summary.groups))
+    is_scale = all(type(value) in (int, float) for value in values)
+    values = sorted(values) if is_scale else values
+    places = [
+        math.log10(value) if axis == "nodes" else value if is_scale else index
+        for index, value in enumerate(values)
+    ]
+    series = defaultdict(list)
+    for group in sorted(summary.groups, key=lambda group: values.index(group.axes[axis])):
+        series[group.label(others or ["rules"])].append((places[values.index(group.axes[axis])], group))
+
+    with styled_figure(10.5, 4.4) as figure:
+        panels = generations, found = figure.subplots(1, 2, sharex=True)
+        span = (places[-1] - places[0]) or 1
+        for index, ((name, points), colour) in enumerate(zip(series.items(), cycle(COLOURS))):
+            shift = span * 0.05 * ((index + 0.5) / len(series) - 0.5)  # So that no series hides another.
+            _draw_series(
+                generations, found, [(place + shift, group) for place, group in points], name, colour
+            )
+        generations.set(
+            yscale="log", ylabel="Generations", title="To finish (\N{WHITE UP-POINTING TRIANGLE} unfinished)"
+        )
+        _plain_ticks(generations.yaxis)
+        found.set(ylabel="Fresh mazes won", ylim=(-0.04, 1.04), title="The final brain")
+        found.yaxis.set_major_formatter(PercentFormatter(1))
+        names = [
+            short_count(value) if axis == "nodes" else value if axis == "maze" else as_typed(value)
+            for value in values
+        ]
+        for panel in panels:
+            panel.set(
+                xlabel="Neurons" if axis == "nodes" else axis,
+                xlim=(places[0] - span / 12, places[-1] + span / 12),
+            )
+            panel.set_xticks(places[:: -(-len(places) // 10)], names[:: -(-len(places) // 10)])
+            panel.xaxis.set_minor_locator(NullLocator())
+        if len(series) <= _MOST_IN_A_LEGEND:
+            figure.legend(loc="outside right center", title="Median, and each run")
+        return {OUTCOME: figure_bytes(figure), OUTCOME.replace(".png", ".svg"): figure_bytes(figure, "svg")}
 
 
-def _in_words(value: Estimate, decimals: int) -> str:
-    def number(amount: float) -> str:
-        return f"{amount:,.{decimals}f}" if math.isfinite(amount) else "not reached"
+def _draw_series(
+    generations: Axes, found: Axes, points: list[tuple[float, Group]], name: str, colour: str
+) -> None:
+    places, groups = zip(*points, strict=True)
+    generations.plot(
+        places, [median(group.to_finish("generations")) for group in groups], "-_", color=colour, ms=14
+    )
+    found.plot(places, [group.median("found") for group in groups], "-_", color=colour, ms=14, label=name)
+    runs = [(place, row) for place, group in points for row in group.rows if not row["error"]]
+    for complete, look in ((True, {"marker": "o", "ms": 4}), (False, {"marker": "^", "fillstyle": "none"})):
+        chosen = [(place, row) for place, row in runs if row["complete"] == complete]
+        for panel, column in ((generations, "generations"), (found, "found")):
+            across, up = [place for place, _ in chosen], [row[column] for _, row in chosen]
+            panel.plot(across, up, linestyle="", color=colour, alpha=0.55, **look)
 
-    if value.low is None or value.high is None or math.isinf(value.low):
-        return number(value.median)
-    return f"{number(value.median)} ({number(value.low)} to {number(value.high)})"
+
+def _plain_ticks(axis: Axis) -> None:
+    low, high = axis.get_view_interval()
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
+    axis.set_minor_formatter(NullFormatter())

@@ -1,137 +1,83 @@
-"""What a sweep runs, and what each run gives back."""
+"""What a sweep is asked to run."""
 
 import hashlib
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 
-from fastbrain.api.runs import evolve
 from fastbrain.base.errors import FastbrainError
+from fastbrain.base.limits import MAX_SWEEP_RUNS, MAX_SWEEP_SETTINGS
 from fastbrain.base.words import counted, short_count
+from fastbrain.evolution.rules import RULE_SETS, Rules, Value, as_typed
+from fastbrain.evolution.settings import Settings
 from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.exam import warm_up
-from fastbrain.storage import history, native_format
-from fastbrain.storage.maze_file import maze_text
-from fastbrain.version import __version__
-from fastbrain.worlds.walls import DrawnMaze
 
 _LONGEST_NAME = 120
-
-
-@dataclass(frozen=True, slots=True)
-class Row:
-    """A row of results.csv."""
-
-    nodes: int
-    rules: str
-    seed: int
-    complete: bool = False
-    generations: int = 0
-    seconds: float = 0.0
-    exam_found: int | None = None
-    exam_mazes: int | None = None
-    circuit: int | None = None
-    connections: int | None = None
-    version: str = __version__
-    error: str | None = None
-
-
-@dataclass(frozen=True)
-class Job:
-    nodes: int
-    rules: str
-    seed: int
-    generations: int
-    arena: Arena
-    version: str
-
-    @property
-    def name(self) -> str:
-        return run_name(self.rules, self.nodes, self.seed)
-
-    def failure(self, error: BaseException | str) -> "Output":
-        cause = error if isinstance(error, str) else f"{type(error).__name__}: {error}"
-        return Output(Row(self.nodes, self.rules, self.seed, error=" ".join(cause.split())), {})
-
-
-@dataclass(frozen=True)
-class Output:
-    """Files travel as text, so that workers need no shared disk."""
-
-    row: Row
-    files: dict[str, str]
 
 
 @dataclass(frozen=True)
 class Grid:
     nodes: tuple[int, ...]
-    rules: tuple[str, ...]
+    rules: tuple[str | Rules, ...]
+    values: Mapping[str, tuple[Value, ...]]  # For each rule that is swept.
+    arenas: tuple[Arena, ...]
     seeds: int
     generations: int
-    arena: Arena
+
+    def __post_init__(self) -> None:
+        if len(self) > MAX_SWEEP_RUNS or len(self) > MAX_SWEEP_SETTINGS * self.seeds:
+            raise FastbrainError(
+                f"a sweep has at most {MAX_SWEEP_RUNS:,} runs, of {MAX_SWEEP_SETTINGS:,} settings"
+            )
+        list(self.settings(RULE_SETS))  # Values that are each allowed may not go together.
 
     def __len__(self) -> int:
-        return len(self.nodes) * len(self.rules) * self.seeds
+        return self.seeds * math.prod(map(len, (self.nodes, self.rules, self.arenas, *self.values.values())))
 
-    def jobs(self) -> Iterator[Job]:
-        """Seed by seed, so that a sweep stopped halfway has something of every setting."""
-        for seed in range(1, self.seeds + 1):
-            for rules, nodes in product(self.rules, self.nodes):
-                yield Job(nodes, rules, seed, self.generations, self.arena, __version__)
+    def settings(self, rule_sets: Mapping[str, Rules]) -> Iterator[Settings]:
+        """With seed 0. `rule_sets` says what each name stands for."""
+        combinations = product(*self.values.values())
+        for rules, arena, nodes, values in product(self.rules, self.arenas, self.nodes, combinations):
+            base = rule_sets[rules] if isinstance(rules, str) else rules
+            yield Settings(
+                nodes, 0, base.changed(dict(zip(self.values, values, strict=True))), arena, self.generations
+            )
 
-    def settings(self) -> dict[str, object]:
-        """Equal for two sweeps exactly when they run the same things."""
-        maze = (
-            f"file-{_digest(maze_text(self.arena))}" if isinstance(self.arena, DrawnMaze) else self.arena.name
-        )
-        return {
-            "nodes": sorted(self.nodes),
-            "rules": sorted(self.rules),
-            "seeds": self.seeds,
-            "generations": self.generations,
-            "maze": maze,
-        }
-
-    def folder_name(self) -> str:
-        nodes, rules = "+".join(map(short_count, sorted(self.nodes))), "+".join(sorted(self.rules))
-        name = f"sweep-{nodes}-{rules}-{self.seeds}seeds-{self.generations}gen-{self.settings()['maze']}"
+    def folder_name(self, seeds: str = "") -> str:
+        """Without the count of seeds, or a rule's values, so that more of either find the same folder."""
+        nodes, rules = "+".join(map(short_count, sorted(self.nodes))), "+".join(sorted(self._rule_names))
+        mazes = "+".join(sorted(map(_short_name, self.arenas)))
+        name = safe_name("-".join(["sweep", nodes, rules, *sorted(self.values)]))
+        name += f"{seeds}-{self.generations}gen-{mazes}"
         return name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}-{_digest(name)}"
 
     def describe(self) -> str:
-        return (
-            f"{counted(len(self), 'run')} {self.arena.description}, "
-            f"of at most {counted(self.generations, 'generation')}\n"
-            f"  nodes  {'; '.join(f'{nodes:,}' for nodes in self.nodes)}\n"
-            f"  rules  {'; '.join(self.rules)}\n"
-            f"  seeds  1 to {self.seeds:,}"
+        axes = {
+            "nodes": [f"{nodes:,}" for nodes in self.nodes],
+            "rules": self._rule_names,
+            **{name: list(map(as_typed, values)) for name, values in self.values.items()},
+            "seeds": [f"1 to {self.seeds:,}"],
+        }
+        places = " and ".join(arena.description for arena in self.arenas)
+        heading = (
+            f"{counted(len(self), 'run')} {places}, of at most {counted(self.generations, 'generation')}"
         )
+        return "\n".join([heading, *(f"  {name}  {'; '.join(values)}" for name, values in axes.items())])
+
+    @property
+    def _rule_names(self) -> list[str]:
+        return [rules if isinstance(rules, str) else rules.name for rules in self.rules]
 
 
-def run_name(rules: str, nodes: int, seed: int) -> str:
-    return f"{rules}-{nodes}-seed{seed}"
+def safe_name(text: str) -> str:
+    """Fit for a folder on any system."""
+    return "".join(each if each.isascii() and (each.isalnum() or each in "-+=._") else "_" for each in text)
 
 
-def run_job(job: Job) -> Output:
-    """Runs on a worker. A failure of the run becomes its row."""
-    if job.version != __version__:  # A worker may join a cluster after the first check.
-        raise FastbrainError(f"a worker has fastbrain {__version__}, but this is {job.version}")
-    try:
-        warm_up(job.arena)
-        result = evolve(
-            job.nodes, seed=job.seed, rules=job.rules, generations=job.generations, maze=job.arena, threads=1
-        )
-    except Exception as error:
-        return job.failure(error)
-    last, champion = result.history[-1], result.history[max(result.lineage.champion - 2, 0)]
-    row = Row(
-        job.nodes, job.rules, job.seed, result.complete, result.generations, round(result.seconds, 3),
-        last.exam_found, last.exam_mazes, champion.circuit, result.brain.connections,
-    )  # fmt: skip
-    files = {
-        "mouse.brain": "".join(native_format.write(result.brain)),
-        "history.csv": history.HEADER + "".join(map(history.row_text, result.history)),
-    }
-    return Output(row, files)
+def _short_name(arena: Arena) -> str:
+    name = f"file-{_digest(arena.text)}" if arena.text else arena.name
+    return "-".join([name, *[str(arena.smell)] * (arena.smell != arena.usual_smell), *arena.numb])
 
 
 def _digest(text: str) -> str:

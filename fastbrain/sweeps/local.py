@@ -12,7 +12,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from fastbrain.sweeps.dispatch import Unfinished, dispatch
-from fastbrain.sweeps.grid import Job, Output
+from fastbrain.sweeps.jobs import Job, Output
 
 _MOST_WORKERS = 61 if sys.platform == "win32" else sys.maxsize  # Windows waits on at most 63 handles.
 

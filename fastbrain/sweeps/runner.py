@@ -1,33 +1,157 @@
 """A sweep from start to finish."""
 
-from collections.abc import Callable, Generator, Iterable
-from contextlib import closing
+import tempfile
+from collections.abc import Callable, Generator, Iterable, Mapping
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
 
+from fastbrain.api.brains import OnProgress
+from fastbrain.api.subjects import MazeLike, Numb, open_arena
 from fastbrain.base.atomic import write_atomically
-from fastbrain.sweeps.folder import SweepFolder
-from fastbrain.sweeps.grid import Job, Output, Row
-from fastbrain.sweeps.summary import Summary, summarise
-
-PLOT, SUMMARY = "finished.png", "summary.csv"
+from fastbrain.base.cores import usable_cores
+from fastbrain.base.errors import FastbrainError, require_listener, shown, whole_in_range
+from fastbrain.base.limits import DEFAULT_GENERATIONS, MAX_SWEEP_RUNS, MAX_THREADS
+from fastbrain.base.notices import notices
+from fastbrain.base.words import counted
+from fastbrain.evolution.rules import RULES, Rules, Value, rule_name, rules_named
+from fastbrain.evolution.settings import Settings
+from fastbrain.simulation.exam import warm_up
+from fastbrain.storage.places import RUNS, PathLike, resolved
+from fastbrain.sweeps.folder import SUMMARY, SweepFolder
+from fastbrain.sweeps.grid import Grid
+from fastbrain.sweeps.jobs import Job, Output, Row
+from fastbrain.sweeps.summary import Summary
 
 Backend = Callable[[Iterable[Job]], Generator[Output, None, None]]
 
 
-def run_missing(folder: SweepFolder, backend: Backend) -> Generator[Row, None, None]:
-    """Run what an opened folder lacks, and save each result before yielding its row."""
-    folder.write_results(row for row in folder.rows() if not row.error)
+class Rows(list[Row]):
+    """A dict for each run in the folder, as `pandas.DataFrame` takes them."""
+
+    folder: Path | None
+    summary: Summary
+
+
+def sweep(
+    nodes: int | Iterable[int],
+    seeds: int,
+    *,
+    rules: str | Rules | Iterable[str | Rules] = "standard",
+    set: Mapping[str, Value | Iterable[Value]] | None = None,
+    until: float | None = None,
+    generations: int = DEFAULT_GENERATIONS,
+    maze: MazeLike | Iterable[MazeLike] = "open",
+    smell: str | None = None,
+    numb: Numb = None,
+    out: PathLike | Literal[True] | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    on_progress: OnProgress | None = None,
+) -> Rows:
+    """Evolve seeds 1 to `seeds` at every combination of settings. A run that fails has its cause in `error`.
+
+    Args:
+        nodes: A size, or a list of them. So too for `rules` and `maze`, which are as for `evolve`.
+        set: For any rule, a value or a list of them.
+        out: A folder to keep the runs, tables and plots in; or True for one in runs/, named after the
+            settings. Only the runs that it lacks are done.
+        workers: Local processes. By default, one for each usable core.
+        scheduler: The address of a Dask cluster to use instead.
+        on_progress: Called after each run, with the runs done and their total.
+    """
+    require_listener("on_progress", on_progress)
+    if not isinstance(set, Mapping | None):
+        raise FastbrainError(f"the rules to set must map names to values, unlike {shown(set)}")
+    values = {rule_name(name): axis for name, axis in (set or {}).items()} | (
+        {} if until is None else {"until": until}
+    )
+    grid = Grid(
+        _axis("nodes", nodes, lambda size: Settings(size, 0).nodes),
+        _axis("rules", rules, lambda each: each if isinstance(each, Rules) else rules_named(each).name),
+        {name: _axis(name, axis, partial(RULES[name].checked, name)) for name, axis in values.items()},
+        _axis("maze", maze, partial(open_arena, smell=smell, numb=numb)),
+        whole_in_range("the number of seeds", seeds, 1, MAX_SWEEP_RUNS),
+        generations,
+    )
+    with ExitStack() as stack:
+        if out is None:
+            path = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        else:
+            path = _default_folder(grid) if out is True else resolved(out, "the sweep's folder")
+        folder = SweepFolder(path, grid)
+        backend = _local(grid, workers) if scheduler is None else _remote(grid, workers, scheduler, stack)
+        stack.enter_context(folder.opened())
+        _run_missing(folder, backend, on_progress or (lambda *_: None))
+
+        results = list(folder.rows())
+        rows = Rows(row for _, row in results)
+        rows.folder, rows.summary = None if out is None else path, Summary(folder.plan, results)
+        if out is not None:
+            from fastbrain.sweeps.figures import figures  # Here, so that the runs do not wait for matplotlib.
+
+            folder.write_results(rows)
+            for name, content in {SUMMARY: rows.summary.csv().encode(), **figures(rows.summary)}.items():
+                write_atomically(path / name, content)
+    return rows
+
+
+def _axis(name: str, given: Any, checked: Callable[[Any], Any]) -> tuple[Any, ...]:
+    is_list = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
+    if not (axis := tuple(dict.fromkeys(map(checked, given if is_list else [given])))):
+        raise FastbrainError(f"the list for {name} is empty")
+    return axis
+
+
+def _default_folder(grid: Grid) -> Path:
+    """Format 1 put the count of seeds in the name too."""
+    older = RUNS / grid.folder_name(f"-{grid.seeds}seeds")
+    return older if older.exists() else RUNS / grid.folder_name()
+
+
+def _local(grid: Grid, workers: int | None) -> Backend:
+    from fastbrain.sweeps.local import run_locally
+
+    workers = whole_in_range(
+        "the number of workers", usable_cores() if workers is None else workers, 1, MAX_THREADS
+    )
+    for arena in grid.arenas:
+        warm_up(arena)  # One compile here, in place of one in every worker.
+    return partial(run_locally, workers=min(workers, len(grid)))
+
+
+def _remote(grid: Grid, workers: int | None, address: str, stack: ExitStack) -> Backend:
+    from fastbrain.sweeps.cluster import connected
+
+    if workers is not None:
+        raise FastbrainError("workers counts local processes, so it does not go with a scheduler")
+    if not isinstance(address, str):
+        raise FastbrainError(f"a scheduler's address must be text, not {shown(address)}")
+    if not all(arena.is_built_in or arena.text for arena in grid.arenas):
+        raise FastbrainError("a world of your own can be swept only on this machine")
+    cluster = stack.enter_context(connected(address))
+    notices.info(
+        f"The cluster has {counted(cluster.workers, 'worker')}" + "; waiting for one" * (not cluster.workers)
+    )
+    return cluster.run
+
+
+def _run_missing(folder: SweepFolder, backend: Backend, on_progress: OnProgress) -> None:
+    total = len(folder.grid)
+    done = total - sum(1 for _ in folder.missing())
+    for line in folder.grid.describe().splitlines():
+        notices.info(line)
+    notices.info(f"  into   {folder.path}" + (f", which has {done:,} of them" if done else ""))
+    folder.write_results(row for _, row in folder.rows() if not row["error"])
+    on_progress(done, total)
+    if done == total:
+        return
     with closing(backend(folder.missing())) as outputs:
-        for output in outputs:
-            folder.save(output)
-            yield output.row
-
-
-def conclude(folder: SweepFolder) -> Summary:
-    """Put results.csv in order, and write the table and the plot."""
-    from fastbrain.sweeps import figures  # Here, so that the runs do not wait for matplotlib.
-
-    folder.write_results(folder.rows())
-    summary = summarise(folder.rows())
-    write_atomically(folder.path / SUMMARY, figures.table_csv(summary))
-    write_atomically(folder.path / PLOT, figures.plot(summary))
-    return summary
+        for done, output in enumerate(outputs, done + 1):  # noqa: B020
+            row = folder.save(output)
+            state = "finished" if row["complete"] else "unfinished"
+            ended = f"{state} after {counted(row['generations'], 'generation')}"
+            outcome = f"failed: {row['error']}" if row["error"] else f"{ended}, {row['seconds']:.1f} s"
+            notices.info(f"[{done}/{total}] {output.name}: {outcome}")
+            on_progress(done, total)

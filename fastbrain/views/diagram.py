@@ -11,7 +11,7 @@ from typing import NamedTuple
 import graphviz
 
 from fastbrain import model
-from fastbrain.analysis.graph import shortest_routes
+from fastbrain.analysis.routes import shortest_routes
 from fastbrain.base.words import counted
 from fastbrain.brain import Brain
 from fastbrain.views import layout, theme
@@ -159,7 +159,8 @@ def _caption(brain: Brain, selection: Selection, notes: Sequence[str], weighted:
         ("➞", theme.INK, dark), ("→", theme.FAINT, "no measured cost" if weighted else "other connection")
     )
 
-    title = f"{counted(brain.nodes, 'neuron')}, with a circuit of {selection.circuit_size:,}"
+    circuit = f"a circuit of {selection.circuit_size:,} ({selection.hidden_size:,} hidden)"
+    title = f"{counted(brain.nodes, 'neuron')}, with {circuit}"
     lines = [*notes]
     if selection.off_path:
         lines.append(

@@ -4,6 +4,8 @@ from fastbrain import model
 from fastbrain.analysis.explanation import Explanation
 from fastbrain.analysis.knockout import falls_short
 from fastbrain.base.words import counted, mazes_won, percent_down
+from fastbrain.simulation.exam import Score
+from fastbrain.views.captions import exam_note, sample_note
 from fastbrain.views.diagram import Diagram, diagram_of
 
 _MOST_LISTED = 40
@@ -22,11 +24,11 @@ def minimal_diagram(study: Explanation) -> Diagram:
     importance: dict[tuple[int, int], float] = {}
     for cut in reversed(study.minimal_cuts):  # A repeated connection keeps its highest cost.
         importance[cut.source, cut.target] = cut.cost / highest if cut.cost > 0 else 0.0
-    score = study.comparison["minimal"]
+    score = study.exams[1] if study.exams else study.comparison["minimal"]
     title = "Partly pruned brain" if study.partial else "Minimal brain"
     notes = [
         f"{title}: {study.minimal.connections:,} of {counted(study.brain.connections, 'connection')}",
-        f"A sample, not the exam: {mazes_won(score.found, score.mazes, study.arena.description)}",
+        exam_note(score.found, score.mazes, study.arena) if study.exams else sample_note(score, study.arena),
     ]
     return diagram_of(study.minimal, notes, everything=True, importance=importance)
 
@@ -57,7 +59,7 @@ def _minimal(study: Explanation) -> list[str]:
         whole, minimal = study.exams
         won = mazes_won(minimal.found, minimal.mazes, study.arena.description)
         return [*lines, f"  Exam: {won}; the whole brain won {whole.found:,}"]
-    if falls_short(study.comparison["minimal"], study.comparison["brain"], 2):
+    if _falls_short(study):
         return [
             *lines,
             "  It kept up on the samples that pruned it, but does measurably worse on fresh mazes",
@@ -108,4 +110,23 @@ def explanation_facts(study: Explanation) -> dict[str, object]:
         "seed": study.seed,
         "essential_connections": [[cut.source, cut.target] for cut in study.essential],
         "routes": list(study.routes.values()),
+        "maze": study.arena.description,
+        "baseline": _figures(study.baseline),
+        "cuts": [
+            {"source": cut.source, "target": cut.target, "essential": cut.essential} | _figures(cut.score)
+            for cut in study.cuts
+        ],
+        "exam": study.exams and dict(zip(("brain", "minimal"), map(_figures, study.exams), strict=True)),
+        "minimal_falls_short": _falls_short(study),
+        "comparison": {name: _figures(score) for name, score in study.comparison.items()},
     }
+
+
+def _figures(score: Score) -> dict[str, object]:
+    return {
+        name: getattr(score, name) for name in ("mazes", "found", "mean_score", "mean_ticks", "mean_moves")
+    }
+
+
+def _falls_short(study: Explanation) -> bool:
+    return falls_short(study.comparison["minimal"], study.comparison["brain"], 2)

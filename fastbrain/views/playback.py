@@ -28,7 +28,7 @@ def boards(take: Take, least_ticks_per_frame: int, most_frames: int) -> Iterator
         for step in frame.steps:
             ground[step] = Tile.TRAIL
         board = ground.copy()
-        board[take.start], board[take.cheese] = Tile.START, Tile.CHEESE
+        board[take.start], board[*zip(*take.cheeses, strict=True)] = Tile.START, Tile.CHEESE
         board[frame.mouse] = Tile.MOUSE
         yield frame, board
 
@@ -48,6 +48,6 @@ def headline(take: Take, frame: Frame) -> str:
         return f"Maze {take.number}: {so_far}"
     if take.score is None:
         return f"Maze {take.number}: too slow to film beyond {so_far}"
-    if frame.mouse == take.cheese:
+    if frame.mouse in take.cheeses:
         return f"Maze {take.number}: found the cheese in {so_far}"
     return f"Maze {take.number}: missed the cheese after {so_far}, scoring {take.score:.0f}"

@@ -8,16 +8,17 @@ import jinja2
 import numpy as np
 
 from fastbrain.base.errors import FastbrainError
-from fastbrain.base.words import command_line, counted
+from fastbrain.base.words import counted
+from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Record
-from fastbrain.evolution.rules import RULE_SETS
-from fastbrain.storage.run_folder import MAZE, RunFolder, version_name
+from fastbrain.simulation.arena import Arena
+from fastbrain.storage.run_folder import RunFolder
 from fastbrain.views import charts
 from fastbrain.views.animation import animate
+from fastbrain.views.captions import recipe, search_facts
 from fastbrain.views.diagram import circuit_graph, diagram_of
 from fastbrain.views.render import render_each
 from fastbrain.views.selection import Selection
-from fastbrain.worlds.walls import DrawnMaze
 
 _MOST_SLIDES = 300
 _MOST_NEURONS_IN_A_SLIDE = 30
@@ -30,9 +31,9 @@ class Slide:
     picture: str
 
 
-def report_html(run: RunFolder, notes: Sequence[str]) -> str:
+def report_html(run: RunFolder, champion: Brain, arena: Arena, notes: Sequence[str]) -> str:
     """`notes` say how the run went, as in its diagram's caption."""
-    settings, champion = run.manifest.settings, run.champion()
+    settings = run.manifest.settings
     history = [record for record in run.records() if record.generation <= run.lineage.generations]
     wins = [record for record in history if record.mutant_won]
     pictures: dict[str, object] = {}
@@ -40,12 +41,14 @@ def report_html(run: RunFolder, notes: Sequence[str]) -> str:
         pictures["learning_curve"] = _data_uri(_SVG, charts.learning_curve(history))
         pictures["ticks"] = _data_uri(_SVG, charts.ticks_chart(history))
         pictures["circuit_size"] = _data_uri(_SVG, charts.circuit_chart(history))
-    saved_wins = [] if run.manifest.thinned else _spread(wins)
+    saved_wins = (
+        [] if run.manifest.thinned else _spread([win for win in wins if run.file_of(win.version).exists()])
+    )
     circuits = [Selection.of(run.brain(win.version), most=_MOST_NEURONS_IN_A_SLIDE) for win in saved_wins]
     try:
         pictures["diagram"] = _data_uri(_SVG, diagram_of(champion, notes).svg().encode())
-        pictures["animation"] = _data_uri("image/gif", animate(champion, settings.arena, settings.seed, 3))
         pictures["slides"] = _slides(saved_wins, circuits)
+        pictures["animation"] = _data_uri("image/gif", animate(champion, arena, settings.seed, 3))
     except FastbrainError as error:
         pictures["drawing_error"] = str(error)
 
@@ -58,8 +61,9 @@ def report_html(run: RunFolder, notes: Sequence[str]) -> str:
         wins=len(wins),
         deaths=sum(record.outcome == "died_out" for record in history),
         thinned=run.manifest.thinned,
-        recipe=_recipe(run),
-        version=run.manifest.program_version,
+        search=search_facts(run.lineage, champion),
+        recipe=recipe(run),
+        version=" and then ".join(dict.fromkeys(stretch["fastbrain"] for stretch in run.manifest.stretches)),
         **pictures,
     )
 
@@ -82,28 +86,6 @@ def _slides(wins: list[Record], circuits: list[Selection]) -> list[Slide]:
         )
         for win, selection, picture in zip(wins, circuits, pictures, strict=True)
     ]
-
-
-def _recipe(run: RunFolder) -> str:
-    """The command that repeats the run or, for rules that no command names, the Python."""
-    manifest, settings = run.manifest, run.manifest.settings
-    generations = max(manifest.generation_limit, run.lineage.generations)
-    folder = run.path.resolve() if run.path.is_symlink() else run.path
-    maze = str(folder / MAZE) if isinstance(settings.arena, DrawnMaze) else settings.arena.name
-    start = str(folder / version_name(1)) if manifest.started_from else None
-    if RULE_SETS.get(settings.rules.name) != settings.rules:
-        return (
-            "from fastbrain import Rules, evolve\n"
-            f"rules = {settings.rules!r}\n"
-            f"evolve({settings.nodes}, seed={settings.seed}, rules=rules, "
-            f"generations={generations}, maze={maze!r}, start={start!r})"
-        )
-    return command_line(
-        "evolve",
-        *(("--from", start) if start else ("--nodes", settings.nodes)),
-        *("--seed", settings.seed, "--rules", settings.rules.name),
-        *("--maze", maze, "--generations", generations),
-    )
 
 
 def _data_uri(media_type: str, content: bytes) -> str:

@@ -18,6 +18,7 @@ class Selection:
     connections: Counter[tuple[int, int]]  # With the number of times that each is repeated.
     flow: dict[int, int]  # Low for a neuron near the sensors, high for one near the motors.
     circuit_size: int
+    hidden_size: int
     off_path: int  # Connected neurons left out for lying on no path from a sensor to a motor.
     too_far: int  # Neurons left out to keep the picture legible.
 
@@ -53,6 +54,7 @@ class Selection:
                 )
             ),
             paths.circuit_size,
+            paths.hidden_size,
             off_path,
             too_far,
         )

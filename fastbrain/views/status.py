@@ -1,13 +1,15 @@
 """The original's status line, verdict and closing lines, to the character."""
 
-from functools import lru_cache
-
 import numpy as np
+from numpy.typing import NDArray
 
 from fastbrain.base.words import percent_down
 from fastbrain.evolution.experiment import Generation
 from fastbrain.evolution.lineage import Record
 from fastbrain.evolution.trial import Rounds
+from fastbrain.views.printf import LineFormat
+
+Floats = NDArray[np.float64]
 
 STATUS_LINE = (
     "Won: %5.1f%% m=%03d m1=%03d m2=%03d Δ=%8.5f "
@@ -21,6 +23,7 @@ KEY = """\
   CM, EM    control and experimental (mutant) mice: mean score, then this round's
   1Δ 2Δ     each mutant's mean less the controls'"""
 
+_STATUS_FORMAT = LineFormat(STATUS_LINE)
 _WINNERS = {
     "control": "Control Group",
     "mutant1": "Experimental Mouse #1",
@@ -28,28 +31,21 @@ _WINNERS = {
 }
 
 
-@lru_cache(maxsize=1)  # The log and the terminal ask for the same text in turn.
-def text_of(event: Rounds | Generation) -> str:
+def text_of(event: Rounds | Generation) -> bytes:
+    """In UTF-8."""
     if isinstance(event, Rounds):
-        return status_lines(event)
-    return closing_lines(event.record) if event.record.outcome == "complete" else verdict_lines(event.record)
+        return _STATUS_FORMAT.lines(_figures(event.scores, event.means, event.moves))
+    lines = closing_lines if event.record.outcome == "complete" else verdict_lines
+    return lines(event.record).encode()
 
 
-def status_lines(rounds: Rounds) -> str:
-    means, scores, moves = rounds.means, rounds.scores, rounds.moves
-    won = (means[0] + means[1]) / 2
-    mice = [column for mouse in range(4) for column in (means[mouse], scores[mouse])]
-    columns = [
-        won,
-        moves[0],
-        moves[2],
-        moves[3],
-        abs(means[0] - means[1]),
-        *mice,
-        means[2] - won,
-        means[3] - won,
-    ]
-    return (STATUS_LINE * len(won)) % tuple(np.array(columns).T.ravel().tolist())
+def _figures(scores: Floats, means: Floats, moves: NDArray[np.int64]) -> Floats:
+    """A row for each field of the status line."""
+    figures = np.empty((15, scores.shape[1]))
+    figures[0] = won = (means[0] + means[1]) / 2
+    figures[1], figures[2:4], figures[4] = moves[0], moves[2:], abs(means[0] - means[1])
+    figures[5:13:2], figures[6:13:2], figures[13:] = means, scores, means[2:] - won
+    return figures
 
 
 def verdict_lines(record: Record) -> str:

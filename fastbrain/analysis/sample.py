@@ -1,0 +1,34 @@
+"""A quick measure of a brain on fresh mazes, where there is no exam result to give."""
+
+from itertools import count
+from typing import NamedTuple
+
+from fastbrain.base.streams import Purpose, Stream
+from fastbrain.brain import Brain
+from fastbrain.simulation.arena import BLOCK, Arena
+from fastbrain.simulation.exam import Exam, Score
+from fastbrain.simulation.structs import LARGE_WIRING
+from fastbrain.simulation.wiring import Wiring
+
+SAMPLE_MAZES = 4 * BLOCK
+
+# A slow brain plays fewer. The limit is in calls to the kernel, not seconds, so that it repeats exactly.
+_MOST_CALLS, _MOST_CALLS_IF_LARGE = 700, 50
+
+
+class Sample(NamedTuple):
+    """A brain beside the hand-wired brain of its size and kinds, in the same world."""
+
+    brain: Score
+    hand_wired: Score
+
+    @classmethod
+    def of(cls, brain: Brain, arena: Arena, seed: int) -> "Sample":
+        return cls(measure(brain, arena, seed), measure(brain.hand_wired(), arena, seed))
+
+
+def measure(brain: Brain, arena: Arena, seed: int = 0) -> Score:
+    wiring, calls = Wiring.of(brain), count()
+    most = _MOST_CALLS_IF_LARGE if len(wiring.neurons) > LARGE_WIRING else _MOST_CALLS
+    unseen = Stream(seed, (0, Purpose.EXAM))  # Generations count from 1.
+    return Exam(wiring, arena, unseen, SAMPLE_MAZES).sit_alone(lambda: next(calls) > most)

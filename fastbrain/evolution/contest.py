@@ -1,0 +1,46 @@
+"""A generation's mutants and their trial: a pure function of the control, the settings and two numbers."""
+
+from collections.abc import Generator
+from typing import NamedTuple
+
+from fastbrain.base.streams import Purpose, Stream
+from fastbrain.brain import Brain
+from fastbrain.evolution.edits import Mutant
+from fastbrain.evolution.mutation import LAWS
+from fastbrain.evolution.settings import Settings
+from fastbrain.evolution.trial import MUTANTS, Map, Rounds, Trial, run_trial
+from fastbrain.simulation.mouse import StopCheck
+from fastbrain.simulation.wiring import Wiring
+
+
+class Contest(NamedTuple):
+    mutants: dict[int, Mutant]  # By row in the trial.
+    trial: Trial
+
+
+class Control:
+    """A brain that defends its place, with what all its contests share."""
+
+    def __init__(self, brain: Brain, settings: Settings) -> None:
+        self.brain, self.wiring, self._settings = brain, Wiring.of(brain), settings
+        self._breed = LAWS[settings.rules.mutation].breeder(settings.rules, brain)
+
+    def contest(
+        self, generation: int, mutations: int, map_mice: Map, should_stop: StopCheck
+    ) -> Generator[Rounds, None, Contest]:
+        settings = self._settings
+        random = Stream(settings.seed, (generation, Purpose.MUTATION)).generator()
+        mutants = {row: self._breed(mutations, random) for row in MUTANTS}
+        wirings = [self.wiring, self.wiring, *(Wiring.of(mutant.brain) for mutant in mutants.values())]
+        stream = Stream(settings.seed, (generation, Purpose.TRIAL))
+        trial = yield from run_trial(wirings, settings.arena, settings.rules, stream, map_mice, should_stop)
+        return Contest(mutants, trial)
+
+    def played(self, generation: int, mutations: int, should_stop: StopCheck) -> tuple[list[Rounds], Contest]:
+        """The whole contest at once, on this thread."""
+        rounds, contest = [], self.contest(generation, mutations, map, should_stop)
+        while True:
+            try:
+                rounds.append(next(contest))
+            except StopIteration as end:
+                return rounds, end.value

@@ -1,0 +1,83 @@
+"""One run of a sweep. It travels as plain data, so that workers need no shared disk."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from fastbrain.analysis.sample import measure
+from fastbrain.api.runs import evolve
+from fastbrain.base.errors import FastbrainError
+from fastbrain.brain import Brain
+from fastbrain.evolution.settings import Settings
+from fastbrain.paths import Paths
+from fastbrain.simulation.exam import Score, warm_up
+from fastbrain.storage.manifest import Manifest
+from fastbrain.storage.run_writer import thinned_files
+from fastbrain.storage.versions import content_of
+from fastbrain.version import __version__
+from fastbrain.worlds.custom import World
+
+BRAIN = "mouse.brain"
+
+Row = dict[str, Any]
+
+# The columns that a run fills in, as they stand when it has failed.
+NO_RESULT: Row = {"complete": False, "generations": 0, "seconds": 0.0} | dict.fromkeys(
+    ("exam_found", "exam_mazes", "circuit", "connections", "version", "error", "score", "found", "hidden")
+)
+
+
+class Output(NamedTuple):
+    name: str
+    result: Row
+    files: dict[str, bytes]
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    settings: dict[str, Any]
+    world: World | None = None
+    version: str = __version__
+
+    def failure(self, error: BaseException | str) -> Output:
+        cause = error if isinstance(error, str) else f"{type(error).__name__}: {error}"
+        return self.output({"error": " ".join(cause.split())}, {})
+
+    def output(self, result: Row, files: dict[str, bytes]) -> Output:
+        settings = self.settings
+        which = {"nodes": settings["nodes"], "rules": settings["rules"]["name"], "seed": settings["seed"]}
+        return Output(self.name, which | NO_RESULT | {"version": self.version} | result, files)
+
+
+def run_job(job: Job) -> Output:
+    """Runs on a worker. A failure of the run becomes its row."""
+    if job.version != __version__:  # A worker may join a cluster after the first check.
+        raise FastbrainError(f"a worker has fastbrain {__version__}, but this is {job.version}")
+    try:
+        settings = Settings.from_dict(job.settings)
+        if settings.arena.is_playable:
+            warm_up(settings.arena)
+        arena = settings.arena
+        run = evolve(settings, maze=job.world, smell=arena.smell, numb=arena.numb, threads=1)
+        sample = run.sample.brain if run.sample else measure(run.brain, run.settings.arena, run.seed)
+    except Exception as error:
+        return job.failure(error)
+    last = run.history[-1]
+    result: Row = {"complete": run.complete, "generations": run.generations, "seconds": round(run.seconds, 3)}
+    result |= {"exam_found": last.exam_found, "exam_mazes": last.exam_mazes} | brain_columns(
+        run.brain, sample
+    )
+    return job.output(
+        result, thinned_files(Manifest(settings, 1), run.history, run.brain) | {BRAIN: content_of(run.brain)}
+    )
+
+
+def brain_columns(brain: Brain, sample: Score) -> Row:
+    paths, is_measured = Paths.of(brain), sample.mazes > 0
+    return {
+        "circuit": paths.circuit_size,
+        "connections": brain.connections,
+        "score": round(sample.mean_score, 4) if is_measured else None,
+        "found": round(sample.share_found, 6) if is_measured else None,
+        "hidden": paths.hidden_size,
+    }

@@ -1,0 +1,156 @@
+"""A world written by the user, and the checks that stand between it and the kernel."""
+
+import hashlib
+import threading
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastbrain.base.errors import FastbrainError, shown, whole_in_range
+from fastbrain.base.limits import MAX_MAZE_SIDE, MAX_MAZES
+from fastbrain.model import STRONGEST_SMELL
+from fastbrain.simulation.arena import UNSAVED, Arena, Mazes, Tickets
+from fastbrain.worlds.scents import UNREACHED, Scents
+
+_FINGERPRINT_MAZES = 8
+_BATCH = 16
+
+# Many maze libraries draw from a global generator, which is safe to seed only for one thread at a time.
+_ONE_AT_A_TIME = threading.RLock()
+
+
+class Maze(NamedTuple):
+    """What a `World` gives. Places are (row, column), from the top left."""
+
+    walls: ArrayLike  # Rows of cells, true or 1 for a wall. Beyond the edge is wall.
+    mouse: ArrayLike
+    cheeses: ArrayLike  # A place, or a list of them. Reaching any one wins.
+    smells: ArrayLike | None = None  # For each cell, its front, rear, left and right smell, from 0 to 27.
+
+
+class World(ABC):
+    """Subclass it, and pass an instance as `maze`."""
+
+    exam_size: int = 20_000
+
+    @abstractmethod
+    def maze(self, random: np.random.Generator) -> Maze:
+        """A maze that depends on nothing but `random`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CustomWorld(Arena):
+    """A saved run knows the world only by its title, and by a fingerprint of a few of its mazes."""
+
+    name = "custom"
+    is_built_in = False
+
+    title: str
+    fingerprint: str
+    exam_mazes: int
+    world: World | None = field(default=None, compare=False, metadata=UNSAVED)
+
+    @classmethod
+    def of(cls, world: World) -> "CustomWorld":
+        title = type(world).__name__
+        exam_mazes = whole_in_range(f"{title}.exam_size", world.exam_size, 20, MAX_MAZES // 1000)
+        fingerprint = _fingerprint(world)
+        if _fingerprint(world) != fingerprint:
+            raise FastbrainError(
+                f"{title} must draw only on the generator that it is given, or runs cannot repeat"
+            )
+        return cls(title=title, fingerprint=fingerprint, exam_mazes=exam_mazes, world=world)
+
+    @property
+    def place(self) -> str:
+        return f"in {self.title}"
+
+    @property
+    def label(self) -> str:
+        return self.title
+
+    @property
+    def exam_size(self) -> int:
+        return self.exam_mazes
+
+    @property
+    def batch_size(self) -> int:
+        return _BATCH
+
+    @property
+    def is_playable(self) -> bool:
+        return self.world is not None
+
+    def _mazes(self, tickets: Tickets) -> Mazes:
+        if self.world is None:
+            raise FastbrainError(f"this run needs its world, {self.title}: from Python, pass it as maze=")
+        mazes = [_checked_maze(self.world, ticket) for ticket in tickets.tolist()]
+        rows, columns = (np.max([maze.walls.shape for maze in mazes], axis=0) + 2).tolist()
+        walls, fields = np.ones((len(mazes), rows, columns), np.bool_), np.arange(len(mazes))
+        cheeses = np.empty((len(mazes), max(len(maze.cheeses) for maze in mazes)), np.int32)
+        for index, maze in enumerate(mazes):
+            walls[index, 1 : 1 + len(maze.walls), 1 : 1 + maze.walls.shape[1]] = maze.walls
+            cheeses[index] = np.resize((maze.cheeses + 1) @ (columns, 1), cheeses.shape[1])
+        starts = np.array([maze.mouse + 1 for maze in mazes]) @ (columns, 1)
+
+        scents = Scents.spread(walls.reshape(len(mazes), -1), (rows, columns), cheeses, self.smell)
+        if (scents.steps[fields, starts] == UNREACHED).any():
+            raise FastbrainError(f"{self.title} gave a maze with no path from the mouse to a cheese")
+        for smells, maze in zip(scents.smells.reshape(*walls.shape, 4), mazes, strict=True):
+            if maze.smells is not None:
+                smells[1 : 1 + len(maze.walls), 1 : 1 + maze.walls.shape[1]] = maze.smells
+        return scents.mazes(fields, starts)
+
+
+class _Checked(NamedTuple):
+    walls: NDArray[np.int64]
+    mouse: NDArray[np.int64]
+    cheeses: NDArray[np.int64]
+    smells: NDArray[np.int64] | None
+
+
+def _checked_maze(world: World, ticket: int) -> _Checked:
+    def refusal(cause: str) -> FastbrainError:
+        return FastbrainError(f"{type(world).__name__} gave {cause}")
+
+    def whole(what: str, value: Any, highest: int) -> NDArray[np.int64]:
+        try:
+            array = np.asarray(value)
+        except ValueError:
+            raise refusal(f"{what} in rows of unequal length") from None
+        if array.dtype.kind not in "biuf" or not array.size:
+            raise refusal(f"{what} as {shown(value)}, not as numbers")
+        if not 0 <= array.min() <= array.max() <= highest or (array.dtype.kind == "f" and (array % 1).any()):
+            raise refusal(f"{what} with a value that is not a whole number from 0 to {highest}")
+        return array.astype(np.int64)
+
+    with _ONE_AT_A_TIME:
+        given = world.maze(np.random.default_rng(ticket))
+        if not isinstance(given, tuple) or len(given) not in (3, 4):
+            raise refusal(f"{shown(given)}, not a fastbrain.Maze")
+        maze = Maze(*given)
+        walls, mouse = whole("walls", maze.walls, 1), whole("a mouse", maze.mouse, MAX_MAZE_SIDE)
+        cheeses = np.atleast_2d(whole("cheeses", maze.cheeses, MAX_MAZE_SIDE))
+        smells = None if maze.smells is None else whole("smells", maze.smells, STRONGEST_SMELL)
+
+    if walls.ndim != 2 or max(walls.shape) > MAX_MAZE_SIDE:
+        raise refusal(f"walls of shape {walls.shape}, not rows and columns up to {MAX_MAZE_SIDE}")
+    if mouse.shape != (2,) or cheeses.shape[1:] != (2,):
+        raise refusal("a mouse or a cheese that is not a (row, column)")
+    for what, (row, column) in [("a mouse", mouse), *(("a cheese", cheese) for cheese in cheeses)]:
+        if row >= len(walls) or column >= walls.shape[1] or walls[row, column]:
+            raise refusal(f"{what} at ({row}, {column}), which is in a wall or outside the maze")
+    if (cheeses == mouse).all(axis=1).any():
+        raise refusal("a mouse that starts on a cheese")
+    if smells is not None and smells.shape != (*walls.shape, 4):
+        raise refusal(f"smells of shape {smells.shape}, not {(*walls.shape, 4)}")
+    return _Checked(walls, mouse, cheeses, smells)
+
+
+def _fingerprint(world: World) -> str:
+    mazes = (_checked_maze(world, ticket) for ticket in range(_FINGERPRINT_MAZES))
+    parts = [None if part is None else part.tolist() for maze in mazes for part in maze]
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]

@@ -1,0 +1,134 @@
+"""A maze that the user drew. A mouse or cheese that it leaves out is drawn anew each time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fastbrain.base.errors import FastbrainError
+from fastbrain.base.jit import jit
+from fastbrain.base.limits import MAX_MAZE_SIDE
+from fastbrain.simulation.arena import BLOCK, UNSAVED, Arena, Mazes, Tickets
+from fastbrain.worlds.scents import UNREACHED, Cells, Scents, Walls
+from fastbrain.worlds.walls import LEAST_STEPS
+
+WALL, FLOOR, MOUSE, CHEESE = "#.MC"
+
+_CELLS_PER_BATCH = 600_000
+
+
+class _Plan(NamedTuple):
+    mouse: int | None
+    least_steps: int
+    only_scent: Scents | None  # If the cheese is marked.
+    places_for_cheese: Cells  # If not.
+
+
+@dataclass(frozen=True, kw_only=True)
+class DrawnMaze(Arena):
+    name = "file"
+    is_built_in = False
+
+    file: str = field(compare=False)
+    rows: Sequence[str] = field(repr=False)  # Equally long, with at most one mouse and any number of cheeses.
+    path: Path | None = field(default=None, compare=False, metadata=UNSAVED)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        vars(self).update(rows=tuple(self.rows))
+        cells, widths = "".join(self.rows), set(map(len, self.rows))
+        if (
+            not cells
+            or set(cells) - {WALL, FLOOR, MOUSE, CHEESE}
+            or cells.count(MOUSE) > 1
+            or len(widths) > 1
+        ):
+            raise FastbrainError("a maze's rows must be equally long, of # . and C, with at most one M")
+        if max(len(self.rows), *widths) > MAX_MAZE_SIDE:
+            raise FastbrainError(f"a maze has at most {MAX_MAZE_SIDE} x {MAX_MAZE_SIDE} cells")
+
+    @property
+    def place(self) -> str:
+        return f"in {self.file}"
+
+    @property
+    def label(self) -> str:
+        return self.file
+
+    @property
+    def source(self) -> Path | None:
+        return self.path
+
+    @property
+    def text(self) -> str:
+        return "".join(row + "\n" for row in self.rows)
+
+    @property
+    def batch_size(self) -> int:
+        return BLOCK if self.plan.only_scent else min(BLOCK, max(1, _CELLS_PER_BATCH // self._grid.size))
+
+    @cached_property
+    def plan(self) -> _Plan:
+        """Where mouse and cheese may start. Refuses a maze in which they cannot meet."""
+        mice, cheeses = (np.flatnonzero(self._grid == ord(mark)) for mark in (MOUSE, CHEESE))
+        mouse, anchors = int(mice[0]) if len(mice) else None, cheeses if len(cheeses) else mice
+        around = self._scents([anchors]) if len(anchors) else None
+        reach = around.steps[0] if around else _reach(self._walls[0], self._grid.shape[1], LEAST_STEPS)
+        if mouse and reach[mouse] == UNREACHED:
+            raise FastbrainError("no path leads between the mouse and the cheese")
+        if (least_steps := min(int(reach.max()), LEAST_STEPS)) == 0:
+            prisoner = "the cheese" if len(cheeses) else "the mouse"
+            raise FastbrainError(f"{prisoner} is walled in" if around else "no two open cells are connected")
+        far_enough = np.flatnonzero(reach >= least_steps).astype(np.int32)
+        return _Plan(mouse, least_steps, around if len(cheeses) else None, far_enough)
+
+    def distinct_starts(self, mazes: Mazes) -> set[tuple[int, int]]:
+        return set(zip(mazes.records["start"].tolist(), mazes.records["cheese"].tolist(), strict=True))
+
+    def _mazes(self, tickets: Tickets) -> Mazes:
+        mouse, least_steps, scents, places = self.plan
+        fields = np.zeros_like(tickets)
+        if scents is None:
+            cheeses, fields = np.unique(places[(tickets & 0xFFFFFFFF) % len(places)], return_inverse=True)
+            scents = self._scents(cheeses[:, None])
+        if mouse:
+            return scents.mazes(fields, np.full(len(tickets), mouse))
+        return scents.mazes(fields, scents.draw_starts(fields, least_steps, self._grid.size, tickets))
+
+    @cached_property
+    def _grid(self) -> Cells:
+        cells = np.frombuffer("".join(self.rows).encode(), np.uint8).reshape(len(self.rows), -1)
+        return np.pad(cells, 1, constant_values=ord(WALL)).astype(np.int32)
+
+    @cached_property
+    def _walls(self) -> Walls:
+        walls: Walls = self._grid.reshape(1, -1) == ord(WALL)
+        return walls
+
+    def _scents(self, cheeses: ArrayLike) -> Scents:
+        return Scents.spread(self._walls, (len(self._grid), self._grid.shape[1]), cheeses, self.smell)
+
+
+@jit
+def _reach(walls: Walls, stride: int, enough: int) -> Cells:
+    """For each open cell, the steps to the farthest cell that it is connected to, counted up to `enough`."""
+    farthest, seen_from = np.zeros(len(walls), np.int32), np.zeros(len(walls), np.int32)
+    queue, depth = np.empty(len(walls), np.int32), np.zeros(len(walls), np.int32)
+    for origin in range(len(walls)):
+        if walls[origin]:
+            continue
+        queue[0], seen_from[origin] = origin, origin
+        visited, reached = 0, 1
+        while visited < reached and depth[reached - 1] < enough:
+            for step in (-stride, stride, -1, 1):
+                ahead = queue[visited] + step
+                if not walls[ahead] and seen_from[ahead] != origin:
+                    queue[reached], depth[reached], seen_from[ahead] = ahead, depth[visited] + 1, origin
+                    reached += 1
+            visited += 1
+        farthest[origin] = depth[reached - 1]
+    return farthest

@@ -189,7 +189,7 @@ class Brain:
 
     def _repr_svg_(self) -> str:
         """Jupyter shows a brain as its diagram."""
-        from fastbrain.api.brains import draw
+        from fastbrain.api.pictures import draw
 
         return draw(self).svg()
 

@@ -95,13 +95,13 @@ cloudpickle.cloudpickle._make_function = lambda *_: os._exit(11)
 def test_a_run_whose_workers_died_is_sent_again(tmp_path, cli, cluster, deaths, error):
     fatal = f"""
 import os, pathlib
-from fastbrain.sweeps import grid
-def run_job(job, real=grid.run_job):
-    if job.seed == 2 and len(list(pathlib.Path().glob("*.died"))) < {deaths}:
+from fastbrain.sweeps import jobs
+def run_job(job, real=jobs.run_job):
+    if job.settings["seed"] == 2 and len(list(pathlib.Path().glob("*.died"))) < {deaths}:
         pathlib.Path(f"{{os.getpid()}}.died").touch()
         os._exit(9)
     return real(job)
-grid.run_job = run_job
+jobs.run_job = run_job
 """
     _, address, add_workers = cluster
     add_workers(deaths + 1, env=without_module(tmp_path, "sitecustomize", fatal))

@@ -17,7 +17,7 @@ from fastbrain.evolution.mutation import LAWS, draw_sites
 from fastbrain.evolution.verdict import judge
 from fastbrain.simulation import exam as exam_module
 from fastbrain.simulation.exam import Exam
-from fastbrain.simulation.mouse import Mouse
+from fastbrain.simulation.player import Player
 from fastbrain.simulation.structs import OUTCOME
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
@@ -170,7 +170,7 @@ def test_the_exam_equals_its_blocks_played_one_by_one():
     with Workers(3) as workers:
         list(exam.sit(workers))
     blocks = [
-        Mouse(circuit, exam._noise_seeds[block]).play(arena.mazes(exam._tickets_of(block)))
+        Player(circuit, exam._noise_seeds[block]).play(arena.mazes(exam._tickets_of(block)))
         for block in range(3)
     ]
     outcomes, score = np.concatenate(blocks), exam.score()

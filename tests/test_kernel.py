@@ -11,9 +11,9 @@ import pytest
 import fastbrain
 from fastbrain import Brain, Neuron
 from fastbrain.evolution.mutation import LAWS
-from fastbrain.simulation import mouse as mouse_module
+from fastbrain.simulation import player as player_module
 from fastbrain.simulation import wiring as wiring_module
-from fastbrain.simulation.mouse import Mouse
+from fastbrain.simulation.player import Player
 from fastbrain.simulation.structs import LARGE_WIRING
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.worlds.open_field import OpenField, open_mazes
@@ -67,7 +67,7 @@ def ground_and_start(arena, mazes, index):
 def twins(brain, seed, trims=False, **layout):
     """The kernel's mouse and the reference's, given the same noise."""
     noise = np.random.default_rng(seed).integers(4, brain.nodes, size=30_000)
-    mouse = Mouse(Wiring.of(brain, **layout), 0, trims=trims)
+    mouse = Player(Wiring.of(brain, **layout), 0, trims=trims)
     mouse.dictate_noise(noise)
     return mouse, ReferenceMouse(brain, noise.tolist())
 
@@ -99,7 +99,7 @@ def test_all_generated_traces_are_present():
 def test_trace_of_the_original(trace, stepping, trims):
     brain, expected = trace_brain(trace), trace["mazes"]
     mazes = open_mazes(*(np.array([maze[who] for maze in expected]) for who in ("mouse", "cheese")))
-    mouse = Mouse(Wiring.of(brain), 0, trims=trims)
+    mouse = Player(Wiring.of(brain), 0, trims=trims)
     mouse.dictate_noise(np.array([*islice(trace_noise(trace["noise_seed"], brain.nodes), 800 * len(mazes))]))
 
     for outcome, maze in zip(mouse.play(mazes), expected, strict=True):
@@ -144,7 +144,7 @@ def test_cutting_a_circuit_equals_cutting_its_brain(seed, stepping):
     brain = random_brain(seed, 60)
     kept = np.random.default_rng(seed).random(brain.connections) < 0.6
     noise = np.random.default_rng(seed).integers(4, 60, size=2400)
-    mouse = Mouse(Wiring.of(brain).with_connections(kept), 0)
+    mouse = Player(Wiring.of(brain).with_connections(kept), 0)
     mouse.dictate_noise(noise)
     reference = ReferenceMouse(brain.with_connections(kept), noise.tolist())
     assert_plays_like_reference(mouse, reference, OpenField(), OpenField().mazes(np.array([1, 5000, 99999])))
@@ -153,9 +153,9 @@ def test_cutting_a_circuit_equals_cutting_its_brain(seed, stepping):
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 def test_neither_budget_nor_batching_changes_a_result(shape, monkeypatch):
     wiring, tickets = Wiring.of(random_brain(3, **shape)), np.arange(12) * 7919
-    at_once = Mouse(wiring, 5).play(OpenField().mazes(tickets))
-    monkeypatch.setattr(mouse_module, "WORK_PER_CALL", 3)
-    mouse = Mouse(wiring, 5)
+    at_once = Player(wiring, 5).play(OpenField().mazes(tickets))
+    monkeypatch.setattr(player_module, "WORK_PER_CALL", 3)
+    mouse = Player(wiring, 5)
     in_pieces = [mouse.play(OpenField().mazes(piece)) for piece in np.split(tickets, [1, 5])]
     assert np.array_equal(np.concatenate(in_pieces), at_once)
 
@@ -163,7 +163,7 @@ def test_neither_budget_nor_batching_changes_a_result(shape, monkeypatch):
 def test_a_stamp_from_four_billion_ticks_ago_does_not_pass_for_a_new_one():
     """Each stamp starts at 0, as is the low half of the clock on the tick when this sensor first fires."""
     wiring, mazes = Wiring.of(wired(10**12, {7: (2,)})), open_mazes(np.array([[5, 29]]), np.array([[25, 8]]))
-    veteran, novice = Mouse(wiring, 1), Mouse(wiring, 1)
+    veteran, novice = Player(wiring, 1), Player(wiring, 1)
     veteran._mouse["now"] = 2**32 - 1
     mazes.records["tick_limit"] = 1
     for mouse in (veteran, novice):
@@ -197,7 +197,7 @@ def test_trimming_a_sprouted_brain_changes_no_outcome(parent, stepping):
     for seed in range(40):
         brain = sprouted(seed, [400, 3000, 30_000][seed % 3], parent)
         mazes = OpenField().mazes(np.random.default_rng(seed).integers(2**63, size=12))
-        quick, whole = (Mouse(Wiring.of(brain), seed, trims=trims) for trims in (True, False))
+        quick, whole = (Player(Wiring.of(brain), seed, trims=trims) for trims in (True, False))
         assert np.array_equal(quick.play(mazes), whole.play(mazes))
         trimmed += quick.work < whole.work
         if seed < 2:
@@ -210,7 +210,7 @@ def test_trimming_changes_no_outcome_of_sparse_random_brains():
     mazes = OpenField().mazes(np.arange(20) * 12_345)
     for seed in range(400):
         brain = random_brain(seed, [12, 30, 70, 200][seed % 4], degrees=(0, 2), self_loops=0.25)
-        quick, whole = (Mouse(Wiring.of(brain), seed, trims=trims) for trims in (True, False))
+        quick, whole = (Player(Wiring.of(brain), seed, trims=trims) for trims in (True, False))
         assert np.array_equal(quick.play(mazes), whole.play(mazes))
 
 
@@ -228,16 +228,16 @@ def test_the_kernel_stays_within_its_arrays(tmp_path):
 )
 def test_with_its_own_noise_and_prefetching_it_equals_the_reference(brain):
     wiring, mazes = Wiring.of(brain), OpenField().mazes(np.arange(3) * 7919)
-    source = Mouse(wiring, 9)  # The same seed with room for every event, to learn what they will be.
+    source = Player(wiring, 9)  # The same seed with room for every event, to learn what they will be.
     source._noise_slots, source._mouse["next_noise"] = np.empty(2400, np.uint32), 2400
     source.play(OpenField().mazes(np.zeros(1, np.int64)))
     reference = ReferenceMouse(brain, wiring.numbers_of(source._noise_slots).tolist())
-    assert_plays_like_reference(Mouse(wiring, 9), reference, OpenField(), mazes)
+    assert_plays_like_reference(Player(wiring, 9), reference, OpenField(), mazes)
 
 
 def noise_drawn(brain, refills):
     """The slots of the noise events that the kernel drew for itself, and the gaps between them."""
-    mouse, maze = Mouse(Wiring.of(brain), 11, trims=False), OpenField().mazes(np.zeros(1, np.int64))
+    mouse, maze = Player(Wiring.of(brain), 11, trims=False), OpenField().mazes(np.zeros(1, np.int64))
     slots, gaps = [], []
     for _ in range(refills):
         mouse._mouse["next_noise"] = len(mouse._noise_slots)

@@ -9,8 +9,8 @@ import pytest
 
 import fastbrain
 from fastbrain import model
+from fastbrain.api.subjects import open_arena
 from fastbrain.simulation import takes
-from fastbrain.storage.maze_file import open_arena
 from fastbrain.views.playback import boards
 
 

@@ -67,9 +67,7 @@ def test_rules_and_set_on_the_command_line(tmp_path, cli):
 
 
 def test_until_finishes_on_that_share_and_gives_the_true_figure(tmp_path):
-    runs = [
-        fastbrain.evolve(10**6, seed=1, until=0.6, threads=count, out=tmp_path / str(count)) for count in (1, 3)
-    ]
+    runs = [fastbrain.evolve(10**6, seed=1, until=0.6, threads=n, out=tmp_path / str(n)) for n in (1, 3)]
     last = runs[0].history[-1]
     assert runs[0].history == runs[1].history
     assert 0.6 * 256_036 <= last.exam_found < last.exam_mazes == 256_036

@@ -11,7 +11,7 @@ import fastbrain
 from fastbrain import FastbrainError, Maze, World
 from fastbrain.api.subjects import open_arena
 from fastbrain.base.streams import Stream
-from fastbrain.simulation.mouse import Mouse
+from fastbrain.simulation.player import Player
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.worlds.drawn import DrawnMaze
 from reference import Ground, ReferenceMouse
@@ -53,7 +53,7 @@ def test_the_kernel_equals_the_plain_model(maze, smell, numb):
     arena = open_arena(maze, smell, numb)
     for brain in (random_brain(3, 40, degrees=(0, 3)), fastbrain.design(300, seed=1)):
         noise = np.random.default_rng(0).integers(4, brain.nodes, size=60_000)
-        mouse, reference = Mouse(Wiring.of(brain), 0), ReferenceMouse(brain, noise.tolist())
+        mouse, reference = Player(Wiring.of(brain), 0), ReferenceMouse(brain, noise.tolist())
         mouse.dictate_noise(noise)
         mazes = arena.mazes(arena.draw_tickets(Stream(2), 4))
         for index, outcome in enumerate(mouse.play(mazes)):

@@ -15,7 +15,7 @@ from fastbrain.brain import Brain, Numbers
 from fastbrain.paths import Paths
 from fastbrain.simulation.arena import BLOCK, Arena
 from fastbrain.simulation.exam import Exam, Score, warm_up
-from fastbrain.simulation.mouse import StopCheck, after_seconds, never
+from fastbrain.simulation.player import StopCheck, after_seconds, never
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
 

@@ -11,7 +11,7 @@ from fastbrain.brain import Brain, Numbers
 from fastbrain.paths import Paths
 from fastbrain.simulation.arena import Arena
 from fastbrain.simulation.exam import Exam, Score
-from fastbrain.simulation.mouse import StopCheck
+from fastbrain.simulation.player import StopCheck
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
 

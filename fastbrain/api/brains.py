@@ -1,10 +1,10 @@
-"""Loading, saving, scoring and drawing a brain."""
+"""Loading, saving and scoring a brain."""
 
 from collections.abc import Callable
 
 from fastbrain.api.subjects import BrainLike, MazeLike, Numb, Subject
-from fastbrain.base.atomic import require_writable, write_atomically
-from fastbrain.base.errors import flag, one_of, require_listener, whole_in_range
+from fastbrain.base.atomic import write_atomically
+from fastbrain.base.errors import one_of, require_listener, whole_in_range
 from fastbrain.base.limits import DEFAULT_NODES, MAX_MAZES
 from fastbrain.base.notices import notices
 from fastbrain.base.streams import Purpose, Stream, seed_or_fresh
@@ -14,9 +14,6 @@ from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage.exports import FORMATS
 from fastbrain.storage.places import PathLike
-from fastbrain.storage.run_folder import DIAGRAMS
-from fastbrain.views.diagram import Diagram, diagram_of
-from fastbrain.views.render import require_picture_suffix
 
 OnProgress = Callable[[float, float], None]
 
@@ -71,22 +68,3 @@ def test(
 
 
 test.__test__ = False  # type: ignore[attr-defined]  # Or pytest would collect it from users' modules.
-
-
-def draw(brain: BrainLike, path: PathLike | None = None, *, everything: bool = False) -> Diagram:
-    """The diagram of the neurons on a path from a sensor to a motor or, with `everything`, of all.
-
-    It is also saved, if given a path that ends in .png, .svg or .gv.
-    """
-    subject, everything = Subject(brain), flag("everything", everything)
-    if path is not None:
-        path = subject.beside(path)
-        require_picture_suffix(path)
-        if subject.run and path.name in DIAGRAMS and path.parent.resolve() == subject.run.path.resolve():
-            require_writable(path)  # A run's own diagram may be drawn again.
-        else:
-            subject.output(path)
-    diagram = diagram_of(subject.brain, subject.notes(), everything=everything)
-    if path is not None:
-        diagram.save(path)
-    return diagram

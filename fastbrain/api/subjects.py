@@ -12,7 +12,7 @@ from fastbrain.base.notices import notices
 from fastbrain.brain import Brain
 from fastbrain.evolution.contest import Control
 from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.mouse import never
+from fastbrain.simulation.player import never
 from fastbrain.storage.brain_file import read_brain
 from fastbrain.storage.folders import RUN, require_replaceable
 from fastbrain.storage.manifest import Manifest

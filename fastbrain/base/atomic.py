@@ -93,11 +93,11 @@ def _replace(temporary: Path, destination: Path) -> None:
     temporary.unlink()
 
 
-def open_when_free(path: Path, mode: Literal["ab", "r+b"]) -> BinaryIO:
+def open_when_free(path: Path, mode: Literal["ab", "r+b"], buffering: int = -1) -> BinaryIO:
     """Open for writing. On Windows a spreadsheet forbids that while it shows the file, so wait for it."""
     for attempt in count():
         with suppress(PermissionError):
-            return path.open(mode)
+            return path.open(mode, buffering)
         if not _is_held_open(path):
             break
         if attempt == 0:
@@ -105,7 +105,7 @@ def open_when_free(path: Path, mode: Literal["ab", "r+b"]) -> BinaryIO:
                 "Waiting for another program to close %s", printable(str(path))
             )
         time.sleep(_PAUSES_FOR_A_READER[-1])
-    return path.open(mode)
+    return path.open(mode, buffering)
 
 
 def _is_held_open(path: Path) -> bool:

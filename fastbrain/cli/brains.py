@@ -1,4 +1,4 @@
-"""test, draw, design and export."""
+"""test, design and export."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -48,25 +48,6 @@ def test(as_json: bool, **arguments: Any) -> None:
     )
     facts = {name: value for name, value in asdict(score).items() if value is not None}
     answer(text, facts, as_json)
-
-
-@click.command()
-@options.brain
-@click.option(
-    "--out", type=options.PATH, metavar="FILE", help=".png, .svg or .gv.  [default: BRAIN's name + .png]"
-)
-@click.option("--all", "everything", is_flag=True, help="Show every connected neuron.")
-@options.as_json
-def draw(brain: Path, out: Path | None, everything: bool, as_json: bool) -> None:
-    """Draw the neurons on a path from a sensor to a motor.
-
-    \b
-    Example:
-      fastbrain draw runs/latest --all --out whole.svg
-    """
-    out = out or Path(f"{brain.absolute().name}.png")
-    fastbrain.draw(brain, out, everything=everything)
-    answer(f"Wrote {out}", {"out": str(out)}, as_json)
 
 
 @click.command()

@@ -6,6 +6,7 @@ import sys
 import click
 
 from fastbrain.base.errors import FastbrainError
+from fastbrain.base.words import printable
 from fastbrain.cli import brains, insight, runs, sweep
 from fastbrain.cli.output import notice
 from fastbrain.cli.process import EXIT_FAILURE, EXIT_USAGE
@@ -41,8 +42,8 @@ def fastbrain() -> None:
 
 for _command in (
     *(runs.evolve, runs.resume, runs.thin, runs.rules),
-    *(brains.test, brains.draw, brains.design, brains.export),
-    *(insight.watch, insight.explain, insight.report),
+    *(brains.test, brains.design, brains.export),
+    *(insight.draw, insight.watch, insight.explain, insight.report),
     sweep.sweep,
 ):
     fastbrain.add_command(_command)
@@ -88,5 +89,5 @@ def dispatch() -> int:
 
 
 def _fail(cause: str, code: int) -> int:
-    notice("Error: " + "".join(character if character.isprintable() else "?" for character in cause))
+    notice(f"Error: {printable(cause)}")
     return code

@@ -1,4 +1,4 @@
-"""watch, explain and report."""
+"""draw, watch, explain and report."""
 
 from contextlib import nullcontext
 from pathlib import Path
@@ -11,6 +11,25 @@ from fastbrain.base import limits
 from fastbrain.base.progress import progress_bar, staged_progress_bar
 from fastbrain.cli import options
 from fastbrain.cli.output import answer
+
+
+@click.command()
+@options.brain
+@click.option(
+    "--out", type=options.PATH, metavar="FILE", help=".png, .svg or .gv.  [default: BRAIN's name + .png]"
+)
+@click.option("--all", "everything", is_flag=True, help="Show every connected neuron.")
+@options.as_json
+def draw(brain: Path, out: Path | None, everything: bool, as_json: bool) -> None:
+    """Draw the neurons on a path from a sensor to a motor.
+
+    \b
+    Example:
+      fastbrain draw runs/latest --all --out whole.svg
+    """
+    out = out or Path(f"{brain.absolute().name}.png")
+    fastbrain.draw(brain, out, everything=everything)
+    answer(f"Wrote {out}", {"out": str(out)}, as_json)
 
 
 @click.command()

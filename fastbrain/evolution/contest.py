@@ -9,7 +9,7 @@ from fastbrain.evolution.edits import Mutant
 from fastbrain.evolution.mutation import LAWS
 from fastbrain.evolution.settings import Settings
 from fastbrain.evolution.trial import MUTANTS, Map, Rounds, Trial, run_trial
-from fastbrain.simulation.mouse import StopCheck
+from fastbrain.simulation.player import StopCheck
 from fastbrain.simulation.wiring import Wiring
 
 

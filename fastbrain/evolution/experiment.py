@@ -16,7 +16,7 @@ from fastbrain.evolution.verdict import judge
 from fastbrain.evolution.withering import withered
 from fastbrain.paths import Paths
 from fastbrain.simulation.exam import Exam, ExamProgress, warm_up
-from fastbrain.simulation.mouse import StopCheck
+from fastbrain.simulation.player import StopCheck
 from fastbrain.simulation.workers import Workers
 
 _WINNERS: dict[int | None, Winner] = {None: "control", 2: "mutant1", 3: "mutant2"}

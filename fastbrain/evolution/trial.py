@@ -13,7 +13,7 @@ from fastbrain.base.streams import Stream
 from fastbrain.evolution.rules import Rules
 from fastbrain.model import FULL_SCORE
 from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.mouse import Mouse, StopCheck
+from fastbrain.simulation.player import Player, StopCheck
 from fastbrain.simulation.structs import OUTCOME, Structs
 from fastbrain.simulation.wiring import Wiring
 
@@ -66,7 +66,7 @@ def run_trial(
     should_stop: StopCheck,
 ) -> Generator[Rounds, None, Trial]:
     random = stream.generator()
-    mice = list(map(Mouse, wirings, _draw(random, len(MICE)).tolist()))
+    mice = list(map(Player, wirings, _draw(random, len(MICE)).tolist()))
     longest = min(
         _LONGEST_BATCH, arena.batch_size, _CONNECTIONS_TIMES_ROUNDS_PER_BATCH // (len(wirings[0].edges) + 1)
     )

@@ -18,7 +18,7 @@ from fastbrain.base.streams import Purpose, Stream
 from fastbrain.brain import Brain, Numbers
 from fastbrain.model import FULL_SCORE
 from fastbrain.simulation.arena import BLOCK, Arena, Mazes, Tickets
-from fastbrain.simulation.mouse import Mouse, StopCheck, never
+from fastbrain.simulation.player import Player, StopCheck, never
 from fastbrain.simulation.structs import Structs
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
@@ -146,7 +146,7 @@ class Exam:
         return self.failed_at is not None
 
     def _work(self, should_stop: StopCheck) -> None:
-        mouse = Mouse(self._wiring, 0)
+        mouse = Player(self._wiring, 0)
         while not should_stop() and (block := self._claim()) is not None:
             mouse.restart(self._noise_seeds[block])
             position = block * BLOCK

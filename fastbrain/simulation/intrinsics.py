@@ -1,4 +1,4 @@
-"""Four things that LLVM can do on any processor, and numba has no word for."""
+"""Five things that LLVM can do on any processor, and numba has no word for."""
 
 from collections.abc import Callable
 from typing import Any
@@ -30,6 +30,16 @@ def high_product(_context: Any, left: Any, right: Any) -> tuple[Any, Callable[..
         return builder.trunc(builder.lshr(product, wide(64)), ir.IntType(64))
 
     return uint64(uint64, uint64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def leading_zeros(_context: Any, word: Any) -> tuple[Any, Callable[..., Any]]:
+    """Of a word that is not zero."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ctlz(arguments[0], ir.IntType(1)(1))
+
+    return uint64(uint64), generate
 
 
 @intrinsic  # type: ignore[untyped-decorator]

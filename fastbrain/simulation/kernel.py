@@ -17,12 +17,11 @@ from typing import Any
 
 import numpy as np
 from numba import int64, uint32, uint64
-from numba.cpython.unsafe.numbers import leading_zeros
 from numpy.typing import NDArray
 
 from fastbrain.base.jit import inlined, lean_jit, outlined
 from fastbrain.model import FULL_SCORE, LOWEST_SCORE
-from fastbrain.simulation.intrinsics import choose, seldom
+from fastbrain.simulation.intrinsics import choose, leading_zeros, seldom
 from fastbrain.simulation.noise import draw_noise, warm_cache
 from fastbrain.simulation.structs import (
     ALREADY_QUEUED,

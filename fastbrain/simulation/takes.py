@@ -11,7 +11,7 @@ from fastbrain.base.streams import Purpose, Stream
 from fastbrain.brain import Brain
 from fastbrain.model import MOTORS
 from fastbrain.simulation.arena import Arena, Mazes, Position
-from fastbrain.simulation.mouse import Mouse, StopCheck, never
+from fastbrain.simulation.player import Player, StopCheck, never
 from fastbrain.simulation.wiring import Wiring
 
 # A long maze has many millions of firings. After each so many, those that no frame would show are dropped.
@@ -75,17 +75,17 @@ class Camera:
         self._is_watched = np.zeros(len(self._wiring.neurons), np.bool_)
         self._is_watched[self._wiring.slots_of(np.array(list(watched)))] = True
         # Compiling happens here, so that it is not counted against a caller's time limit.
-        list(Mouse(Wiring.of(Brain.blank(9)), 0).film(arena.mazes(np.zeros(1, np.int64))))
+        list(Player(Wiring.of(Brain.blank(9)), 0).film(arena.mazes(np.zeros(1, np.int64))))
 
     def takes(self, count: int, should_stop: StopCheck = never) -> Iterator[Take]:
-        mouse = Mouse(self._wiring, self._stream.branch(Purpose.NOISE).word())
+        mouse = Player(self._wiring, self._stream.branch(Purpose.NOISE).word())
         for number in range(1, count + 1):
             maze = self._arena.mazes(self._arena.draw_tickets(self._stream.branch(Purpose.MAZES, number), 1))
             yield self._take(number, mouse, maze, should_stop)
             if should_stop():
                 return
 
-    def _take(self, number: int, mouse: Mouse, maze: Mazes, should_stop: StopCheck) -> Take:
+    def _take(self, number: int, mouse: Player, maze: Mazes, should_stop: StopCheck) -> Take:
         reels: list[NDArray[np.void]] = []
         outcomes: list[np.void] = []
         moves = held = 0

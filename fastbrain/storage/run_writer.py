@@ -14,7 +14,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from fastbrain.base.atomic import LEFTOVER_PATTERN, sync_folder, write_atomically
+from fastbrain.base.atomic import LEFTOVER_PATTERN, open_when_free, sync_folder, write_atomically
 from fastbrain.base.errors import FastbrainError, reporting_os_errors
 from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Lineage, Record
@@ -154,7 +154,8 @@ def appending(run: RunFolder, **changes: Any) -> Iterator[RunWriter]:
     with ExitStack() as files:
         with reporting_os_errors("write", run.path):
             log, table = (
-                files.enter_context((run.path / name).open("ab", buffering=0)) for name in (LOG, HISTORY)
+                files.enter_context(open_when_free(run.path / name, "ab", buffering=0))
+                for name in (LOG, HISTORY)
             )
             log.seek(log.truncate(log_bytes))
         writer = RunWriter(run, log, table)

@@ -9,7 +9,7 @@ from PIL import Image, ImageChops, ImageColor, ImageDraw
 
 from fastbrain.brain import Brain
 from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.mouse import after_seconds
+from fastbrain.simulation.player import after_seconds
 from fastbrain.simulation.takes import Camera, Frame, Take
 from fastbrain.views import theme
 from fastbrain.views.diagram import circuit_graph

@@ -33,7 +33,7 @@ def after_seconds(seconds: float) -> StopCheck:
     return lambda: time.monotonic() > deadline
 
 
-class Mouse:
+class Player:
     """Plays mazes with voltages carried over from one to the next. The wiring is never changed.
 
     With `trims`, neurons that can no longer change an outcome are left behind, and their voltages with them.

@@ -36,7 +36,11 @@ def test_thinning_changes_next_to_nothing_that_is_shown(tmp_path, monkeypatch):
         assert frame.moves == pytest.approx(true_frame.moves, abs=5)
         assert frame.fired == true_frame.fired
         assert (board != true_board).sum() <= 2
-    assert (frame.moves, frame.mouse, board.tolist()) == (true_frame.moves, whole.cheese, true_board.tolist())
+    assert (frame.moves, frame.mouse, board.tolist()) == (
+        true_frame.moves,
+        whole.cheeses[0],
+        true_board.tolist(),
+    )
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the peak is read as Linux reports it")

@@ -10,14 +10,16 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import FIRST_EXCEPTION, wait
 from dataclasses import dataclass, field
+from itertools import chain, takewhile
 
 import numpy as np
 
 from fastbrain.base.jit import lean_jit
-from fastbrain.base.streams import Purpose, Stream
+from fastbrain.base.streams import Stream
 from fastbrain.brain import Brain, Numbers
 from fastbrain.model import FULL_SCORE
-from fastbrain.simulation.arena import BLOCK, Arena, Mazes, Tickets
+from fastbrain.simulation.arena import Arena, Mazes
+from fastbrain.simulation.paper import Paper, maze_rows
 from fastbrain.simulation.player import Player, StopCheck, never
 from fastbrain.simulation.structs import Structs
 from fastbrain.simulation.wiring import Wiring
@@ -26,7 +28,7 @@ from fastbrain.simulation.workers import Workers
 _SCORE_UNITS = 10**9
 _PROGRESS_SECONDS = 0.1
 _HOPELESS_DEVIATIONS, _HOPELESS_MISSES = 5, 10
-_BLOCKS_PER_SHEET = 512  # Mazes are drawn a sheet at a time, and a whole exam fits on one.
+_BLOCKS_AHEAD = 16  # For each worker.
 
 
 @dataclass(frozen=True)
@@ -99,17 +101,9 @@ class Exam:
         self._wiring, self._arena, self._stream = wiring, arena, stream
         self._misses_allowed = misses_allowed
         self._started = time.perf_counter()
-        self._total = arena.exam_size if mazes is None else mazes
-        self._sheet = (
-            0,
-            arena.exam_tickets(stream.branch(Purpose.MAZES)) if mazes is None else self._draw_sheet(0),
-        )
+        self._paper = Paper(arena, stream, mazes)
+        self._total, self._unclaimed = self._paper.total, iter(self._paper.blocks)
         self._lock = threading.Lock()
-        self._block_count = -(-self._total // BLOCK)
-        self._noise_seeds = (
-            stream.branch(Purpose.NOISE).generator().bit_generator.random_raw(self._block_count)
-        )
-        self._unclaimed = iter(range(self._block_count))
         self.failed_at: int | None = None  # The maze, counted from 1, that was one miss too many.
         self._first_miss: int | None = None
         self._unjudged: dict[int, tuple[int, Numbers]] = {}  # By a batch's start: its length and its misses.
@@ -122,7 +116,7 @@ class Exam:
     def sit(self, workers: Workers, should_stop: StopCheck = never) -> Iterator[ExamProgress]:
         tasks = [
             workers.pool.submit(self._work, lambda: workers.stopped() or should_stop())
-            for _ in range(min(workers.count, self._block_count))
+            for _ in range(min(workers.count, len(self._paper.blocks)))
         ]
         while True:
             done, busy = wait(tasks, _PROGRESS_SECONDS, FIRST_EXCEPTION)
@@ -130,12 +124,27 @@ class Exam:
                 task.result()
             if not busy:
                 return
-            yield ExamProgress(self._played, self._total)
+            yield self.progress
+
+    def sit_for_rows(self, workers: Workers) -> Iterator[Structs]:
+        """Play every maze and yield a row for each, in order. The workers never get far ahead."""
+
+        def rows_of(block: int) -> list[Structs]:
+            batches = self._play(Player(self._wiring, 0), block, workers.stopped)
+            return [maze_rows(*batch) for batch in takewhile(lambda _: not workers.stopped(), batches)]
+
+        blocks, ahead = self._paper.blocks, _BLOCKS_AHEAD * workers.count
+        for first in blocks[::ahead]:
+            yield from chain.from_iterable(workers.pool.map(rows_of, blocks[first : first + ahead]))
 
     def sit_alone(self, should_stop: StopCheck) -> Score:
         """Play on this thread only."""
         self._work(should_stop)
         return self.score()
+
+    @property
+    def progress(self) -> ExamProgress:
+        return ExamProgress(self._played, self._total)
 
     @property
     def finished(self) -> bool:
@@ -148,29 +157,20 @@ class Exam:
     def _work(self, should_stop: StopCheck) -> None:
         mouse = Player(self._wiring, 0)
         while not should_stop() and (block := self._claim()) is not None:
-            mouse.restart(self._noise_seeds[block])
-            position = block * BLOCK
-            for mazes in self._arena.batches(self._tickets_of(block)):
-                outcomes = mouse.play(mazes, should_stop)
-                self._count(position, mazes, outcomes)
-                position += len(mazes)
+            for _ in self._play(mouse, block, should_stop):
                 if should_stop() or self.failed:
                     return
+
+    def _play(self, mouse: Player, block: int, stop: StopCheck) -> Iterator[tuple[int, Mazes, Structs]]:
+        mouse.restart(self._paper.noise_seeds[block])
+        for position, mazes in self._paper.batches(block):
+            outcomes = mouse.play(mazes, stop)
+            self._count(position, mazes, outcomes)
+            yield position, mazes, outcomes
 
     def _claim(self) -> int | None:
         with self._lock:
             return None if self.failed else next(self._unclaimed, None)
-
-    def _tickets_of(self, block: int) -> Tickets:
-        sheet, place = divmod(block, _BLOCKS_PER_SHEET)
-        held, tickets = self._sheet
-        if held != sheet:
-            self._sheet = _, tickets = sheet, self._draw_sheet(sheet)
-        return tickets[place * BLOCK : (place + 1) * BLOCK]
-
-    def _draw_sheet(self, sheet: int) -> Tickets:
-        count = min(_BLOCKS_PER_SHEET * BLOCK, self._total - sheet * _BLOCKS_PER_SHEET * BLOCK)
-        return self._arena.draw_tickets(self._stream.branch(Purpose.MAZES, sheet), count)
 
     def _count(self, position: int, mazes: Mazes, outcomes: Structs) -> None:
         missed, starts = np.empty(len(outcomes), np.int64), self._arena.distinct_starts(mazes)

@@ -132,7 +132,7 @@ def _skip_quiet_ticks(mouse: Struct, neurons: Structs, most: Any) -> Any:
 def _film(mouse: Struct, film: Structs | None, now: Any, slot: Any) -> None:
     if film is not None:
         event = film[mouse.filmed]
-        event.tick, event.slot, event.cell = now - mouse.entered_at, slot, mouse.cell
+        event.maze, event.tick, event.slot, event.cell = mouse.maze, now - mouse.entered_at, slot, mouse.cell
         mouse.filmed += 1
 
 

@@ -2,14 +2,15 @@
 
 import time
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
-from fastbrain.brain import Numbers
+from fastbrain.brain import Bytes, Numbers
 from fastbrain.simulation import kernel, structs
 from fastbrain.simulation.arena import Mazes
 from fastbrain.simulation.states import fresh_mouse
-from fastbrain.simulation.structs import Structs
+from fastbrain.simulation.structs import Slots, Structs
 from fastbrain.simulation.trimming import NEVER
 from fastbrain.simulation.wiring import Wiring
 
@@ -20,6 +21,7 @@ _NOISE_EVENTS = 2048
 _NOISE_EVENTS_IN_CACHE = 256
 _NOISE_EVENTS_WHEN_SKIPPING = 32
 _FILM_EVENTS = 4096
+_PROBE_READINGS = 65_536
 
 StopCheck = Callable[[], bool]
 
@@ -81,19 +83,28 @@ class Player:
         self._begin(mazes)
         outcomes, done = np.empty(len(mazes), structs.OUTCOME) if room is None else room, 0
         while done < len(mazes) and not should_stop():
-            done = self._advance(mazes, outcomes, None)
+            done = kernel.play(*self._arguments(mazes, outcomes, None))
         return outcomes[:done]
 
-    def film(self, maze: Mazes) -> Iterator[tuple[Structs, Structs]]:
-        """Play a single maze. Yields its firings a reel at a time; with the last comes its outcome."""
-        self._begin(maze)
-        outcomes = np.empty(1, structs.OUTCOME)
-        reel = np.empty(len(self._neurons) + _FILM_EVENTS, structs.FIRING_EVENT)
-        done = 0
-        while not done:
+    def film(self, mazes: Mazes) -> Iterator[tuple[Structs, Structs]]:
+        """Yields the firings a reel at a time, each with the outcomes so far. The next reel overwrites it."""
+        outcomes, reel, done = *self._begin_film(mazes), 0
+        while done < len(mazes):
             self._mouse["filmed"] = 0
-            done = self._advance(maze, outcomes, reel)
+            done = kernel.play(*self._arguments(mazes, outcomes, reel))
             yield reel[: self._mouse["filmed"]], outcomes[:done]
+
+    def probe(self, mazes: Mazes, slots: Slots) -> Iterator[tuple[Structs, Structs, Structs, Bytes]]:
+        """As `film`, and with each reel its ticks, and the voltages of these slots at the end of each."""
+        from fastbrain.simulation.probes import play_by_ticks
+
+        outcomes, reel, done = *self._begin_film(mazes), 0
+        ticks = np.empty(1 + _PROBE_READINGS // (1 + len(slots)), structs.TICK_END)
+        voltages = np.empty((len(ticks), len(slots)), np.uint8)
+        while done < len(mazes):
+            self._mouse["filmed"], arguments = 0, self._arguments(mazes, outcomes, reel)
+            done, count = play_by_ticks(arguments, self._mice, self._neurons, slots, ticks, voltages)
+            yield reel[: self._mouse["filmed"]], outcomes[:done], ticks[:count], voltages[:count]
 
     def voltages(self) -> dict[int, int]:
         """The present voltage of each simulated neuron."""
@@ -105,8 +116,13 @@ class Player:
         mouse["steps"], mouse["numb"] = (-stride, stride, -1, 1), mazes.numb
         mouse["maze"] = mouse["deadline"] = 0
 
-    def _advance(self, mazes: Mazes, outcomes: Structs, reel: Structs | None) -> int:
-        return kernel.play(
+    def _begin_film(self, mazes: Mazes) -> tuple[Structs, Structs]:
+        self._begin(mazes)
+        reel = np.empty(len(self._neurons) + _FILM_EVENTS, structs.FIRING_EVENT)
+        return np.empty(len(mazes), structs.OUTCOME), reel
+
+    def _arguments(self, mazes: Mazes, outcomes: Structs, reel: Structs | None) -> tuple[Any, ...]:
+        return (
             self._mice, self._neurons, self._edges, self._links, self.wiring.noise_pool, self._noise_slots,
             self._noise_ticks, mazes.records, mazes.walls, mazes.smells, mazes.distances, outcomes, reel,
         )  # fmt: skip

@@ -57,7 +57,8 @@ MAZE = np.dtype(
 
 OUTCOME = np.dtype([("ticks", "i8"), ("moves", "i8"), ("end", "i8"), ("score", "f8")], align=True)
 
-FIRING_EVENT = np.dtype([("tick", "i8"), ("slot", "i8"), ("cell", "i8")], align=True)
+FIRING_EVENT = np.dtype([("maze", "i8"), ("tick", "i8"), ("slot", "i8"), ("cell", "i8")], align=True)
+TICK_END = np.dtype([("maze", "i8"), ("tick", "i8"), ("cell", "i8")], align=True)
 
 # All else that the kernel keeps, in one record so that it costs one register.
 MOUSE = np.dtype(

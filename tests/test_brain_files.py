@@ -12,7 +12,7 @@ from fastbrain.storage.exports import FORMATS
 from support import DATA, random_brain
 
 BRAIN = random_brain(1, 12, degrees=(1, 3))
-TEXTS = {name: "".join(FORMATS[name](BRAIN)) for name in ("fastbrain", "classic")}
+TEXTS = {name: b"".join(FORMATS[name](BRAIN)).decode() for name in ("fastbrain", "classic")}
 BLANKS = "".join(f"Neuron {number}\nKind A\nVoltage 1\nEndNeuron\n\n" for number in range(9))
 HEADER = "fastbrain brain 1\nnodes 20\nkind-seed 0\n"
 
@@ -43,7 +43,7 @@ def brains(draw, most_nodes):
 
 @given(brains(10**12))
 def test_round_trip_of_any_size(read, brain):
-    copy = read("".join(FORMATS["fastbrain"](brain)))
+    copy = read(b"".join(FORMATS["fastbrain"](brain)).decode())
     assert (copy.nodes, copy.kind_seed, list(copy.listed())) == (
         brain.nodes,
         brain.kind_seed,
@@ -51,9 +51,34 @@ def test_round_trip_of_any_size(read, brain):
     )
 
 
+@given(brains(60))
+def test_both_writers_equal_their_plain_twins(brain):
+    lines = [
+        f"{number} {kind} {voltage}{' ->' * bool(ends)}" + "".join(f" {end}" for end in ends)
+        for number, (kind, voltage, ends) in brain.listed()
+    ]
+    assert b"".join(FORMATS["fastbrain"](brain)).decode().split("\n")[4:] == [*lines, "end"]
+    records = [
+        f"Neuron {number}\nKind {kind}\nVoltage {voltage}\n" + "".join(f"Connection {end}\n" for end in ends)
+        for number, (kind, voltage, ends) in brain.every_neuron()
+    ]
+    assert b"".join(FORMATS["classic"](brain)).decode() == "".join(
+        record + "EndNeuron\n\n" for record in records
+    )
+
+
+@pytest.mark.parametrize("format_name", TEXTS)
+def test_chunks_may_end_anywhere(read, format_name, monkeypatch):
+    monkeypatch.setattr(text_module, "_CHUNK_CHARACTERS", 1)
+    assert (
+        read(TEXTS[format_name] if format_name == "fastbrain" else TEXTS["classic"].replace(" ", "\n"))
+        == BRAIN
+    )
+
+
 @given(brains(200))
 def test_round_trip_through_both_formats(read, brain):
-    copy = read("".join(FORMATS["fastbrain"](read("".join(FORMATS["classic"](brain))))))
+    copy = read(b"".join(FORMATS["fastbrain"](read(b"".join(FORMATS["classic"](brain)).decode()))))
     assert copy == brain
     assert list(copy.every_neuron()) == [(number, brain.neuron(number)) for number in range(brain.nodes)]
 
@@ -140,7 +165,7 @@ def test_a_classic_file_cut_inside_a_neuron_is_refused(read):
         (BLANKS.replace("End", "Connection 1\n" * 11 + "End"), "line 14: neuron 0 has more than 10"),
         ("fastbrain brain 2\n", "line 1: format version 2 is newer"),
         (HEADER.replace("20", "8") + "end", "line 2: 'nodes' must"),
-        (HEADER + "5 A 1\n6 A 1\n5 A 1\nend", "line 6: neuron 5 is listed twice"),
+        (HEADER + "5 A 1\n6 A 1\n5 A 1\nend", "line 6: neuron 5 is out of order, or listed twice"),
         (HEADER + "5 A 1\n4 A 1\nend", "line 5: neuron 4 is out of order"),
         (HEADER + "5 X 1\nend", "line 4: unknown kind"),
         (HEADER + "5 A 23\nend", "line 4: a voltage"),

@@ -1,6 +1,7 @@
 import json
 import math
 import signal
+import sys
 
 import pandas as pd
 import psutil
@@ -121,6 +122,16 @@ def test_any_rule_and_the_maze_can_be_swept_and_more_values_run_only_what_is_new
     assert fastbrain.test(run, mazes=5).maze == "in =my.maze"
     assert "Edited" not in fastbrain.draw(run).source
     assert "has been thinned" in fastbrain.report(run).read_text("utf-8")
+
+
+def test_a_script_can_sweep_a_world_of_its_own_with_no_guard(tmp_path, start):
+    (tmp_path / "study.py").write_text(
+        "import fastbrain\n"
+        "class Line(fastbrain.World):\n"
+        "    def maze(self, random): return [[0] * 9], (0, 4), (0, random.choice([0, 8]))\n"
+        "print([row['error'] for row in fastbrain.sweep(25, 2, maze=Line(), generations=1, workers=1)])"
+    )
+    assert start("study.py", program=[sys.executable]).communicate(timeout=200) == ("[None, None]\n", "")
 
 
 def test_a_sweep_from_python_is_a_data_frame_and_writes_nothing_unasked(tmp_path, monkeypatch):

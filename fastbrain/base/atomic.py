@@ -22,7 +22,7 @@ _OPEN_FILES_ARE_LOCKED = sys.platform == "win32"
 _SHARING_VIOLATION = 32
 _PAUSES_FOR_A_READER = (0.002, 0.01, 0.04, 0.1, 0.2)
 
-Content = bytes | str | Iterable[str]
+Content = bytes | str | Iterable[str | bytes]
 
 
 def temporary_beside(path: Path) -> Path:

@@ -21,13 +21,13 @@ def read_brain(path: Path) -> Brain:
             opening += chunk
             if not chunk.isspace():
                 break
-        if not opening.strip():
+        if not opening or opening.isspace():
             raise FastbrainError(f"{path}: not a brain file: it is empty")
-        first_word = opening.split(maxsplit=1)[0]
+        first_word = opening.lstrip()[:200].split(maxsplit=1)[0]
         try:
             if first_word.lower() not in _READERS:
                 cause = f"not a brain file: it begins with {quoted(first_word)}, not 'fastbrain' or 'Neuron'"
                 raise Damage(cause, 1 + opening.count("\n", 0, opening.index(first_word)))
-            return _READERS[first_word.lower()](map(str.lower, chain([opening], chunks)))
+            return _READERS[first_word.lower()](chain([opening], chunks))
         except Damage as damage:
             raise FastbrainError(f"{path}, line {damage.line}: {damage}") from None

@@ -1,111 +1,118 @@
 """The original program's brain file: a record of words for every neuron."""
 
-import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from operator import length_hint
+from typing import Any
 
-from fastbrain import model
+import numpy as np
+
+from fastbrain.base.jit import lean_jit
 from fastbrain.base.text import quoted
-from fastbrain.brain import Brain
-from fastbrain.storage.listing import Damage, Listing, kind_of, too_many_connections, voltage_of, whole_number
+from fastbrain.brain import Brain, Bytes, Numbers
+from fastbrain.model import MAX_CONNECTIONS, MAX_NODES, MAX_VOLTAGE, MIN_NODES
+from fastbrain.storage.listing import (
+    FIRST_KIND,
+    Damage,
+    bad_kind,
+    bad_voltage,
+    listing,
+    not_in_range,
+    too_many_connections,
+)
+from fastbrain.storage.tokens import code_of, tokens_of
 
-# A chunk, its first line's number, and how many of its words were still unread.
-_Place = tuple[str, int, int]
+_WORDS = (b"Neuron ", b"\nKind ", b"\nVoltage ", b"\nConnection ", b"\nConnection ", b"\nEndNeuron\n\n")
+_NEURON, _KIND, _VOLTAGE, _CONNECTION, _END = map(
+    code_of, ("neuron", "kind", "voltage", "connection", "endneuron")
+)
 
+# What the next word must be. The keywords are the even ones.
+_RECORD, _NUMBER, _KIND_WORD, _A_KIND, _VOLTAGE_WORD, _A_VOLTAGE, _MORE, _TARGET = range(8)
+_KEYWORDS = ("Neuron", "Kind", "Voltage", "Connection or EndNeuron")
 
-def write(brain: Brain) -> Iterator[str]:
-    for number, (kind, voltage, targets) in brain.every_neuron():
-        connections = "".join([f"Connection {target}\n" for target in targets]) if targets else ""
-        yield f"Neuron {number}\nKind {kind}\nVoltage {voltage}\n{connections}EndNeuron\n\n"
-
-
-class _Words:
-    """A file's words. Finding a word's line is slow, so it is left until a message needs it."""
-
-    def __init__(self, chunks: Iterable[str]) -> None:
-        self._chunk, self._first_line, self._unread = "", 1, iter(list[str]())
-        self._next_line = 1
-        self.all = chain.from_iterable(map(self._enter, chunks))
-
-    def _enter(self, chunk: str) -> Iterator[str]:
-        if not chunk.isspace():
-            self._chunk, self._first_line, self._unread = chunk, self._next_line, iter(chunk.split())
-        self._next_line += chunk.count("\n")
-        return self._unread
-
-    def place(self) -> _Place:
-        return self._chunk, self._first_line, length_hint(self._unread)
+_STATE = np.dtype([(name, "i8") for name in ("expects", "number", "kind", "voltage", "degree", "farthest")])
 
 
-def _line_of(place: _Place) -> int:
-    chunk, first_line, unread = place
-    last_read = max(len(chunk.split()) - unread - 1, 0)
-    ends = (word.end() for word in islice(re.finditer(r"\S+", chunk), last_read, None))
-    return first_line + chunk.count("\n", 0, next(ends, 0))
+def write(brain: Brain) -> Iterator[bytes]:
+    return listing(brain, range(brain.nodes), _WORDS)
 
 
 def read(chunks: Iterable[str]) -> Brain:
-    """Read text that is already in lower case."""
-    words, listing = _Words(chunks), Listing()
-    try:
-        farthest, farthest_place = _read_records(words, listing)
-    except StopIteration:
-        cause = f"the file is cut short inside neuron {len(listing.degrees)}"
-        raise Damage(cause, _line_of(words.place())) from None
-    except Damage as damage:
-        raise Damage(str(damage), _line_of(words.place())) from None
+    states, columns, targets = np.zeros(1, _STATE), [], []
+    state = states[0]
+    for tokens in tokens_of(chunks, by_lines=False):
+        some, ends = (
+            np.empty((3, len(tokens.codes) // 7 + 1), np.uint8),
+            np.empty(len(tokens.codes) // 2 + 1, np.int64),
+        )
+        taken, neurons, connections, farthest_at = _parse(tokens.codes, states, some, ends)
+        if taken < len(tokens.codes):
+            cause = _fault(state["expects"], state["number"], tokens.word(taken), tokens.codes[taken])
+            raise Damage(cause, tokens.line(taken))
+        columns.append(some[:, :neurons])
+        targets.append(ends[:connections].copy())
+        if farthest_at >= 0:  # It can be judged only at the end.
+            farthest = tokens, farthest_at
 
-    nodes = len(listing.numbers)
-    if nodes < model.MIN_NODES:
-        cause = f"the file is cut short: it has {nodes} neurons, and a brain has at least {model.MIN_NODES}"
-        raise Damage(cause, _line_of(words.place()))
-    if farthest >= nodes:
-        cause = f"target {farthest} is outside the brain, whose last neuron is {nodes - 1}"
-        raise Damage(f"{cause} (is the file cut short?)", _line_of(farthest_place))
-    return listing.brain(nodes, kind_seed=0)
-
-
-def _read_records(words: _Words, listing: Listing) -> tuple[int, _Place]:
-    """Fill the listing. Return the highest target, which can be judged only at the end, and its place."""
-    farthest, farthest_place = -1, words.place()
-    take = words.all.__next__
-    for number, word in enumerate(words.all):
-        if word != "neuron":
-            raise _unexpected(word, "Neuron")
-        if (word := take()) != str(number):
-            _check_number(word, number)
-        if (word := take()) != "kind":
-            raise _unexpected(word, "Kind")
-        listing.kinds.append(kind_of(take()))
-        if (word := take()) != "voltage":
-            raise _unexpected(word, "Voltage")
-        listing.voltages.append(voltage_of(take()))
-        degree = 0
-        while (word := take()) == "connection":
-            degree += 1
-            if degree > model.MAX_CONNECTIONS:
-                raise too_many_connections(number)
-            target = whole_number(take(), "a target", 0, model.MAX_NODES - 1)
-            if target > farthest:
-                farthest, farthest_place = target, words.place()
-            listing.targets.append(target)
-        if word != "endneuron":
-            raise _unexpected(word, "Connection or EndNeuron")
-        listing.numbers.append(number)
-        listing.degrees.append(degree)
-    return farthest, farthest_place
-
-
-def _check_number(word: str, expected: int) -> None:
-    number = whole_number(word, "a neuron's number", 0, model.MAX_NODES - 1)
-    if number != expected:
-        fault = "listed twice" if number < expected else "out of order"
-        raise Damage(f"neuron {number} is {fault}; expected neuron {expected}")
-
-
-def _unexpected(word: str, expected: str) -> Damage:
-    is_stub = any(keyword.startswith(word) and keyword != word for keyword in expected.lower().split())
-    return Damage(
-        f"expected {expected}, not {quoted(word)}" + (" (is the file cut short?)" if is_stub else "")
+    nodes = int(state["number"])
+    if state["expects"] != _RECORD:
+        raise Damage(f"the file is cut short inside neuron {nodes}", tokens.line(-1))
+    if nodes < MIN_NODES:
+        cause = f"the file is cut short: it has {nodes} neurons, and a brain has at least {MIN_NODES}"
+        raise Damage(cause, tokens.line(-1))
+    if state["farthest"] >= nodes:
+        cause = f"target {state['farthest']} is outside the brain, whose last neuron is {nodes - 1}"
+        raise Damage(f"{cause} (is the file cut short?)", farthest[0].line(farthest[1]))
+    return Brain._unchecked(
+        nodes, 0, np.arange(nodes), *np.concatenate(columns, axis=1), np.concatenate(targets)
     )
+
+
+@lean_jit
+def _parse(codes: Numbers, states: Any, columns: Bytes, targets: Numbers) -> tuple[int, int, int, int]:
+    """As far as the first fault. Return the words, neurons and targets taken, and where the farthest is."""
+    state, taken, neurons, connections, farthest_at = states[0], 0, 0, 0, -1
+    expects = state.expects
+    for code in codes:
+        if code == (_NEURON, state.number, _KIND, code, _VOLTAGE, code, _CONNECTION, code)[expects]:
+            if expects == _A_KIND:
+                state.kind = FIRST_KIND - code
+                is_sound = 0 <= state.kind < 3
+            elif expects == _A_VOLTAGE:
+                state.voltage, state.degree, is_sound = code, 0, 0 <= code <= MAX_VOLTAGE
+            elif expects == _TARGET:
+                targets[connections], is_sound = code, 0 <= code < MAX_NODES
+                connections, state.degree = connections + 1, state.degree + 1
+                if code > state.farthest:
+                    state.farthest, farthest_at = code, taken
+            else:
+                is_sound = expects != _MORE or state.degree < MAX_CONNECTIONS
+            if not is_sound:
+                break
+            expects = _MORE if expects == _TARGET else expects + 1
+        elif expects == _MORE and code == _END:
+            columns[0, neurons], columns[1, neurons], columns[2, neurons] = (
+                state.kind,
+                state.voltage,
+                state.degree,
+            )
+            neurons, state.number, expects = neurons + 1, state.number + 1, _RECORD
+        else:
+            break
+        taken += 1
+    state.expects = expects
+    return taken, neurons, connections, farthest_at
+
+
+def _fault(expects: int, number: int, word: str, code: int) -> str:
+    if expects == _NUMBER and code >= 0:
+        fault = "listed twice" if code < number else "out of order"
+        return f"neuron {code} is {fault}; expected neuron {number}"
+    if expects in (_NUMBER, _TARGET):
+        return not_in_range(word, "a target" if expects == _TARGET else "a neuron's number", 0, MAX_NODES - 1)
+    if expects in (_A_KIND, _A_VOLTAGE):
+        return bad_kind(word) if expects == _A_KIND else bad_voltage(word)
+    if expects == _MORE and code == _CONNECTION:
+        return too_many_connections(number)
+    expected = _KEYWORDS[expects // 2]
+    is_stub = any(keyword.startswith(word.lower()) for keyword in expected.lower().split())
+    return f"expected {expected}, not {quoted(word)}" + " (is the file cut short?)" * is_stub

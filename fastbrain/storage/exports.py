@@ -9,7 +9,7 @@ from fastbrain.brain import Brain
 from fastbrain.storage import classic_format, native_format
 
 
-def _classic(brain: Brain) -> Iterable[str]:
+def _classic(brain: Brain) -> Iterable[bytes]:
     if brain.nodes > MAX_CLASSIC_EXPORT_NODES:
         raise FastbrainError(
             f"the classic format lists every neuron, so its limit is {MAX_CLASSIC_EXPORT_NODES:,}; "
@@ -32,7 +32,7 @@ def _json(brain: Brain) -> Iterable[str]:
     yield "\n"
 
 
-FORMATS: dict[str, Callable[[Brain], Iterable[str]]] = {
+FORMATS: dict[str, Callable[[Brain], Iterable[str | bytes]]] = {
     "fastbrain": native_format.write,
     "classic": _classic,
     "graphml": _graphml,

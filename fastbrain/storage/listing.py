@@ -1,54 +1,89 @@
-"""What the two brain formats share: the checks on each field, and the arrays that they fill."""
+"""What the two brain formats share: the words for each fault, and the writing of neurons."""
 
-from array import array
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from fastbrain import model
+from fastbrain.base.jit import inlined, lean_jit
 from fastbrain.base.text import quoted
-from fastbrain.brain import Brain
+from fastbrain.brain import Brain, Bytes, Numbers
+from fastbrain.storage.tokens import code_of
 
-_KINDS = {kind.lower(): index for index, kind in enumerate(model.KINDS)}
-_VOLTAGES = {str(voltage): voltage for voltage in range(model.MAX_VOLTAGE + 1)}
-_MOST_DIGITS = 20
+FIRST_KIND = code_of("a")  # The codes of B and C count down from it.
+
+_NEURONS_PER_PIECE = 65_536
+_MOST_DIGITS = 13
+_ZERO, _KIND_A = b"0A"
 
 
 class Damage(Exception):
-    """The cause of a refusal. A reader adds the line where it is not given, and the caller the file."""
+    """The cause of a refusal, and its line. The caller adds the file."""
 
-    def __init__(self, cause: str, line: int | None = None) -> None:
+    def __init__(self, cause: str, line: int) -> None:
         super().__init__(cause)
         self.line = line
 
 
-def whole_number(word: str, what: str, lowest: int, highest: int) -> int:
-    if word.isdigit() and word.isascii() and len(word) <= _MOST_DIGITS and lowest <= int(word) <= highest:
-        return int(word)
-    raise Damage(f"{what} must be a whole number from {lowest:,} to {highest:,}, not {quoted(word)}")
+def not_in_range(word: str, what: str, lowest: int, highest: int) -> str:
+    return f"{what} must be a whole number from {lowest:,} to {highest:,}, not {quoted(word)}"
 
 
-def kind_of(word: str) -> int:
-    if word not in _KINDS:
-        raise Damage(f"unknown kind {quoted(word.upper())}; the kinds are A, B and C")
-    return _KINDS[word]
+def bad_kind(word: str) -> str:
+    return f"unknown kind {quoted(word.upper())}; the kinds are A, B and C"
 
 
-def voltage_of(word: str) -> int:
-    return _VOLTAGES[word] if word in _VOLTAGES else whole_number(word, "a voltage", 0, model.MAX_VOLTAGE)
+def bad_voltage(word: str) -> str:
+    return not_in_range(word, "a voltage", 0, model.MAX_VOLTAGE)
 
 
-def too_many_connections(number: int) -> Damage:
-    return Damage(f"neuron {number} has more than {model.MAX_CONNECTIONS} connections")
+def too_many_connections(number: int) -> str:
+    return f"neuron {number} has more than {model.MAX_CONNECTIONS} connections"
 
 
-class Listing:
-    def __init__(self) -> None:
-        self.numbers, self.targets = array("q"), array("q")
-        self.kinds, self.voltages, self.degrees = bytearray(), bytearray(), bytearray()
+def listing(brain: Brain, numbers: Numbers | range, words: Sequence[bytes]) -> Iterator[bytes]:
+    """`words` come before a neuron's number, kind, voltage, first target and other targets, and after all."""
+    ends, joined = np.cumsum([0, *map(len, words)]), np.frombuffer(b"".join(words), np.uint8)
+    for start in range(0, len(numbers), _NEURONS_PER_PIECE):
+        some = numbers[start : start + _NEURONS_PER_PIECE]
+        some = np.arange(some.start, some.stop) if isinstance(some, range) else some.copy()
+        kinds, voltages, degrees, targets = brain.columns(some)
+        text = np.empty((len(some) + len(targets)) * (len(joined) + _MOST_DIGITS + 3), np.uint8)
+        yield text[: _list(some, kinds, voltages, degrees, targets, joined, ends, text)].tobytes()
 
-    def brain(self, nodes: int, kind_seed: int) -> Brain:
-        numbers, targets = (np.frombuffer(column, np.int64) for column in (self.numbers, self.targets))
-        kinds, voltages, degrees = (
-            np.frombuffer(column, np.uint8) for column in (self.kinds, self.voltages, self.degrees)
-        )
-        return Brain._unchecked(nodes, kind_seed, numbers, kinds, voltages, degrees, targets)
+
+@inlined
+def _put(text: Bytes, at: int, words: Bytes, ends: Numbers, word: int, number: int) -> int:
+    """A word and, unless it is negative, a number."""
+    for index in range(ends[word], ends[word + 1]):
+        text[at], at = words[index], at + 1
+    bound = 10
+    at += number >= 0
+    while bound <= number:
+        at, bound = at + 1, bound * 10
+    place = at
+    while number >= 0:
+        place -= 1
+        text[place], number = _ZERO + number % 10, number // 10 if number > 9 else -1
+    return at
+
+
+@lean_jit
+def _list(
+    numbers: Numbers, kinds: Bytes, voltages: Bytes, degrees: Bytes, targets: Numbers, words: Bytes,
+    ends: Numbers, text: Bytes,
+) -> int:  # fmt: skip
+    at = edge = 0
+    for row in range(len(numbers)):
+        for field in range(4 + degrees[row]):
+            word, number = min(field, 4), -1
+            if field == 0 or field == 2:
+                number = numbers[row] if field == 0 else voltages[row]
+            elif field == 3 + degrees[row]:
+                word = 5
+            elif field > 2:
+                number, edge = targets[edge], edge + 1
+            at = _put(text, at, words, ends, word, number)
+            if field == 1:
+                text[at], at = _KIND_A + kinds[row], at + 1
+    return at

@@ -1,83 +1,129 @@
 """fastbrain's own brain file: a header, a line for each listed neuron, and `end`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
 
 from fastbrain import model
 from fastbrain.base.limits import MAX_SEED
-from fastbrain.brain import Brain
-from fastbrain.storage.listing import Damage, Listing, kind_of, too_many_connections, voltage_of, whole_number
+from fastbrain.brain import Brain, Numbers
+from fastbrain.storage.listing import (
+    FIRST_KIND,
+    Damage,
+    bad_kind,
+    bad_voltage,
+    listing,
+    not_in_range,
+    too_many_connections,
+)
+from fastbrain.storage.tokens import LINE_END, Tokens, code_of, tokens_of
 
 VERSION = 1
 
+_HEADER = (
+    ("fastbrain brain", 1, MAX_SEED),
+    ("nodes", model.MIN_NODES, model.MAX_NODES),
+    ("kind-seed", 0, MAX_SEED),
+)
+_WORDS = (b"", b" ", b" ", b" -> ", b" ", b"\n")
+_ARROW, _END = code_of("->"), code_of("end")
+_CUT_SHORT = "the file is cut short: its last line is not 'end'"
 
-def write(brain: Brain) -> Iterator[str]:
-    yield f"fastbrain brain {VERSION}\nnodes {brain.nodes}\nkind-seed {brain.kind_seed}\n"
-    yield "# neuron kind voltage -> targets\n"
-    for number, (kind, voltage, targets) in brain.listed():
-        connections = " -> " + " ".join(map(str, targets)) if targets else ""
-        yield f"{number} {kind} {voltage}{connections}\n"
-    yield "end"  # With no line end after it, a file that lacks even one byte is seen to be cut.
+
+class _Newer(Damage):
+    """Whatever follows may be in any form, so it is no sign of a cut."""
 
 
-class _Lines:
-    """The words of each line that has any, outside a comment."""
-
-    def __init__(self, chunks: Iterable[str]) -> None:
-        self.number = 0
-        self._words = self._read(chunks)
-
-    def _read(self, chunks: Iterable[str]) -> Iterator[list[str]]:
-        for chunk in chunks:
-            for line in chunk.removesuffix("\n").split("\n"):
-                self.number += 1
-                if words := line.partition("#")[0].split():
-                    yield words
-
-    def take(self) -> list[str]:
-        return next(self._words, [])
+def write(brain: Brain) -> Iterator[bytes]:
+    yield f"fastbrain brain {VERSION}\nnodes {brain.nodes}\nkind-seed {brain.kind_seed}\n".encode()
+    yield b"# neuron kind voltage -> targets\n"
+    yield from listing(brain, brain.numbers, _WORDS)
+    yield b"end"  # With no line end after it, a file that lacks even one byte is seen to be cut.
 
 
 def read(chunks: Iterable[str]) -> Brain:
-    """Read text that is already in lower case."""
-    lines, listing = _Lines(chunks), Listing()
-    cut_short = "the file is cut short: its last line is not 'end'"
-    words: list[str] = []
-    try:
-        version = _setting(words := lines.take(), "fastbrain brain", 1, MAX_SEED)
-        if version > VERSION:
-            raise Damage(
-                f"format version {version} is newer than this fastbrain reads; upgrade it", lines.number
-            )
-        nodes = _setting(words := lines.take(), "nodes", model.MIN_NODES, model.MAX_NODES)
-        kind_seed = _setting(words := lines.take(), "kind-seed", 0, MAX_SEED)
-        while (words := lines.take()) != ["end"]:
-            _add_neuron(listing, words, nodes)
-    except Damage as damage:
-        line = lines.number
-        is_cut = damage.line is None and words != ["end"] and not lines.take()
-        raise Damage(cut_short if is_cut else str(damage), line) from None
-    if lines.take():
-        raise Damage("there is more after 'end'", lines.number)
-    return listing.brain(nodes, kind_seed)
+    header: list[int] = []
+    parts, highest = [], -1
+    for tokens in (stream := tokens_of(chunks, by_lines=True)):
+        ends = np.flatnonzero(tokens.codes == LINE_END)
+        starts = np.concatenate([[0], ends[:-1] + 1])
+        last_lines = np.flatnonzero((tokens.codes[starts] == _END) & (ends == starts + 1))
+        first, stop = 0, last_lines[0] if len(last_lines) else len(starts)
+        try:
+            while len(header) < len(_HEADER) and first < len(starts):
+                header.append(_setting(tokens, starts[first], ends[first], *_HEADER[len(header)]))
+                first += 1
+            if first < stop:
+                parts.append(_neurons(tokens, starts[first:stop], ends[first:stop], header[1], highest))
+                highest = parts[-1][0][-1]
+        except _Newer:
+            raise
+        except Damage as damage:
+            is_cut = stop == len(starts) and damage.line == tokens.line(-1) and next(stream, None) is None
+            raise Damage(_CUT_SHORT if is_cut else str(damage), damage.line) from None
+        if stop < len(starts):
+            if more := tokens if stop + 1 < len(starts) else next(stream, None):
+                raise Damage(
+                    "there is more after 'end'", more.line(starts[stop + 1] if more is tokens else 0)
+                )
+            columns: list[Any] = list(zip(*parts, strict=True)) or [[[]]] * 5
+            return Brain(header[1], header[2], *map(np.concatenate, columns))
+    raise Damage(_CUT_SHORT, tokens.line(-1))
 
 
-def _setting(words: list[str], name: str, lowest: int, highest: int) -> int:
-    if words[:-1] != name.split():
-        raise Damage(f"expected '{name}' and a number")
-    return whole_number(words[-1], f"'{name}'", lowest, highest)
+def _setting(tokens: Tokens, start: int, end: int, name: str, lowest: int, highest: int) -> int:
+    if tokens.codes[start : end - 1].tolist() != list(map(code_of, name.split())):
+        raise Damage(f"expected '{name}' and a number", tokens.line(start))
+    word = tokens.word(end - 1).partition("#")[0]
+    if not (word.isascii() and word.isdigit() and lowest <= int(word) <= highest):
+        raise Damage(not_in_range(word, f"'{name}'", lowest, highest), tokens.line(start))
+    if name == _HEADER[0][0] and int(word) > VERSION:
+        cause = f"format version {word} is newer than this fastbrain reads; upgrade it"
+        raise _Newer(cause, tokens.line(start))
+    return int(word)
 
 
-def _add_neuron(listing: Listing, words: list[str], nodes: int) -> None:
-    if len(words) < 3 or words[3:4] not in ([], ["->"]):
-        raise Damage("expected a neuron such as '5 B 1 -> 17 0', or 'end'")
-    number = whole_number(words[0], "a neuron's number", 0, nodes - 1)
-    if listing.numbers and number <= listing.numbers[-1]:
-        raise Damage(f"neuron {number} is {'listed twice' if number in listing.numbers else 'out of order'}")
-    targets = words[4:]
-    if len(targets) > model.MAX_CONNECTIONS:
-        raise too_many_connections(number)
-    listing.numbers.append(number)
-    listing.kinds.append(kind_of(words[1]))
-    listing.voltages.append(voltage_of(words[2]))
-    listing.degrees.append(len(targets))
-    listing.targets.extend([whole_number(word, "a target", 0, nodes - 1) for word in targets])
+def _neurons(tokens: Tokens, starts: Numbers, ends: Numbers, nodes: int, highest: int) -> list[Numbers]:
+    """The numbers, kinds, voltages, degrees and targets on these lines, which follow neuron `highest`."""
+    numbers, kinds, voltages, arrows = (tokens.codes[np.minimum(starts + place, ends)] for place in range(4))
+    kinds, degrees = FIRST_KIND - kinds, np.maximum(ends - starts - 4, 0)
+    places = np.arange(degrees.sum()) + (ends - degrees.cumsum()).repeat(degrees)
+    targets, before = tokens.codes[places], np.concatenate([[highest], numbers[:-1]])
+
+    faults: list[tuple[int, int, str]] = []
+
+    def check(is_wrong: Any, where: Numbers, cause: Callable[[int, str], str]) -> None:
+        if is_wrong.any():
+            row = int(is_wrong.argmax())
+            faults.append((tokens.line(where[row]), len(faults), cause(row, tokens.word(where[row]))))
+
+    is_misshapen = (voltages == LINE_END) | ((arrows != LINE_END) & (arrows != _ARROW))
+    check(is_misshapen, starts, lambda *_: "expected a neuron such as '5 B 1 -> 17 0', or 'end'")
+    check(
+        (numbers < 0) | (numbers >= nodes),
+        starts,
+        lambda _, word: not_in_range(word, "a neuron's number", 0, nodes - 1),
+    )
+    check(numbers == before, starts, lambda _, word: f"neuron {word} is listed twice")
+    check(numbers < before, starts, lambda _, word: f"neuron {word} is out of order, or listed twice")
+    check(degrees > model.MAX_CONNECTIONS, starts, lambda row, _: too_many_connections(numbers[row]))
+    check(
+        ~is_misshapen & ((kinds < 0) | (kinds >= len(model.KINDS))),
+        starts + 1,
+        lambda _, word: bad_kind(word),
+    )
+    check(
+        ~is_misshapen & ((voltages < 0) | (voltages > model.MAX_VOLTAGE)),
+        starts + 2,
+        lambda _, word: bad_voltage(word),
+    )
+    check(
+        (targets < 0) | (targets >= nodes),
+        places,
+        lambda _, word: not_in_range(word, "a target", 0, nodes - 1),
+    )
+    if faults:
+        line, _, cause = min(faults)
+        raise Damage(cause, line)
+    return [numbers, kinds, voltages, degrees, targets]

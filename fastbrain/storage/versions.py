@@ -21,7 +21,7 @@ def version_name(version: int) -> str:
 
 
 def content_of(brain: Brain) -> bytes:
-    return "".join(native_format.write(brain)).encode()
+    return b"".join(native_format.write(brain))
 
 
 def digest_of(content: bytes) -> str:

@@ -1,15 +1,17 @@
 """Running jobs on this machine's cores."""
 
-import multiprocessing
 import os
 import signal
 import sys
 import threading
 from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from typing import Any
+
+from loky import ProcessPoolExecutor
+from loky.backend import get_context
 
 from fastbrain.sweeps.dispatch import Unfinished, dispatch
 from fastbrain.sweeps.jobs import Job, Output
@@ -27,9 +29,12 @@ def run_locally(jobs: Iterable[Job], workers: int) -> Generator[Output, None, No
 
 
 def _until_a_crash(jobs: Iterator[Job], workers: int) -> Generator[Output, None, Unfinished]:
-    context = multiprocessing.get_context("spawn")
+    context = get_context("loky")
     lifeline, our_end = context.Pipe(duplex=False)
-    with lifeline, _Pool(workers, context, _die_with_parent, (lifeline,)) as pool:
+    with (
+        lifeline,
+        _Pool(workers, context=context, initializer=_die_with_parent, initargs=(lifeline,)) as pool,
+    ):
         try:
             suspects = yield from dispatch(pool, jobs, workers + 1, BrokenExecutor)
             pool.shutdown()
@@ -38,10 +43,12 @@ def _until_a_crash(jobs: Iterator[Job], workers: int) -> Generator[Output, None,
             our_end.close()
 
 
-class _Pool(ProcessPoolExecutor):
+class _Pool(ProcessPoolExecutor):  # type: ignore[misc]
+    """loky's workers do not run the caller's script again, and can take a World that a notebook defined."""
+
     def submit(self, *arguments: Any, **options: Any) -> Future[Any]:
         with _ctrl_c_held_back():  # A process started here inherits that, and so prints no traceback.
-            return super().submit(*arguments, **options)
+            return super().submit(*arguments, **options)  # type: ignore[no-any-return]
 
 
 @contextmanager

@@ -1,0 +1,100 @@
+"""What one brain has gained and lost against another."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastbrain.brain import Brain, Bytes, Numbers, distinct
+from fastbrain.paths import Paths
+
+Marks = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Connections:
+    """The circuit's first, then by source and target. One gained or lost twice is here twice."""
+
+    sources: Numbers
+    targets: Numbers
+    in_circuit: Marks  # On a path from a sensor to a motor, in the brain that has it.
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def __iter__(self) -> Iterator[tuple[int, int]]:
+        return zip(self.sources.tolist(), self.targets.tolist(), strict=True)
+
+
+@dataclass(frozen=True, eq=False)
+class KindChanges:
+    """The circuit's first, then by number. A kind is an index into `model.KINDS`."""
+
+    numbers: Numbers
+    before: Bytes
+    after: Bytes
+    in_circuit: Marks  # Of either brain.
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+
+@dataclass(frozen=True, eq=False)
+class Difference:
+    """Voltages, and the order of a neuron's connections, are not compared.
+
+    Kinds are compared for the neurons that both brains have room for, and that either lists or connects.
+    The rest do nothing, and between brains of different seeds there could be a trillion of them.
+    """
+
+    added: Connections
+    removed: Connections
+    kinds: KindChanges
+
+    @classmethod
+    def between(cls, before: Brain, after: Brain) -> "Difference":
+        old, new = Paths.of(before), Paths.of(after)
+        numbers = distinct(old.numbers, new.numbers, before.numbers, after.numbers)
+        (old_keys, was_in_circuit), (new_keys, is_in_circuit) = _in_rows(old, numbers), _in_rows(new, numbers)
+
+        shared = numbers[: numbers.searchsorted(min(before.nodes, after.nodes))]
+        old_kinds, new_kinds = before.columns(shared)[0], after.columns(shared)[0]
+        in_either, changed = was_in_circuit | is_in_circuit, np.flatnonzero(old_kinds != new_kinds)
+        changed = changed[_marked_first(in_either[changed])]
+        return cls(
+            _connections(_surplus(new_keys, old_keys), numbers, is_in_circuit),
+            _connections(_surplus(old_keys, new_keys), numbers, was_in_circuit),
+            KindChanges(numbers[changed], old_kinds[changed], new_kinds[changed], in_either[changed]),
+        )
+
+    def __bool__(self) -> bool:
+        return bool(self.added or self.removed or self.kinds)
+
+
+def _in_rows(paths: Paths, numbers: Numbers) -> tuple[Numbers, Marks]:
+    """A sorted key for each connection, and which of `numbers` are in the circuit.
+
+    Keys are made of rows in `numbers`, since two neurons' own numbers may not fit in 64 bits.
+    """
+    rows, in_circuit = numbers.searchsorted(paths.numbers), np.zeros(len(numbers), np.bool_)
+    in_circuit[rows] = paths.on_a_path
+    return np.sort(rows[paths.sources] * len(numbers) + rows[paths.targets]), in_circuit
+
+
+def _surplus(ours: Numbers, theirs: Numbers) -> Numbers:
+    """Our nth copy of a key is matched only by their nth copy."""
+    places = np.arange(len(ours))
+    copy = places - np.maximum.accumulate(places * (np.diff(ours, prepend=-1) != 0))
+    return ours.compress(np.append(theirs, -1).take(theirs.searchsorted(ours) + copy, mode="clip") != ours)
+
+
+def _connections(keys: Numbers, numbers: Numbers, in_circuit: Marks) -> Connections:
+    sources, targets = np.divmod(keys, len(numbers))
+    marks = in_circuit[sources] & in_circuit[targets]
+    order = _marked_first(marks)
+    return Connections(numbers[sources[order]], numbers[targets[order]], marks[order])
+
+
+def _marked_first(marks: Marks) -> Numbers:
+    return np.argsort(~marks, kind="stable")

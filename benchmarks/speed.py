@@ -1,15 +1,19 @@
 """Speed against yardstick.c, the two taking turns. Every figure is a median, with its range."""
 
 import tempfile
+import time
+from itertools import count
 from pathlib import Path
 from statistics import median
 
 import fastbrain
+from benchmarks.serial_share import serial_share
 from benchmarks.tools import EXAM, as_classic, header, published, random_brain, row, spread, timed, yardstick
 
 TURNS = 31
 EVOLVED_SEEDS = range(1, 12)
 WHOLE_RUN_SEEDS = range(1, 22)
+FEW_SEEDS = range(1, 6)
 
 
 def ratios(path: Path, mazes: int, turns: int = TURNS) -> list[float]:
@@ -22,45 +26,59 @@ def ratios(path: Path, mazes: int, turns: int = TURNS) -> list[float]:
     ]
 
 
-def whole_runs() -> tuple[list[float], list[float]]:
-    """Seconds for each run, and for the yardstick's unit of time beside every third."""
-    seconds, units = [], []
-    with tempfile.TemporaryDirectory() as folder:
-        for seed in WHOLE_RUN_SEEDS:
-            if seed % 3 == 1:
-                units.append(yardstick(published(25)[1], EXAM)["seconds"])
-            seconds.append(timed("evolve", "--nodes", "1M", "--seed", seed, "--out", f"{folder}/{seed}")[0])
-    return seconds, units
-
-
-def main() -> None:
-    header("Work, beside the yardstick", "Measured", "Target", "Aim")
+def simulation() -> None:
+    header("Mazes a second, on one thread", "Times the yardstick's")
     for nodes, mazes in ((25, 10_120), (500, 253)):
         name, path = published(nodes)
-        row(f"{name}, one thread", f"{spread(ratios(path, mazes))} ×", "1.5 ×", "4 ×")
-
+        row(name, spread(ratios(path, mazes)))
     evolved = [fastbrain.evolve(10**6, seed=seed).brain for seed in EVOLVED_SEEDS]
     gains = [median(ratios(as_classic(brain, "evolved"), 20_000, 3)) for brain in evolved]
-    row(f"{len(evolved)} evolved million-node brains, one thread", f"{spread(gains, 1)} ×", "8 ×", "20 ×")
-
+    row(f"{len(evolved)} evolved million-node brains", spread(gains, 1))
     dense = ratios(as_classic(random_brain(10**6, 0, 5), "dense"), 2024, 7)
-    row("A million neurons with 0 to 5 random connections each", f"{spread(dense)} ×", "1 ×", "2 ×")
+    row("A million neurons with 0 to 5 random connections each", spread(dense))
 
-    exams = [
-        [fastbrain.test(brain, seed=1, threads=threads).seconds for threads in (1, 2)] for brain in evolved
-    ]
-    row(
-        "The exam on two threads against one",
-        f"{spread([one / two for one, two in exams])} ×",
-        "1.5 ×",
-        "1.9 ×",
-    )
+    exams = [[fastbrain.test(brain, seed=1, threads=n).seconds for n in (1, 2)] for brain in evolved]
+    print(f"\nThe exam was {spread([one / two for one, two in exams])} times as fast on two threads as on one.")
 
-    seconds, units = whole_runs()
-    in_units = [each / median(units) for each in seconds]
-    row(f"A whole million-node run, {len(seconds)} seeds", f"{spread(in_units)} units", "1 unit", "0.5")
-    print(f"\nOne unit was {spread(units)} s, and a whole run {spread(seconds)} s.")
+
+def commands(folder: Path) -> None:
+    names, units = count(), []
+
+    def evolve(options: str, seeds: range, threads: int = 2) -> list[float]:
+        units.append(yardstick(published(25)[1], EXAM)["seconds"])
+        command = ("evolve", *options.split(), "--threads", threads)
+        return [timed(*command, "--seed", seed, "--out", folder / str(next(names)))[0] for seed in seeds]
+
+    evolve("--rules growth --generations 9", range(1))  # To warm the cache.
+    growth = "--nodes 1M --rules growth --generations 1000"
+    works = {growth: FEW_SEEDS, "--nodes 1M": WHOLE_RUN_SEEDS, "--nodes 1e12 --rules classic --generations 1000": FEW_SEEDS}
+    seconds = {options: evolve(options, seeds) for options, seeds in works.items()}
+    alone = evolve(growth, FEW_SEEDS, threads=1)
+
+    header("Whole command, on two threads", "Seeds", "Seconds", "Units")
+    for options, times in seconds.items():
+        row(f"`evolve {options}`", len(times), spread(times), spread([each / median(units) for each in times]))
+    print(f"\nA unit was {spread(units)} s.")
+    gains = [one / two for one, two in zip(alone, seconds[growth], strict=True)]
+    print(f"The `growth` command was {spread(gains)} times as fast on two threads as on one.")
+    share = serial_share()
+    print(f"{share:.0%} of its generation is serial, which allows {1 / (share + (1 - share) / 16):.1f} times on 16.")
+
+
+def loading() -> None:
+    path, ours, theirs = as_classic(fastbrain.evolve(10**6, seed=1).brain, "evolved"), [], []
+    for _ in range(9):
+        started = time.perf_counter()
+        yardstick(path, 1)
+        theirs.append(time.perf_counter() - started)
+        ours.append(timed("test", path, "--mazes", 1)[0])
+    times = spread([one / other for one, other in zip(ours, theirs, strict=True)])
+    print(f"`test --mazes 1` on a classic file of a million neurons took {median(ours):.2f} s:", end=" ")
+    print(f"{times} times as long as the yardstick.")
 
 
 if __name__ == "__main__":
-    main()
+    simulation()
+    with tempfile.TemporaryDirectory() as name:
+        commands(Path(name))
+    loading()

@@ -130,4 +130,4 @@ class Player:
 
 def _copy(records: Structs) -> Structs:
     """numpy copies a record array field by field; bytes are many times quicker."""
-    return records.view(np.uint8).copy().view(records.dtype)
+    return np.frombuffer(np.frombuffer(records, np.uint8).copy(), records.dtype)

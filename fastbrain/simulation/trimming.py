@@ -30,7 +30,6 @@ _UNSEEN = np.uint64(2**32)
 _ANY_KEY = np.uint64(2**UNUSED_KEY - 1)
 _UNDIVIDED_KEYS = ~np.uint64(2 ** (THRESHOLD + 1) - 1)  # Those that a self-connection can give.
 _RIPE_KEYS = np.uint64(2**23 - 2**7)
-_WORK_PER_EDGE = 2  # Between two trims, so that they cost less than the play.
 
 # Between ticks the queue's fields are free. Here `below` starts the list of a neuron's incoming edges, and
 # `occupied_before` is _UNSEEN until the neuron is found to matter, and then chains those yet to be visited.
@@ -90,4 +89,5 @@ def trim(mouse: Struct, neurons: Structs, edges: Structs, links: Slots) -> None:
         )
     mouse.is_inert = left == 0
     is_final = mouse.is_inert or on_paths & _RIPE_KEYS
-    mouse.trim_at = NEVER if is_final else mouse.work * 5 // 4 + _WORK_PER_EDGE * (len(neurons) + 5 * left)
+    cost = len(neurons) // 4 + 3 * left  # Of the next trim, in units of work.
+    mouse.trim_at = NEVER if is_final else mouse.work + mouse.work // 8 + cost

@@ -38,7 +38,9 @@ def simulation() -> None:
     row("A million neurons with 0 to 5 random connections each", spread(dense))
 
     exams = [[fastbrain.test(brain, seed=1, threads=n).seconds for n in (1, 2)] for brain in evolved]
-    print(f"\nThe exam was {spread([one / two for one, two in exams])} times as fast on two threads as on one.")
+    print(
+        f"\nThe exam was {spread([one / two for one, two in exams])} times as fast on two threads as on one."
+    )
 
 
 def commands(folder: Path) -> None:
@@ -51,18 +53,26 @@ def commands(folder: Path) -> None:
 
     evolve("--rules growth --generations 9", range(1))  # To warm the cache.
     growth = "--nodes 1M --rules growth --generations 1000"
-    works = {growth: FEW_SEEDS, "--nodes 1M": WHOLE_RUN_SEEDS, "--nodes 1e12 --rules classic --generations 1000": FEW_SEEDS}
+    works = {
+        growth: FEW_SEEDS,
+        "--nodes 1M": WHOLE_RUN_SEEDS,
+        "--nodes 1e12 --rules classic --generations 1000": FEW_SEEDS,
+    }
     seconds = {options: evolve(options, seeds) for options, seeds in works.items()}
     alone = evolve(growth, FEW_SEEDS, threads=1)
 
     header("Whole command, on two threads", "Seeds", "Seconds", "Units")
     for options, times in seconds.items():
-        row(f"`evolve {options}`", len(times), spread(times), spread([each / median(units) for each in times]))
+        row(
+            f"`evolve {options}`", len(times), spread(times), spread([each / median(units) for each in times])
+        )
     print(f"\nA unit was {spread(units)} s.")
     gains = [one / two for one, two in zip(alone, seconds[growth], strict=True)]
     print(f"The `growth` command was {spread(gains)} times as fast on two threads as on one.")
     share = serial_share()
-    print(f"{share:.0%} of its generation is serial, which allows {1 / (share + (1 - share) / 16):.1f} times on 16.")
+    print(
+        f"{share:.0%} of its generation is serial, which allows {1 / (share + (1 - share) / 16):.1f} times on 16."
+    )
 
 
 def loading() -> None:

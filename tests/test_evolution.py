@@ -251,6 +251,17 @@ def test_each_version_is_its_generations_winner(finished_run):
     assert versions[-1] == fastbrain.load(finished_run)
 
 
+@pytest.mark.parametrize("sittings", [1, 3, None])
+def test_one_brain_sits_the_exam_only_so_often(sittings):
+    changes = {"sittings": sittings, "margin": 200, "speed_wins": False, "patience": 12}
+    run = fastbrain.evolve(start=fastbrain.design(42, seed=2), seed=1, set=changes, generations=24)
+    sat = [
+        sum(record.exam_failed_at is not None for record in line)
+        for line in (run.history[:12], run.history[12:])
+    ]
+    assert sat == [sittings] * 2 if sittings else min(sat) > 3
+
+
 def test_a_line_dies_out_and_its_last_brain_stays_champion(tmp_path):
     rules, brains = replace(STANDARD, patience=6), {}
     for event in fastbrain.evolve_events(10**6, seed=1, rules=rules, out=tmp_path):

@@ -86,7 +86,7 @@ class Rules:
     finish: str = _rule("exam", "A run ends on passing the exam, or on a streak", choices=("exam", "streak"))
     until: float = _rule(1.0, "The share of the exam that passes it", span=(0.01, 1), in_format_1=1.0)
     sittings: int | None = _rule(
-        None, "How often one brain may sit the exam", int, span=(1, _MOST), can_be_off=True, in_format_1=None
+        3, "How often one brain may sit the exam", span=(1, _MOST), can_be_off=True, in_format_1=None
     )
     shared_mazes: bool = _rule(False, "In a round, all four mice play the same maze", in_format_1=False)
     paired: bool = _rule(False, "The verdict compares the mice round by round", in_format_1=False)

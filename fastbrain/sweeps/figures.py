@@ -82,6 +82,8 @@ def _outcome(summary: Summary) -> dict[str, bytes]:
         generations.set(
             yscale="log", ylabel="Generations", title="To finish (\N{WHITE UP-POINTING TRIANGLE} unfinished)"
         )
+        fewest, most = generations.get_ylim()
+        generations.set_ylim(min(fewest, most / 10), most * 1.1)
         _plain_ticks(generations.yaxis)
         found.set(ylabel="Fresh mazes won", ylim=(-0.04, 1.04), title="The final brain")
         found.yaxis.set_major_formatter(PercentFormatter(1))

@@ -70,7 +70,7 @@ def search_facts(lineage: Lineage, champion: Brain) -> dict[str, str]:
     """What the search found, and what it took. A run begun in format 1 did not record the latter."""
     paths = Paths.of(champion)
     fixed = paths.circuit_size - paths.hidden_size
-    circuit = f"{counted(paths.hidden_size, 'hidden neuron')}, between {fixed} of the 8 sensors and motors"
+    circuit = f"{counted(paths.hidden_size, 'hidden neuron')}, with {fixed} of the 8 sensors and motors"
     facts = {"Circuit": circuit if fixed else "none: no sensor reaches a motor"}
     if lineage.last and lineage.last.tried is not None:
         reached = lineage.best.reached

@@ -8,6 +8,9 @@ from .api.brains import save as save
 from .api.brains import test as test
 from .api.events import Result as Result
 from .api.events import Started as Started
+from .api.following import Ended as Ended
+from .api.following import Lines as Lines
+from .api.following import follow as follow
 from .api.pictures import draw as draw
 from .api.pictures import report as report
 from .api.pictures import watch as watch
@@ -32,6 +35,7 @@ from .simulation.exam import ExamProgress as ExamProgress
 from .simulation.exam import Score as Score
 from .sweeps.runner import sweep as sweep
 from .version import __version__ as __version__
+from .views.climb import Verdict as Verdict
 from .views.diagram import Diagram as Diagram
 from .views.rule_table import rules as rules
 from .worlds.custom import Maze as Maze

@@ -22,6 +22,7 @@ EXIT_FAILURE, EXIT_USAGE, EXIT_UNFINISHED, EXIT_INTERRUPTED, EXIT_PIPE_CLOSED = 
 _GRACE_SECONDS = 0.6
 _SHOW_CURSOR = "\x1b[?25h"
 _PLAIN = {"Δ": "D", "×": "x", "→": "->", "–": "-", "−": "-", "…": "...", "·": "."}
+_PLAIN |= dict(zip("▁▂▃▄▅▆▇█", "_.:-=+*#", strict=True))
 
 
 class _Interruption:
@@ -30,6 +31,7 @@ class _Interruption:
     def __init__(self) -> None:
         self.happened = False
         self.advice = ""
+        self.tidying = ""
         self._announcing = threading.Lock()
 
     def listen(self) -> None:
@@ -44,7 +46,9 @@ class _Interruption:
         if self._announcing.acquire(blocking=False):
             on_terminal = f"{_SHOW_CURSOR}\n" if os.isatty(2) else ""
             message = f"{on_terminal}Interrupted. {self.advice}".rstrip() + "\n"
-            with suppress(OSError):  # Not through sys.stderr, which the main thread may be holding.
+            with suppress(OSError):  # Not through the streams, which the main thread may be holding.
+                if self.tidying:
+                    os.write(1, self.tidying.encode())
                 os.write(2, message.encode(sys.stderr.encoding, "plain"))
 
     def _unwind(self, *_: object) -> None:
@@ -67,6 +71,11 @@ _interruption = _Interruption()
 def advise_on_interruption(advice: str) -> None:
     """What to tell the user if the command is stopped from now on."""
     _interruption.advice = printable(advice)
+
+
+def tidy_on_interruption(codes: str) -> None:
+    """What puts the terminal right, should the command be ended before it can do so itself."""
+    _interruption.tidying = codes
 
 
 def run_and_exit(command: Callable[[], int]) -> NoReturn:

@@ -9,7 +9,7 @@ import fastbrain
 from fastbrain.cli import options, rule_options
 from fastbrain.cli.output import advise_resuming, answer
 
-_quiet = click.option("--quiet", is_flag=True, help="Print verdicts but no status lines.")
+_quiet = click.option("--quiet", is_flag=True, help="No status lines: verdicts or, on a terminal, only wins.")
 _minutes = click.option(
     "--minutes", type=options.Number(0), metavar="M", help="Stop after this long, with exit code 3."
 )
@@ -18,7 +18,7 @@ _delay = click.option(
     type=options.Number(0, 3600),
     metavar="SECONDS",
     default=0,
-    help="Pause after each line, to read along.",
+    help="Pause after each line. A terminal hurries through trials that change nothing.",
 )
 
 

@@ -1,13 +1,19 @@
 """What is said before a run's lines, and after them."""
 
+import sys
+import textwrap
 from pathlib import Path
 
 from fastbrain.api.events import Result, Started
-from fastbrain.base.words import command_line, counted, mazes_won, short_count
+from fastbrain.base.words import command_line, counted, mazes_won, printable, short_count
+from fastbrain.evolution.settings import Settings
 from fastbrain.storage.run_folder import LOG
 from fastbrain.views import captions, outlook, status
+from fastbrain.views.climb import Climb
 
 _LARGE_NODES = 10_000
+_MARGIN = 14
+_KEY = ["Each line is a round, in which four mice play a maze each:", status.KEY, ""]
 
 
 def start_notice(started: Started, folder: Path, *, with_key: bool) -> str:
@@ -16,28 +22,72 @@ def start_notice(started: Started, folder: Path, *, with_key: bool) -> str:
     settings = started.settings
     doing = f"Resuming after generation {started.generations:,}:" if started.generations else "Evolving"
     lines = [
-        f"{doing} {counted(settings.nodes, 'neuron')} {settings.arena.description}, "
-        f"{captions.rules_phrase(settings.rules)}, seed {settings.seed}",
+        f"{doing} {_experiment(settings)}",
         *outlook.outlook(settings),
         f"Log to tail: {folder / LOG}",
     ]
-    key = ["Each line is a round, in which four mice play a maze each:", status.KEY, ""]
-    return "\n".join(lines + key * with_key)
+    return "\n".join(lines + _KEY * with_key)
 
 
-def summary(result: Result, folder: Path) -> str:
+def following_notice(started: Started, *, with_key: bool) -> str:
+    return "\n".join([f"Following {started.folder}", _experiment(started.settings), *_KEY * with_key])
+
+
+def _experiment(settings: Settings) -> str:
+    return (
+        f"{counted(settings.nodes, 'neuron')} {settings.arena.description}, "
+        f"{captions.rules_phrase(settings.rules)}, seed {settings.seed}"
+    )
+
+
+def followed_summary(started: Started, climb: Climb, width: int, height: int) -> str:
+    lineage = climb.lineage
+    exam = captions.exam_result(started.settings, lineage)
+    stopped = (
+        f"it stopped after generation {lineage.generations:,}; the champion is version {lineage.champion}"
+    )
+    lines = _wrapped("Exam" if exam else "Unfinished", exam or stopped, width)
+    lines += _unbroken("Run", [str(started.folder)], width)
+    return "\n".join(["", climb.text(width, height - len(lines) - 3), "", *lines])
+
+
+def summary(result: Result, folder: Path, climb: Climb, width: int, height: int) -> str:
+    """The climb and the files come last, so that they are what stays on the screen."""
     settings, generations = result.settings, counted(result.generations, "generation")
     picture = folder / ("brain.gv" if result.drawing_error else "brain.png")
-    rows = [
+    outcome = [
         *_outcome(result),
         ("Run", f"{generations} under {captions.rules_phrase(settings.rules)}, seed {result.seed}"),
         ("Time", f"{result.seconds:.1f} s"),
         *captions.search_facts(result.lineage, result.brain).items(),
-        ("Brain", str(result.brain_path)),
-        *([("Diagram", str(picture))] if picture.exists() else []),
-        *(("" if index else "Try next", line) for index, line in enumerate(_suggestions(result, folder))),
     ]
-    return "\n" + "\n".join(f"  {name:<12}{value}" for name, value in rows)
+    files = [
+        *_unbroken("Brain", [str(result.brain_path)], width),
+        *(_unbroken("Diagram", [str(picture)], width) if picture.exists() else []),
+        *_unbroken("Try next", _suggestions(result, folder), width),
+    ]
+    lines = [line for name, value in outcome for line in _wrapped(name, value, width)]
+    return "\n".join(["", *lines, "", climb.text(width, height - len(files) - 2), "", *files])
+
+
+def _wrapped(name: str, value: str, width: int) -> list[str]:
+    if not sys.stdout.isatty():  # A script finds each fact on one line.
+        return _beside(name, [value])
+    room = max(width - _MARGIN, 20)
+    return _beside(
+        name, textwrap.wrap(printable(value), room, break_long_words=False, break_on_hyphens=False)
+    )
+
+
+def _unbroken(name: str, values: list[str], width: int) -> list[str]:
+    """Paths and commands must stay whole, so long ones go beneath their name."""
+    if width - _MARGIN < max(map(len, values)) <= width - 4:
+        return [f"  {name}", *(f"    {value}" for value in values)]
+    return _beside(name, values)
+
+
+def _beside(name: str, lines: list[str]) -> list[str]:
+    return [f"  {'' if index else name}".ljust(_MARGIN) + line for index, line in enumerate(lines)]
 
 
 def _outcome(result: Result) -> list[tuple[str, str]]:
@@ -58,7 +108,7 @@ def _suggestions(result: Result, folder: Path) -> list[str]:
     growth = command_line("evolve", "--nodes", short_count(min(settings.nodes, 10**6)), "--rules", "growth")
     if result.complete:
         is_biased = settings.rules.site_exponent > 0 and settings.rules.mutation != "sprouting"
-        commands = [command_line(name, folder) for name in ("watch", "explain", "report")]
+        commands = [command_line(name, folder) for name in ("follow", "watch", "explain", "report")]
         commands.append(command_line("draw", folder, "--all"))
         return commands + [growth] * (is_biased and settings.nodes >= _LARGE_NODES)
     if outlook.cannot_learn(settings):

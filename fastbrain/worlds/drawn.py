@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastbrain.base.errors import FastbrainError
-from fastbrain.base.jit import jit
+from fastbrain.base.jit import lean_jit
 from fastbrain.base.limits import MAX_MAZE_SIDE
 from fastbrain.simulation.arena import BLOCK, UNSAVED, Arena, Mazes, Tickets
 from fastbrain.worlds.scents import UNREACHED, Cells, Scents, Walls
@@ -18,7 +18,7 @@ from fastbrain.worlds.walls import LEAST_STEPS
 
 WALL, FLOOR, MOUSE, CHEESE = "#.MC"
 
-_CELLS_PER_BATCH = 600_000
+_CELLS_PER_BATCH, _CELLS_KEPT = 600_000, 2_000_000
 
 
 class _Plan(NamedTuple):
@@ -69,7 +69,8 @@ class DrawnMaze(Arena):
 
     @property
     def batch_size(self) -> int:
-        return BLOCK if self.plan.only_scent else min(BLOCK, max(1, _CELLS_PER_BATCH // self._grid.size))
+        is_spread = self.plan.only_scent or self._every_scent
+        return BLOCK if is_spread else min(BLOCK, max(1, _CELLS_PER_BATCH // self._grid.size))
 
     @cached_property
     def plan(self) -> _Plan:
@@ -77,7 +78,7 @@ class DrawnMaze(Arena):
         mice, cheeses = (np.flatnonzero(self._grid == ord(mark)) for mark in (MOUSE, CHEESE))
         mouse, anchors = int(mice[0]) if len(mice) else None, cheeses if len(cheeses) else mice
         around = self._scents([anchors]) if len(anchors) else None
-        reach = around.steps[0] if around else _reach(self._walls[0], self._grid.shape[1], LEAST_STEPS)
+        reach = around.steps[0] if around else _reach(self._walls[0], self._grid.shape[1])
         if mouse and reach[mouse] == UNREACHED:
             raise FastbrainError("no path leads between the mouse and the cheese")
         if (least_steps := min(int(reach.max()), LEAST_STEPS)) == 0:
@@ -93,11 +94,19 @@ class DrawnMaze(Arena):
         mouse, least_steps, scents, places = self.plan
         fields = np.zeros_like(tickets)
         if scents is None:
-            cheeses, fields = np.unique(places[(tickets & 0xFFFFFFFF) % len(places)], return_inverse=True)
+            fields, scents = (tickets & 0xFFFFFFFF) % len(places), self._every_scent
+        if scents is None:
+            cheeses, fields = np.unique(places[fields], return_inverse=True)
             scents = self._scents(cheeses[:, None])
         if mouse:
             return scents.mazes(fields, np.full(len(tickets), mouse))
         return scents.mazes(fields, scents.draw_starts(fields, least_steps, self._grid.size, tickets))
+
+    @cached_property
+    def _every_scent(self) -> Scents | None:
+        """A field for each place that the cheese may be drawn, in a maze small enough to keep them all."""
+        places = self.plan.places_for_cheese
+        return self._scents(places[:, None]) if len(places) * self._grid.size <= _CELLS_KEPT else None
 
     @cached_property
     def _grid(self) -> Cells:
@@ -113,22 +122,30 @@ class DrawnMaze(Arena):
         return Scents.spread(self._walls, (len(self._grid), self._grid.shape[1]), cheeses, self.smell)
 
 
-@jit
-def _reach(walls: Walls, stride: int, enough: int) -> Cells:
-    """For each open cell, the steps to the farthest cell that it is connected to, counted up to `enough`."""
-    farthest, seen_from = np.zeros(len(walls), np.int32), np.zeros(len(walls), np.int32)
-    queue, depth = np.empty(len(walls), np.int32), np.zeros(len(walls), np.int32)
+def _reach(walls: Walls, stride: int) -> Cells:
+    """For each cell, the steps to the farthest cell that it is connected to, counted up to `LEAST_STEPS`."""
+    farthest, seen_from, queue, depths = np.zeros((4, len(walls)), np.int32)
+    _find_reach(walls, stride, farthest, seen_from, queue, depths)
+    return np.minimum(farthest, LEAST_STEPS)
+
+
+@lean_jit
+def _find_reach(
+    walls: Walls, stride: int, farthest: Cells, seen_from: Cells, queue: Cells, depths: Cells
+) -> None:
     for origin in range(len(walls)):
-        if walls[origin]:
+        if walls[origin] or farthest[origin] >= LEAST_STEPS:
             continue
+        # One whole search of a region settles all its cells but those near the origin.
+        enough = LEAST_STEPS if seen_from[origin] else len(walls)
         queue[0], seen_from[origin] = origin, origin
         visited, reached = 0, 1
-        while visited < reached and depth[reached - 1] < enough:
+        while visited < reached and depths[reached - 1] < enough:
             for step in (-stride, stride, -1, 1):
-                ahead = queue[visited] + step
+                ahead, depth = queue[visited] + step, depths[visited] + 1
                 if not walls[ahead] and seen_from[ahead] != origin:
-                    queue[reached], depth[reached], seen_from[ahead] = ahead, depth[visited] + 1, origin
+                    queue[reached], depths[reached], seen_from[ahead] = ahead, depth, origin
+                    farthest[ahead] = max(farthest[ahead], depth)
                     reached += 1
             visited += 1
-        farthest[origin] = depth[reached - 1]
-    return farthest
+        farthest[origin] = depths[reached - 1]

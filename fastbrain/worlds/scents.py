@@ -6,18 +6,21 @@ Grids are flat, with a border of wall, as `Mazes` describes.
 from dataclasses import dataclass
 
 import numpy as np
+from numba import uint64
 from numpy.typing import ArrayLike, NDArray
 
-from fastbrain.base.jit import lean_jit
+from fastbrain.base.jit import lean_jit, outlined
 from fastbrain.model import STRONGEST_SMELL
 from fastbrain.simulation.arena import Mazes, Tickets
-from fastbrain.simulation.structs import MAZE
+from fastbrain.simulation.structs import MAZE, ONE, ZERO
 
 Cells = NDArray[np.int32]
 Walls = NDArray[np.bool_]
+Ranks = NDArray[np.int64]
 
-UNREACHED = -1
+UNREACHED, _WALL = -1, -2
 LEAST_TICKS, TICKS_PER_STEP = 800, 150
+_PLACES, _NO_CHEESE = 1024, 2**62  # More than the rows or columns of any grid, and than any rank.
 
 
 @dataclass(frozen=True)
@@ -29,19 +32,19 @@ class Scents:
     cheeses: Cells  # A row for each field, in which a cheese may be repeated.
     smells: NDArray[np.uint8]
     distances: NDArray[np.float64]
-    steps: Cells  # By the shortest path.
+    steps: Cells  # By the shortest path, and negative where there is none.
     nearest_first: Cells
 
     @classmethod
     def spread(cls, walls: Walls, shape: tuple[int, int], cheeses: ArrayLike, smell: str | None) -> "Scents":
         cheeses = np.ascontiguousarray(cheeses, np.int32)
         size = (len(cheeses), walls.shape[1])
-        smells, steps = np.zeros((*size, 4), np.uint8), np.full(size, UNREACHED, np.int32)
-        nearest_first = np.full(size, UNREACHED, np.int32)
+        smells, steps = np.zeros((*size, 4), np.uint8), np.empty(size, np.int32)
+        nearest_first = np.empty(size, np.int32)
         _along_paths(walls, shape[1], cheeses, smells, steps, nearest_first)
         distances = steps.astype(np.float64)
         if smell == "straight":
-            _straight(shape[1], cheeses, smells, distances, nearest_first)
+            _straight(*np.divmod(cheeses, shape[1]), smells, distances, np.empty((2, shape[1]), np.int64))
         return cls(walls, shape, cheeses, smells, distances, steps, nearest_first)
 
     def draw_starts(self, fields: Tickets, least: int, most: int, tickets: Tickets) -> Cells:
@@ -66,45 +69,64 @@ class Scents:
 def _along_paths(
     walls: Walls, stride: int, cheeses: Cells, smells: NDArray[np.uint8], steps: Cells, nearest_first: Cells
 ) -> None:
-    """Search outwards from each field's cheeses. `nearest_first` gets the cells in the order reached."""
-    moves = (-stride, stride, -1, 1)
     for field in range(len(cheeses)):
-        grid, visited, reached = field % len(walls), 0, 0
-        for cheese in cheeses[field]:
-            if steps[field, cheese] == UNREACHED:
-                nearest_first[field, reached], steps[field, cheese] = cheese, 0
-                reached += 1
-        while visited < reached:
-            cell = np.uint64(nearest_first[field, visited])
-            visited += 1
-            for direction in range(4):
-                ahead = np.uint64(np.int64(cell) + moves[direction])
-                if walls[grid, ahead]:
-                    continue
-                if steps[field, ahead] == UNREACHED:
-                    nearest_first[field, reached], steps[field, ahead] = ahead, steps[field, cell] + 1
-                    reached += 1
-                elif steps[field, ahead] < steps[field, cell]:
-                    smells[field, cell, direction] = min(smells[field, ahead, direction] + 1, STRONGEST_SMELL)
+        grid = walls[field % len(walls)]
+        _search(grid, stride, cheeses[field], smells[field], steps[field], nearest_first[field])
+
+
+@outlined
+def _search(
+    walls: Walls, stride: int, cheeses: Cells, smells: NDArray[np.uint8], steps: Cells, nearest_first: Cells
+) -> None:
+    """Search outwards from the cheeses. `nearest_first` gets the cells in the order reached."""
+    for cell in range(len(walls)):
+        steps[cell] = _WALL if walls[cell] else UNREACHED
+    visited = reached = ZERO
+    for cheese in cheeses:
+        if steps[cheese] == UNREACHED:
+            nearest_first[reached], steps[cheese] = cheese, 0
+            reached += ONE
+    while visited < reached:
+        cell = uint64(nearest_first[visited])
+        visited += ONE
+        further = steps[cell] + 1
+        for direction, move in enumerate((-stride, stride, -1, 1)):
+            ahead = cell + uint64(move)
+            if steps[ahead] == UNREACHED:
+                nearest_first[reached], steps[ahead] = ahead, further
+                reached += ONE
+            if steps[ahead] == further:
+                back = direction ^ 1
+                smells[ahead, back] = min(smells[cell, back] + 1, STRONGEST_SMELL)
+    nearest_first[reached:] = UNREACHED
 
 
 @lean_jit
 def _straight(
-    stride: int, cheeses: Cells, smells: NDArray[np.uint8], distances: NDArray[np.float64], cells: Cells
+    rows: Cells, columns: Cells, smells: NDArray[np.uint8], distances: NDArray[np.float64], ranks: Ranks
 ) -> None:
-    """The rows and columns to go to the nearest cheese or, of equally near ones, the first."""
-    for field in range(len(cheeses)):
-        for cell in cells[field]:
-            if cell == UNREACHED:
-                break
-            least, below, right = 2**62, 0, 0
-            for cheese in cheeses[field]:
-                rows, columns = cell // stride - cheese // stride, cell % stride - cheese % stride
-                if rows * rows + columns * columns < least:
-                    least, below, right = rows * rows + columns * columns, rows, columns
-            distances[field, cell] = np.sqrt(least)
-            for direction, offset in enumerate((below, -below, right, -right)):
-                smells[field, cell, direction] = max(0, min(offset, STRONGEST_SMELL))
+    """The rows and columns to go to the nearest cheese or, of equally near ones, the first in reading order.
+
+    A cheese is ranked by one number: its squared distance, row and column. Only the nearest in each column
+    can be the nearest to any cell of a row, so thousands of cheeses cost little more than a few.
+    """
+    in_column, to_cell, stride = ranks[0], ranks[1], ranks.shape[1]
+    for field in range(len(rows)):
+        for row in range(distances.shape[1] // stride):
+            in_column[:] = to_cell[:] = _NO_CHEESE
+            for cheese in range(rows.shape[1]):
+                its_row, its_column = rows[field, cheese], columns[field, cheese]
+                rank = ((row - its_row) ** 2 * _PLACES + its_row) * _PLACES + its_column
+                in_column[its_column] = min(in_column[its_column], rank)
+            for its_column, rank in enumerate(in_column):
+                for column in range(stride if rank != _NO_CHEESE else 0):
+                    to_cell[column] = min(to_cell[column], rank + (column - its_column) ** 2 * _PLACES**2)
+            for column, rank in enumerate(to_cell):
+                cell = uint64(row * stride + column)
+                below, right = row - rank // _PLACES % _PLACES, column - rank % _PLACES
+                distances[field, cell] = np.sqrt(rank // _PLACES**2)
+                for direction, offset in enumerate((below, -below, right, -right)):
+                    smells[field, cell, direction] = max(0, min(offset, STRONGEST_SMELL))
 
 
 @lean_jit

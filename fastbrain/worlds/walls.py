@@ -1,17 +1,44 @@
-"""A new maze of corridors every time."""
+"""A new maze of corridors every time.
+
+Saved runs depend on each ticket's maze. Its choices are those of `np.random.randint` once seeded with the
+ticket: a word's low bits, or the next word's if they are out of range, and no word where there is no choice.
+A maze takes about 150 words, so the generator's first 624 are plenty.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numba import uint64
 
-from fastbrain.base.jit import jit
+from fastbrain.base.jit import inlined, lean_jit
 from fastbrain.simulation.arena import Arena, Mazes, Tickets
+from fastbrain.simulation.intrinsics import choose
+from fastbrain.simulation.structs import ONE, ZERO, Struct, Structs
 from fastbrain.worlds.scents import Cells, Scents, Walls
+from fastbrain.worlds.twister import LANES, STATE, WORDS, Words, first_words
 
 LEAST_STEPS = 8
 _MOST_STEPS = 60
-_STRIDE = 33
+_ROOMS, _STRIDE = 15, 33
+_MOVES = (-_STRIDE, _STRIDE, -1, 1)
+_IS_ROOM = np.zeros(_STRIDE**2, np.uint8)
+_IS_ROOM.reshape(_STRIDE, _STRIDE)[2:-2:2, 2:-2:2] = True
+
+# For each set of ways on, as four bits: whether it is a fork, and the move that a word's last two bits pick.
+# A move of 0 goes nowhere, and so draws again. Tables stand in for branches, which could not be predicted.
+_WAYS = [[move for bit, move in enumerate(_MOVES) if ways >> bit & 1] for ways in range(16)]
+_IS_FORK = np.array([len(moves) > 1 for moves in _WAYS], np.uint64)
+_PICKS = np.array([[*moves, 0] if len(moves) == 3 else (4 * (moves or [0]))[:4] for moves in _WAYS])
+
+_DIGGER = np.dtype(
+    [
+        ("next_word", "u8"),
+        ("depth", "u8"),
+        ("trail", "u2", WORDS),  # The forks that it has passed, and then its room.
+        ("unvisited", "u1", _STRIDE**2),
+    ],
+    align=True,
+)
 
 
 @dataclass(frozen=True)
@@ -22,41 +49,64 @@ class GeneratedWalls(Arena):
     place = "with generated walls"
 
     def _mazes(self, tickets: Tickets) -> Mazes:
-        walls = np.ones((len(tickets), _STRIDE * _STRIDE), np.bool_)
-        cheeses = _carve(walls, _STRIDE, tickets)
+        walls, cheeses = np.ones((len(tickets), _STRIDE**2), np.bool_), np.zeros(len(tickets), np.int32)
+        _carve(tickets, walls, cheeses, np.empty(2 * STATE, np.uint32), np.empty(LANES, _DIGGER))
         scents = Scents.spread(walls, (_STRIDE, _STRIDE), cheeses[:, None], self.smell)
         fields = np.arange(len(tickets))
         return scents.mazes(fields, scents.draw_starts(fields, LEAST_STEPS, _MOST_STEPS, tickets))
 
 
-@jit
-def _carve(walls: Walls, stride: int, seeds: NDArray[np.int64]) -> Cells:
-    """Carve a depth-first perfect maze into each solid grid. Return a random open cell of each."""
-    steps = (-stride, stride, -1, 1)
-    rooms = (stride - 3) // 2
-    cheeses = np.empty(len(seeds), np.int32)
-    trail, choices = np.empty(rooms * rooms, np.int64), np.empty(4, np.int64)
-    is_room = np.zeros((stride, stride), np.bool_)
-    is_room[2:-2:2, 2:-2:2] = True
-    for maze in range(len(seeds)):
-        np.random.seed(seeds[maze] & 0xFFFFFFFF)
-        grid, unvisited = walls[maze], is_room.ravel().copy()
-        trail[0] = (2 + 2 * np.random.randint(rooms)) * stride + 2 + 2 * np.random.randint(rooms)
-        grid[trail[0]] = unvisited[trail[0]] = False
-        depth = 0
-        while depth >= 0:
-            room, count = trail[depth], 0
-            for step in steps:
-                choices[count] = step
-                count += unvisited[room + 2 * step]
-            if count == 0:
-                depth -= 1
-                continue
-            step = choices[np.random.randint(count)]
-            depth += 1
-            trail[depth] = room + 2 * step
-            grid[room + step] = grid[room + 2 * step] = unvisited[room + 2 * step] = False
-        cheeses[maze] = 0
-        while grid[cheeses[maze]]:
-            cheeses[maze] = np.random.randint(len(grid))
-    return cheeses
+@lean_jit
+def _carve(tickets: Tickets, walls: Walls, cheeses: Cells, words: Words, diggers: Structs) -> None:
+    """Carve a maze into each solid grid, and move its cheese to a random open cell.
+
+    Each step in a maze must wait for the last, so several mazes take turns and their steps overlap.
+    """
+    for first in range(0, len(tickets), LANES):
+        lanes = min(LANES, len(tickets) - first)
+        for lane in range(lanes):
+            words[lane], diggers[lane].next_word = tickets[first + lane] & 0xFFFFFFFF, lane
+        first_words(words)
+        for lane in range(lanes):
+            _begin(diggers[lane], walls[first + lane], words)
+        doors = 0
+        while doors < lanes * (_ROOMS**2 - 1):
+            for lane in range(lanes):
+                doors += _dig(diggers[lane], walls[uint64(first + lane)], words)
+        for lane in range(lanes):
+            while walls[first + lane, cheeses[first + lane]]:
+                cheeses[first + lane] = _below(_STRIDE**2, 0x7FF, diggers[lane], words)
+
+
+@inlined
+def _begin(digger: Struct, walls: Walls, words: Words) -> None:
+    for cell in range(_STRIDE**2):
+        digger.unvisited[cell] = _IS_ROOM[cell]
+    row, column = _below(_ROOMS, 0xF, digger, words), _below(_ROOMS, 0xF, digger, words)
+    room = (2 + 2 * row) * _STRIDE + 2 + 2 * column
+    digger.trail[0], digger.depth = room, 0
+    walls[room] = digger.unvisited[room] = False
+
+
+@inlined
+def _dig(digger: Struct, walls: Walls, words: Words) -> bool:
+    """Go on to a new room or, if there is none, back to the last fork. Return whether a door was opened."""
+    room, depth, ways = uint64(digger.trail[digger.depth]), digger.depth, ZERO
+    for bit in range(4):
+        ways |= uint64(digger.unvisited[room + uint64(2 * _MOVES[bit])] << bit)
+    move, is_fork = uint64(_PICKS[ways, words[digger.next_word] & uint64(3)]), _IS_FORK[ways]
+    door, room = room + move, room + move + move
+    walls[door] = walls[room] = digger.unvisited[room] = False
+    digger.trail[depth + is_fork] = room
+    digger.next_word += is_fork * uint64(LANES)
+    digger.depth = choose(ways != 0, depth + is_fork, max(depth, ONE) - ONE)
+    return bool(move)
+
+
+@inlined
+def _below(count: int, low_bits: int, digger: Struct, words: Words) -> int:
+    number = count
+    while number >= count:
+        number = words[digger.next_word] & low_bits
+        digger.next_word += LANES
+    return number

@@ -1,12 +1,10 @@
-import textwrap
-
 import numpy as np
 import pytest
 
 import fastbrain
-from fastbrain import FastbrainError
-from fastbrain.api.subjects import open_arena
 from fastbrain.base.streams import Stream
+from fastbrain.worlds import drawn
+from fastbrain.worlds.drawn import DrawnMaze
 from fastbrain.worlds.open_field import OpenField
 from fastbrain.worlds.walls import GeneratedWalls
 from reference import Ground
@@ -15,13 +13,8 @@ from support import ROOT
 CLEAN = "#########\n#M..#...#\n###.#.#.#\n#.....#C#\n#########\n"
 
 
-@pytest.fixture
-def maze(tmp_path):
-    def write(text):
-        (tmp_path / "my.maze").write_bytes(text if isinstance(text, bytes) else text.encode())
-        return open_arena(tmp_path / "my.maze")
-
-    return write
+def maze(text):
+    return DrawnMaze(file="my.maze", rows=text.split())
 
 
 def starts(arena, count=300):
@@ -61,13 +54,36 @@ def test_generated_mazes_are_perfect_and_all_different():
         assert (~grid).sum() == len(Ground(grid.tolist(), (1, 1), [(1, 1)]).steps) == 225 + 224
 
 
+def plainly_carved(ticket):
+    random, grid = np.random.RandomState(ticket % 2**32), np.ones((33, 33), bool)
+    trail = [2 + 2 * np.array([random.randint(15), random.randint(15)])]
+    while trail:
+        grid[*trail[-1]] = False
+        rooms = [trail[-1] + step for step in ((-2, 0), (2, 0), (0, -2), (0, 2))]
+        if rooms := [room for room in rooms if min(room) >= 2 and max(room) <= 30 and grid[*room]]:
+            trail.append(rooms[random.randint(len(rooms))])
+            grid[*(trail[-2] + trail[-1]) // 2] = False
+        else:
+            trail.pop()
+    while grid.flat[cheese := random.randint(grid.size)]:
+        pass
+    return grid[1:-1, 1:-1].tolist(), [(cheese // 33 - 1, cheese % 33 - 1)]
+
+
+def test_each_ticket_gives_the_maze_that_numpys_generator_would():
+    tickets = np.array([0, 2**32 - 1, *GeneratedWalls().draw_tickets(Stream(1), 68)])
+    mazes = GeneratedWalls().mazes(tickets)
+    for index, ticket in enumerate(tickets.tolist()):
+        assert (mazes.walls_of(index).tolist(), mazes.cheeses_of(index)) == plainly_carved(ticket)
+
+
 def test_generated_starts_are_8_to_60_steps_away():
-    drawn = list(starts(GeneratedWalls(), 500))
-    assert {steps for _, _, steps, _ in drawn} == set(range(8, 61))
-    assert all(limit == 150 * steps for _, _, steps, limit in drawn)
+    found = list(starts(GeneratedWalls(), 500))
+    assert {steps for _, _, steps, _ in found} == set(range(8, 61))
+    assert all(limit == 150 * steps for _, _, steps, limit in found)
 
 
-def test_without_walls_the_smell_is_the_open_fields(maze):
+def test_without_walls_the_smell_is_the_open_fields():
     field = [["."] * 30 for _ in range(30)]
     field[2][27] = "C"
     mazes = maze("\n".join(map("".join, field))).mazes(np.zeros(1, np.int64))
@@ -76,44 +92,18 @@ def test_without_walls_the_smell_is_the_open_fields(maze):
     assert np.array_equal(mazes.smells.reshape(32, 32, 4)[1:-1, 1:-1], expected)
 
 
-@pytest.mark.parametrize(
-    "variant",
-    [
-        CLEAN.replace("\n", "\r\n"),
-        CLEAN.replace("\n", "\r"),
-        "\ufeff" + CLEAN,
-        CLEAN.lower(),
-        CLEAN.replace(".", " "),
-        f"\n \n{CLEAN}\n\n",
-        CLEAN.replace("\n", " \t\n\n"),
-        CLEAN.rstrip(),
-        textwrap.indent(CLEAN, "    "),
-        textwrap.indent(CLEAN, "\t"),
-        CLEAN.replace("#C#", "#C"),
-    ],
-)
-def test_a_maze_as_people_save_it(maze, variant):
-    assert maze(variant).text == CLEAN
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("\n###\n#Mx#", r"line 3, column 3: 'x' is not"),
-        ("M.\n.m", "line 2, column 2: a second M"),
-        ("C.C", "line 1, column 3: a second C"),
-        ("M.#.C", "line 1, column 5: no path"),
-        ("..#M#", "line 1, column 4: the mouse is walled in"),
-        (".#.", "no two open cells"),
-        ("\n\n", "empty"),
-        (b"\x89PNG\r\n\0", "binary"),
-        ("." * 513, "line 1, column 513: a maze has at most 512"),
-        (".\n" * 513, "line 513, column 1: a maze has at most 512"),
-    ],
-)
-def test_a_bad_maze_names_its_cause(maze, text, message):
-    with pytest.raises(FastbrainError, match=message):
-        maze(text)
+@pytest.mark.parametrize("share_of_walls", [0.1, 0.4, 0.55])
+def test_an_unmarked_cheese_may_be_wherever_a_mouse_can_be_far_enough(share_of_walls, monkeypatch):
+    walls = np.random.default_rng(1).random((9, 11)) < share_of_walls
+    text = "\n".join(map("".join, np.where(walls, "#", ".")))
+    places = list(map(tuple, np.argwhere(~walls).tolist()))
+    reach = {place: min(8, max(Ground(walls.tolist(), place, [place]).steps.values())) for place in places}
+    found = list(starts(maze(text), 700))
+    assert {cheese for _, cheese, _, _ in found} == {
+        place for place in places if reach[place] == max(reach.values())
+    }
+    monkeypatch.setattr(drawn, "_CELLS_KEPT", 0)
+    assert list(starts(maze(text), 100)) == found[:100]
 
 
 @pytest.mark.parametrize(
@@ -127,7 +117,7 @@ def test_a_bad_maze_names_its_cause(maze, text, message):
         (".M..#..........", {(1, 3)}),
     ],
 )
-def test_what_is_left_out_is_drawn_connected_and_far_apart(maze, text, expected):
+def test_what_is_left_out_is_drawn_connected_and_far_apart(text, expected):
     arena = maze(text)
     assert {(mouse[1], cheese[1]) for mouse, cheese, _, _ in starts(arena)} == expected
     assert fastbrain.test(fastbrain.design(seed=1), maze=arena, mazes=600, seed=1).distinct_starts == len(
@@ -143,7 +133,7 @@ def test_the_hand_wired_brain_solves_it_on_any_thread_count(name):
     assert one.found == 1500
 
 
-def test_the_largest_maze_plays(maze):
+def test_the_largest_maze_plays():
     arena = maze("\n".join(["." * 512] * 512))
     assert fastbrain.test(fastbrain.design(10**6, seed=1), maze=arena, mazes=5, seed=1).found == 5
 

@@ -165,6 +165,23 @@ def test_a_worlds_own_smell_is_what_the_mouse_smells():
     assert (found(2), found(3)) == (0, 5)
 
 
+def test_places_may_come_in_any_collection():
+    world = giving([[[0] * 9], [0, 4], {(0, 8), (0, 1)}])
+    assert fastbrain.test(fastbrain.design(), maze=world, mazes=1).mean_steps == 3
+
+
+@pytest.mark.parametrize("count", [1, 2, 40, 300])
+def test_straight_smell_is_that_of_the_nearest_cheese_and_of_equals_the_first(count):
+    cheeses = np.random.default_rng(count).integers((1, 0), (19, 45), size=(count, 2))
+    ((mazes, _),) = drawn(open_arena(giving(np.zeros((19, 45)), (0, 0), cheeses), "straight"), 1)
+    ground = Ground([[False] * 45] * 19, (0, 0), mazes.cheeses_of(0), "straight")
+    assert set(ground.cheeses) == set(map(tuple, cheeses.tolist()))
+    for row, column in np.ndindex(19, 45):
+        cell = (row + 1) * 47 + column + 1
+        assert mazes.smells[cell].tolist() == [ground.smell((row, column), way) for way in range(4)]
+        assert mazes.distances[cell] == pytest.approx(ground.distance((row, column)))
+
+
 @pytest.mark.parametrize(
     ("maze", "cause"),
     [

@@ -118,7 +118,7 @@ def _checked_maze(world: World, ticket: int) -> _Checked:
 
     def whole(what: str, value: Any, highest: int) -> NDArray[np.int64]:
         try:
-            array = np.asarray(value)
+            array = np.asarray(sorted(value) if isinstance(value, set | frozenset) else value)
         except ValueError:
             raise refusal(f"{what} in rows of unequal length") from None
         if array.dtype.kind not in "biuf" or not array.size:
@@ -129,7 +129,7 @@ def _checked_maze(world: World, ticket: int) -> _Checked:
 
     with _ONE_AT_A_TIME:
         given = world.maze(np.random.default_rng(ticket))
-        if not isinstance(given, tuple) or len(given) not in (3, 4):
+        if not isinstance(given, tuple | list) or len(given) not in (3, 4):
             raise refusal(f"{shown(given)}, not a fastbrain.Maze")
         maze = Maze(*given)
         walls, mouse = whole("walls", maze.walls, 1), whole("a mouse", maze.mouse, MAX_MAZE_SIDE)
@@ -140,9 +140,11 @@ def _checked_maze(world: World, ticket: int) -> _Checked:
         raise refusal(f"walls of shape {walls.shape}, not rows and columns up to {MAX_MAZE_SIDE}")
     if mouse.shape != (2,) or cheeses.shape[1:] != (2,):
         raise refusal("a mouse or a cheese that is not a (row, column)")
-    for what, (row, column) in [("a mouse", mouse), *(("a cheese", cheese) for cheese in cheeses)]:
-        if row >= len(walls) or column >= walls.shape[1] or walls[row, column]:
-            raise refusal(f"{what} at ({row}, {column}), which is in a wall or outside the maze")
+    places = np.vstack([mouse, cheeses])
+    is_blocked = (places >= walls.shape).any(axis=1) | walls[*(places % walls.shape).T]
+    if is_blocked.any():
+        what, place = "a mouse" if is_blocked[0] else "a cheese", tuple(places[is_blocked.argmax()].tolist())
+        raise refusal(f"{what} at {place}, which is in a wall or outside the maze")
     if (cheeses == mouse).all(axis=1).any():
         raise refusal("a mouse that starts on a cheese")
     if smells is not None and smells.shape != (*walls.shape, 4):
@@ -151,6 +153,8 @@ def _checked_maze(world: World, ticket: int) -> _Checked:
 
 
 def _fingerprint(world: World) -> str:
-    mazes = (_checked_maze(world, ticket) for ticket in range(_FINGERPRINT_MAZES))
-    parts = [None if part is None else part.tolist() for maze in mazes for part in maze]
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+    digest = hashlib.sha256()
+    for ticket in range(_FINGERPRINT_MAZES):
+        for part in _checked_maze(world, ticket):
+            digest.update(b"" if part is None else repr(part.shape).encode() + part.astype("<u2").tobytes())
+    return digest.hexdigest()[:16]

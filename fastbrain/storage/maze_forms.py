@@ -51,10 +51,9 @@ def recognised(lines: list[Line]) -> tuple[Form, Sheet]:
             sheet = form.layout(lines[text.count("\n", 0, header.end()) + 1 :])
             return form, _of_size(sheet, header["height"], header["width"])
 
+    a_row = filled[len(filled) // 2]
     for _ in ("top", "bottom"):
-        lines = list(dropwhile(lambda line: _is_caption(line.text.strip(), filled[len(filled) // 2]), lines))[
-            ::-1
-        ]
+        lines = list(dropwhile(lambda line: _is_caption(line.text.strip(), a_row), lines))[::-1]
     if not lines:
         raise Misread(f"not a maze file; {maze_layouts.SEE_THE_LIST}")
     text = "\n".join(line.text for line in lines)

@@ -11,6 +11,8 @@ SEE_THE_LIST = "docs/mazes.md lists the forms that are known"
 TOO_LARGE = f"a maze has at most {MAX_MAZE_SIDE} x {MAX_MAZE_SIDE} cells"
 
 _WALLS, _OPEN = "#█%", ". "
+_WRAPPING = r'["\[\]]|(?<=[01])(?:\.0*)?(?:[eE]\+00)?'  # Quotes, brackets, and the tail of 1.00e+00.
+_POST_OR_BAR = r"\s*(\||[o+][- ])"
 _MOST_LINES = 4 * MAX_MAZE_SIDE
 _LONGEST_LINE = 32 * MAX_MAZE_SIDE  # numpy writes 25 characters for a cell.
 
@@ -71,9 +73,7 @@ def packed(lines: list[Line]) -> Sheet:
 def fields(lines: list[Line]) -> Sheet:
     """Cells between separators, as spreadsheets and numpy write them. Columns are counted in cells."""
     lines = _filled(lines, ' \t,;"')
-    texts = [
-        re.sub(r'["\[\]]|(?<=[01])(?:\.0*)?(?:[eE]\+00)?', "", line.text).strip(" \t,;") for line in lines
-    ]
+    texts = [re.sub(_WRAPPING, "", line.text).strip(" \t,;") for line in lines]
     if not (separator := next((each for each in "\t;, " if each in texts[0]), None)):
         return _rectangular(Sheet(texts, lines))
     rows = [[cell.strip() for cell in text.split(separator.strip(" ") or None)] for text in texts]
@@ -82,10 +82,8 @@ def fields(lines: list[Line]) -> Sheet:
 
 def posts(lines: list[Line]) -> Sheet:
     """Each post is a cell, and so is what lies between two of them. Notes may follow the last row."""
-    ends = (
-        index for index in reversed(range(len(lines))) if re.match(r"\s*(\||[o+][- ])", lines[index].text)
-    )
-    rows, margin = _dedented(lines := _filled(lines[: next(ends, 0) + 1]))
+    end = max((at for at, line in enumerate(lines, 1) if re.match(_POST_OR_BAR, line.text)), default=1)
+    rows, margin = _dedented(lines := _filled(lines[:end]))
     pitch = len(re.split("[o+]", rows[0])[1]) + 1
     cells = []
     for index, row in enumerate(row.ljust(len(rows[0])) for row in rows):

@@ -11,9 +11,12 @@ from .api.events import Started as Started
 from .api.following import Ended as Ended
 from .api.following import Lines as Lines
 from .api.following import follow as follow
+from .api.mouse import Mouse as Mouse
 from .api.pictures import draw as draw
 from .api.pictures import report as report
 from .api.pictures import watch as watch
+from .api.recording import Recording as Recording
+from .api.recording import record as record
 from .api.runs import evolve as evolve
 from .api.runs import evolve_events as evolve_events
 from .api.runs import resume as resume

@@ -1,7 +1,10 @@
-"""The model in plain Python, a rule to a line. Every fast path must equal it."""
+"""The worlds in plain Python, and the plain model at play in them. Every fast path must equal these."""
 
 import math
 from collections import deque
+from functools import cache
+
+from fastbrain import Mouse
 
 STEPS = [(-1, 0), (1, 0), (0, -1), (0, 1)]
 
@@ -51,51 +54,31 @@ def moved(place, direction):
     return place[0] + STEPS[direction][0], place[1] + STEPS[direction][1]
 
 
-class ReferenceMouse:
+class ReferenceMouse(Mouse):
+    """The package's plain model, with its noise dictated, on any `Ground`."""
+
     def __init__(self, brain, noise):
-        self.neurons = dict(brain.every_neuron())
-        self.voltages = {number: neuron.voltage for number, neuron in self.neurons.items()}
-        self.noise = iter(noise)
+        super().__init__(brain)
+        self._draw_noise = iter(noise).__next__
 
     def play(self, ground, start):
         """Returns ticks, moves, the end and the score. `firings` lists each (tick, neuron, place)."""
         self.ground, self.place, self.moves, self.ticks, self.firings = ground, start, 0, 0, []
+        self.trace = []  # The place and the voltages after each tick, if there are few.
+        smells = cache(lambda place: [ground.smell(place, direction) for direction in range(4)])
         while self.ticks < ground.tick_limit and self.place not in ground.cheeses:
             self.ticks += 1
-            self.tick()
+            self.tick(lambda: smells(self.place), self.move)
+            if len(self.voltages) < 100:
+                self.trace.append((self.place, dict(self.voltages)))
         before, after = ground.distance(start), ground.distance(self.place)
         return self.ticks, self.moves, self.place, max(100 * (before - after) / before, -10)
 
-    def tick(self):
-        self.queue, self.queued = [], set()
-        for sensor in range(5, 9):
-            self.voltages[sensor] += self.ground.smell(self.place, sensor - 5)
-            if self.voltages[sensor] > 20:
-                self.fire(sensor)
-        self.stimulate(next(self.noise))
-        while self.queue:
-            entry = max(self.queue)
-            self.queue.remove(entry)
-            self.stimulate(entry[2])
+    def move(self, motor):
+        self.moves += 1
+        if self.ground.is_open(moved(self.place, motor)):
+            self.place = moved(self.place, motor)
 
-    def stimulate(self, number):
-        voltage, is_sensor = self.voltages[number], 5 <= number <= 8
-        self.voltages[number] = {"A": voltage * 2, "B": voltage + 3, "C": voltage}[self.neurons[number].kind]
-        if is_sensor:
-            self.voltages[number] += self.ground.smell(self.place, number - 5)
-        if self.voltages[number] > 20:
-            self.fire(number)
-        if not is_sensor:
-            self.voltages[number] += 2
-
-    def fire(self, number):
-        for target in self.neurons[number].targets:
-            if target not in self.queued and all(key != target for key, _, _ in self.queue):
-                self.queue.append((self.voltages[target], len(self.queued), target))
-                self.queued.add(target)
-        self.voltages[number] //= 4
-        if number < 4:
-            self.moves += 1
-            if self.ground.is_open(moved(self.place, number)):
-                self.place = moved(self.place, number)
+    def _fire(self, number):
+        super()._fire(number)
         self.firings.append((self.ticks, number, self.place))

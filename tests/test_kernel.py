@@ -11,6 +11,7 @@ import pytest
 import fastbrain
 from fastbrain import Brain, Neuron
 from fastbrain.evolution.mutation import LAWS
+from fastbrain.simulation import plain
 from fastbrain.simulation import player as player_module
 from fastbrain.simulation import wiring as wiring_module
 from fastbrain.simulation.player import Player
@@ -82,12 +83,15 @@ def voltages_that_matter(mouse):
     return {number: voltage for number, voltage in mouse.voltages().items() if number in left}
 
 
-def assert_plays_like_reference(mouse, reference, arena, mazes):
+def assert_plays_like_reference(mouse, reference, arena, mazes, cut_off=()):
     for index, outcome in enumerate(mouse.play(mazes)):
         ticks, moves, end, score = reference.play(*ground_and_start(arena, mazes, index))
         assert (outcome["ticks"], outcome["moves"], mazes.position(outcome["end"])) == (ticks, moves, end)
         assert outcome["score"] == pytest.approx(score)
-    assert voltages_that_matter(mouse).items() <= reference.voltages.items()
+    ours = {
+        number: voltage for number, voltage in voltages_that_matter(mouse).items() if number not in cut_off
+    }
+    assert ours.items() <= reference.voltages.items()
 
 
 def test_all_generated_traces_are_present():
@@ -108,6 +112,23 @@ def test_trace_of_the_original(trace, stepping, trims):
         assert outcome["score"] == pytest.approx(maze["score"], abs=0.001)
     assert set(mouse.voltages()) >= {*range(9), *brain.connected.tolist()}
     assert voltages_that_matter(mouse).items() <= dict(enumerate(trace["final_voltages"])).items()
+
+
+@pytest.mark.parametrize("trace", TRACES, ids=lambda trace: trace["name"])
+def test_the_plain_model_repeats_a_trace_of_the_original(trace):
+    brain = trace_brain(trace)
+    mouse = fastbrain.Mouse(brain)
+    mouse._draw_noise = trace_noise(trace["noise_seed"], brain.nodes).__next__
+    for maze in trace["mazes"]:
+        field = plain.Field(maze["mouse"], maze["cheese"])
+        assert field.play(mouse) == (maze["end"] == maze["cheese"])
+        assert (field.ticks, field.moves, [field.row, field.column]) == (
+            maze["ticks"],
+            maze["moves"],
+            maze["end"],
+        )
+        assert field.score() == pytest.approx(maze["score"], abs=0.001)
+    assert mouse.voltages == {n: trace["final_voltages"][n] for n in {*range(9), *brain.connected.tolist()}}
 
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
@@ -136,7 +157,7 @@ def test_a_film_shows_each_firing_of_the_reference(shape, stepping):
     filmed = zip(
         reel["tick"], mouse.wiring.numbers_of(reel["slot"]), map(maze.position, reel["cell"]), strict=True
     )
-    assert list(filmed) == [firing for firing in reference.firings if firing[1] in mouse.wiring.numbers]
+    assert list(filmed) == reference.firings
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -147,7 +168,9 @@ def test_cutting_a_circuit_equals_cutting_its_brain(seed, stepping):
     mouse = Player(Wiring.of(brain).with_connections(kept), 0)
     mouse.dictate_noise(noise)
     reference = ReferenceMouse(brain.with_connections(kept), noise.tolist())
-    assert_plays_like_reference(mouse, reference, OpenField(), OpenField().mazes(np.array([1, 5000, 99999])))
+    mazes = OpenField().mazes(np.array([1, 5000, 99999]))
+    cut_off = {*range(9, 60)} - {*brain.with_connections(kept).connected.tolist()}
+    assert_plays_like_reference(mouse, reference, OpenField(), mazes, cut_off)
 
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)

@@ -1,21 +1,24 @@
 """Loading, saving and scoring a brain."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from fastbrain.api.subjects import BrainLike, MazeLike, Numb, Subject
 from fastbrain.base.atomic import write_atomically
-from fastbrain.base.errors import one_of, require_listener, whole_in_range
+from fastbrain.base.errors import FastbrainError, one_of, require_listener, whole_in_range
 from fastbrain.base.limits import DEFAULT_NODES, MAX_MAZES
 from fastbrain.base.notices import notices
 from fastbrain.base.streams import Purpose, Stream, seed_or_fresh
 from fastbrain.brain import Brain
 from fastbrain.simulation.exam import Exam, Score, warm_up
+from fastbrain.simulation.structs import Structs
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage.exports import FORMATS
 from fastbrain.storage.places import PathLike
 
 OnProgress = Callable[[float, float], None]
+
+_FORMAT_BY_SUFFIX = {".graphml": "graphml", ".json": "json", ".py": "python"}
 
 
 def load(source: BrainLike) -> Brain:
@@ -24,10 +27,13 @@ def load(source: BrainLike) -> Brain:
 
 
 def save(brain: BrainLike, path: PathLike, format: str | None = None) -> None:
-    """Write a brain as "fastbrain", "classic", "graphml" or "json": by default the first, or as named."""
+    """Write a brain as "fastbrain", "classic", "graphml", "json" or "python".
+
+    The default is the first, unless the name ends in .graphml, .json or .py.
+    """
     subject = Subject(brain)
     out = subject.output(path)
-    by_suffix = {".graphml": "graphml", ".json": "json"}.get(out.suffix.lower(), "fastbrain")
+    by_suffix = _FORMAT_BY_SUFFIX.get(out.suffix.lower(), "fastbrain")
     write = FORMATS[one_of("the format", by_suffix if format is None else format, FORMATS)]
     write_atomically(out, write(subject.brain))
 
@@ -47,24 +53,47 @@ def test(
     smell: str | None = None,
     numb: Numb = None,
     on_progress: OnProgress | None = None,
+    out: PathLike | None = None,
 ) -> Score:
     """Score a brain on the exam, or on `mazes` drawn with replacement.
 
     `maze`, `smell` and `numb` are as for `evolve`; a brain in a run folder has that run's by default.
     `on_progress` is called now and then with the mazes done and their total.
+    `out` is a .csv to write, with a row for each maze.
     """
-    mazes = None if mazes is None else whole_in_range("the number of mazes", mazes, 1, MAX_MAZES)
+    mazes, stream = checked_mazes(mazes), exam_stream(seed)
     require_listener("on_progress", on_progress)
-    subject, stream = Subject(brain, maze, smell, numb), Stream(seed_or_fresh(seed)).branch(Purpose.EXAM)
+    subject, tell = Subject(brain, maze, smell, numb), on_progress or (lambda *_: None)
+    path = None if out is None else subject.output(out)
+    if path and path.suffix.lower() != ".csv":
+        raise FastbrainError(f"a table's name must end in .csv, unlike {out}")
     with Workers(threads) as workers:
         brain = subject.brain
         warm_up(subject.arena)
         notices.info(f"Testing with seed {stream.seed}")
         exam = Exam(Wiring.of(brain), subject.arena, stream, mazes)
-        for progress in exam.sit(workers):
-            if on_progress:
-                on_progress(progress.done, progress.total)
+        if path:
+            from fastbrain.views.tables import csv_text
+
+            write_atomically(path, csv_text(_rows(exam, workers, tell)))
+        else:
+            for progress in exam.sit(workers):
+                tell(progress.done, progress.total)
         return exam.score()
 
 
 test.__test__ = False  # type: ignore[attr-defined]  # Or pytest would collect it from users' modules.
+
+
+def checked_mazes(mazes: int | None) -> int | None:
+    return None if mazes is None else whole_in_range("the number of mazes", mazes, 1, MAX_MAZES)
+
+
+def exam_stream(seed: int | None) -> Stream:
+    return Stream(seed_or_fresh(seed)).branch(Purpose.EXAM)
+
+
+def _rows(exam: Exam, workers: Workers, tell: OnProgress) -> Iterator[Structs]:
+    for rows in exam.sit_for_rows(workers):
+        tell(exam.progress.done, exam.progress.total)
+        yield rows

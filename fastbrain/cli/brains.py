@@ -1,6 +1,7 @@
 """test, design and export."""
 
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,20 +20,18 @@ def _mazes_or_all(context: click.Context, parameter: click.Parameter, value: Any
     return None if is_all else options.Count(1, limits.MAX_MAZES).convert(value, parameter, context)
 
 
+mazes_option = partial(click.option, "--mazes", callback=_mazes_or_all, metavar="M|all")
+
+
 @click.command()
 @options.brain
-@click.option(
-    "--mazes",
-    default="all",
-    callback=_mazes_or_all,
-    metavar="M|all",
-    help="Draw M mazes in place of the exam.",
-)
+@mazes_option(default="all", help="Draw M mazes in place of the exam.")
+@click.option("--out", type=options.PATH, metavar="FILE.csv", help="Write a row for each maze.")
 @options.seed
 @options.world
 @options.threads
 @options.as_json
-def test(as_json: bool, **arguments: Any) -> None:
+def test(out: Path | None, as_json: bool, **arguments: Any) -> None:
     """Score a brain file, or a run folder's best brain.
 
     \b
@@ -40,13 +39,15 @@ def test(as_json: bool, **arguments: Any) -> None:
       fastbrain test runs/latest --mazes 20000
     """
     with progress_bar("Mazes") as advance:
-        score = fastbrain.test(**arguments, on_progress=advance)
+        score = fastbrain.test(**arguments, out=out, on_progress=advance)
     text = (
         f"{mazes_won(score.found, score.mazes, score.maze, score.distinct_starts)}\n"
         f"Mean score {score.mean_score:.2f}, {score.mean_moves:.1f} moves, {score.mean_ticks:.1f} ticks\n"
         f"Simulated in {score.seconds:.2f} s"
     )
     facts = {name: value for name, value in asdict(score).items() if value is not None}
+    if out:
+        text, facts["out"] = f"{text}\nWrote {out}", str(out)
     answer(text, facts, as_json)
 
 
@@ -82,9 +83,9 @@ def design(out: Path, nodes: int, seed: int | None, as_json: bool) -> None:
 @click.option(
     "--format",
     "format_name",
-    type=click.Choice(["classic", "graphml", "json", "fastbrain"], case_sensitive=False),
+    type=click.Choice(["classic", "graphml", "json", "python", "fastbrain"], case_sensitive=False),
     required=True,
-    help="classic is the original program's; graphml and json open in NetworkX.",
+    help="classic is the original program's; graphml and json open in NetworkX; python runs by itself.",
 )
 @click.option("--out", type=options.PATH, required=True, metavar="FILE", help="The file to write.")
 @options.as_json

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.limits import MAX_CLASSIC_EXPORT_NODES
 from fastbrain.brain import Brain
+from fastbrain.paths import Graph
 from fastbrain.storage import classic_format, native_format
+from fastbrain.storage.listing import listing
 
 
 def _classic(brain: Brain) -> Iterable[bytes]:
@@ -32,9 +34,22 @@ def _json(brain: Brain) -> Iterable[str]:
     yield "\n"
 
 
+def _python(brain: Brain) -> Iterable[str | bytes]:
+    """The neurons are a table in a string, because Python needs gigabytes to compile a million tuples."""
+    from importlib.resources import files
+
+    yield f"# A brain of {brain.nodes:,} neurons, and the model that runs it. Run this file, or import it:\n"
+    yield "#\n#     mouse = Mouse(BRAIN, seed=1)\n#     motors = mouse.tick([7, 0, 0, 12])\n\n"
+    yield files("fastbrain.simulation").joinpath("plain.py").read_text("utf-8")
+    yield f'\n\n# neuron kind voltage -> targets\nBRAIN = Brain.from_table({brain.nodes:_}, """\n'
+    yield from listing(brain, Graph.of(brain).numbers, (b"", b" ", b" ", b" -> ", b" ", b"\n"))
+    yield '""")\n\nif __name__ == "__main__":\n    main(BRAIN)\n'
+
+
 FORMATS: dict[str, Callable[[Brain], Iterable[str | bytes]]] = {
     "fastbrain": native_format.write,
     "classic": _classic,
     "graphml": _graphml,
     "json": _json,
+    "python": _python,
 }

@@ -1,0 +1,152 @@
+"""Recording a brain's spikes and voltages."""
+
+import io
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from fastbrain.analysis.choice import Choice, chosen_neurons
+from fastbrain.api.brains import OnProgress, checked_mazes, exam_stream
+from fastbrain.api.subjects import BrainLike, MazeLike, Numb, Subject
+from fastbrain.base.atomic import write_atomically
+from fastbrain.base.errors import FastbrainError, flag, require_listener
+from fastbrain.base.limits import DEFAULT_RECORDED_MAZES
+from fastbrain.base.notices import notices
+from fastbrain.base.words import counted, mazes_won, printable
+from fastbrain.brain import Bytes, Numbers
+from fastbrain.simulation.paper import Paper
+from fastbrain.simulation.recording import Recorder, Reel
+from fastbrain.simulation.structs import Structs
+from fastbrain.storage.places import PathLike
+from fastbrain.views.tables import csv_text, readings
+
+
+class Recording:
+    """What `record` saw. Mazes and ticks count from 1, and pandas takes each table as it is.
+
+    One that went straight to a CSV holds only its totals, and plays the mazes again if asked for more.
+    """
+
+    def __init__(
+        self, subject: Subject, recorder: Recorder, seed: int, on_progress: OnProgress | None
+    ) -> None:
+        self._subject, self._recorder, self._on_progress = subject, recorder, on_progress
+        self.seed, self.maze = seed, subject.arena.description
+        self.maze_count, self.spike_count, self.found = recorder.paper.total, 0, 0
+
+    @property
+    def neurons(self) -> Numbers:
+        """Those recorded, in rising order."""
+        return self._recorder.neurons.copy()
+
+    @property
+    def spikes(self) -> Structs:
+        """In order: `maze`, `tick`, `neuron`, and the mouse's `row` and `column` just after."""
+        return self._whole.spikes
+
+    @property
+    def mazes(self) -> Structs:
+        """The rows that `test` writes."""
+        return self._whole.mazes
+
+    @property
+    def ticks(self) -> Structs:
+        """With voltages, each tick's `maze` and `tick`, and the mouse's `row` and `column` at its end."""
+        return self._whole.ticks
+
+    @property
+    def voltages(self) -> Bytes:
+        """A row for each of `ticks`, and a column for each of `neurons`."""
+        return self._whole.voltages
+
+    def save(self, path: PathLike) -> None:
+        """Write a .csv, an .npz or a .png."""
+        self._write(_output(self._subject, path))
+
+    def png(self) -> bytes:
+        """The raster."""
+        from fastbrain.views.raster import raster
+
+        whole, nodes = self._whole, self._subject.brain.nodes
+        note = f"Seed {self.seed}. The brain has {nodes:,} neurons; unconnected ones are not simulated"
+        return raster(whole, self.neurons, f"{printable(str(self))}\n{note}")
+
+    _repr_png_ = png
+
+    def __str__(self) -> str:
+        spikes = f"{counted(self.spike_count, 'spike')} of {counted(len(self.neurons), 'neuron')}"
+        return f"{spikes}; {mazes_won(self.found, self.maze_count, self.maze)}"
+
+    def __repr__(self) -> str:
+        return f"<Recording: {self}>"
+
+    @cached_property
+    def _whole(self) -> Reel:
+        return Reel.joined(self._reels())
+
+    def _reels(self) -> Iterator[Reel]:
+        on_progress, self._on_progress = self._on_progress, None
+        spikes = found = done = 0
+        for reel in self._recorder.reels():
+            spikes, done = spikes + len(reel.spikes), done + len(reel.mazes)
+            found += int(reel.mazes["found"].sum())
+            if on_progress:
+                on_progress(done, self.maze_count)
+            yield reel
+        self.spike_count, self.found = spikes, found
+
+    def _write(self, path: Path) -> None:
+        if path.suffix.lower() == ".csv":
+            neurons, with_voltages = self.neurons, self._recorder.with_voltages
+            tables = (readings(reel, neurons) if with_voltages else reel.spikes for reel in self._reels())
+            write_atomically(path, csv_text(tables))
+        else:
+            write_atomically(path, self.png() if path.suffix.lower() == ".png" else self._npz())
+
+    def _npz(self) -> bytes:
+        arrays, file = self._whole._asdict(), io.BytesIO()
+        np.savez(file, **arrays, neurons=self.neurons, seed=np.uint64(self.seed), maze=self.maze)
+        return file.getvalue()
+
+
+def record(
+    brain: BrainLike,
+    out: PathLike | None = None,
+    *,
+    mazes: int | None = DEFAULT_RECORDED_MAZES,
+    seed: int | None = None,
+    neurons: Choice = "all",
+    voltages: bool = False,
+    maze: MazeLike | None = None,
+    smell: str | None = None,
+    numb: Numb = None,
+    on_progress: OnProgress | None = None,
+) -> Recording:
+    """Record the spikes of the very mazes that `test` plays with the same `mazes`, `seed` and world.
+
+    `neurons` are numbers, ranges and the groups "sensors", "motors", "hidden", "circuit" and "all".
+    Unconnected hidden neurons are not simulated. `voltages` adds each neuron's at the end of every tick.
+    `out` is a .csv, an .npz or a .png to write.
+    """
+    mazes, voltages, stream = checked_mazes(mazes), flag("voltages", voltages), exam_stream(seed)
+    require_listener("on_progress", on_progress)
+    subject = Subject(brain, maze, smell, numb)
+    path = None if out is None else _output(subject, out)
+    chosen = chosen_neurons(subject.brain, neurons)
+    subject.arena.mazes(np.zeros(1, np.int64))  # A world that cannot be played says so now.
+    notices.info(f"Recording with seed {stream.seed}. Unconnected neurons are not simulated")
+    recorder = Recorder(subject.brain, Paper(subject.arena, stream, mazes), chosen, voltages)
+    recording = Recording(subject, recorder, stream.seed, on_progress)
+    if path:
+        recording._write(path)
+    else:
+        recording._whole = Reel.joined(recording._reels())
+    return recording
+
+
+def _output(subject: Subject, typed: PathLike) -> Path:
+    if (path := subject.output(typed)).suffix.lower() not in (".csv", ".npz", ".png"):
+        raise FastbrainError(f"a recording's name must end in .csv, .npz or .png, unlike {typed}")
+    return path

@@ -70,9 +70,8 @@ def commands(folder: Path) -> None:
     gains = [one / two for one, two in zip(alone, seconds[growth], strict=True)]
     print(f"The `growth` command was {spread(gains)} times as fast on two threads as on one.")
     share = serial_share()
-    print(
-        f"{share:.0%} of its generation is serial, which allows {1 / (share + (1 - share) / 16):.1f} times on 16."
-    )
+    on_16 = 1 / (share + (1 - share) / 16)
+    print(f"{share:.0%} of its generation is serial, which allows {on_16:.1f} times on 16 cores.")
 
 
 def loading() -> None:

@@ -1,4 +1,5 @@
 from . import lab as lab
+from .analysis.difference import Difference as Difference
 from .analysis.explanation import Explanation as Explanation
 from .analysis.knockout import Cut as Cut
 from .analysis.sample import Sample as Sample
@@ -22,6 +23,7 @@ from .api.runs import evolve_events as evolve_events
 from .api.runs import resume as resume
 from .api.runs import resume_events as resume_events
 from .api.runs import thin as thin
+from .api.studies import diff as diff
 from .api.studies import explain as explain
 from .base.errors import FastbrainError as FastbrainError
 from .brain import Brain as Brain

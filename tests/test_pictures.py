@@ -12,7 +12,7 @@ from PIL import Image, ImageSequence
 import fastbrain
 from fastbrain import FastbrainError, model
 from fastbrain.simulation.takes import Camera
-from fastbrain.views import render
+from fastbrain.views import render, report
 from fastbrain.views.diagram import diagram_of
 from fastbrain.worlds.open_field import OpenField
 from support import LARGE_PUBLISHED, ROOT, dense_brain, needs_published, posix_only, random_brain, wired
@@ -27,7 +27,7 @@ def contents(diagram):
         title = group.findtext(SVG + "title")
         if group.get("class") == "node":
             places[int(title)] = float(next(group.iter(SVG + "text")).get("x"))
-        elif group.get("class") == "edge" and group.find(SVG + "polygon") is not None:
+        elif group.get("class") == "edge" and group.find(f".//{SVG}polygon") is not None:
             arrows.append(tuple(map(int, title.split("->"))))
     return places, sorted(arrows), " ".join(text.text or "" for text in root.iter(SVG + "text"))
 
@@ -46,7 +46,7 @@ def test_the_hand_wired_brain_is_four_arrows():
         "forward motor",
         "kind A",
         "1,000,000 neurons",
-        "circuit of 8",
+        "0 hidden neurons in the circuit",
         "A sample",
     ):
         assert phrase in words
@@ -73,13 +73,13 @@ def test_a_runs_caption(finished_run):
 def test_a_huge_hairball_shows_its_nearest_part(everything):
     places, _, words = contents(diagram_of(dense_brain(50_000, 5), [], everything=everything))
     assert len(places) == 500
-    assert "Only the 500 neurons nearest the sensors and motors" in words
+    assert "Only the 492 hidden neurons nearest the sensors and motors" in words
     assert_sensors_left_and_motors_right(places)
 
 
-def test_a_long_chain_goes_on_the_grid():
+def test_a_long_chain_is_not_left_to_dot():
     chain = wired(400, {5: (10,), **{number: (number + 1,) for number in range(10, 399)}, 399: (0, 10)})
-    assert diagram_of(chain, []).engine == "neato"
+    assert diagram_of(chain, []).engine == "nop2"
 
 
 @needs_published
@@ -155,6 +155,7 @@ def test_a_report_before_the_first_generation(tmp_path):
 
 def test_a_reports_command_repeats_the_run(tmp_path, cli, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(report, "_EXPLAINING_SECONDS", 0)
     first = fastbrain.evolve(
         start=random_brain(1, 20),
         rules="classic",
@@ -196,11 +197,19 @@ def test_the_report_in_a_phones_browser(tmp_path):
         assert page.inner_text("#name") == f"{hostile} run"
         assert hostile in page.text_content("#recipe")
         assert page.evaluate("document.documentElement.scrollWidth") == 360
-        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * (
-            5 + len(wins)
-        )
-        assert page.inner_text("#slides figure:visible").startswith(f"Generation {wins[-1]}:")
-        page.press("#slider", "Home")
+        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 4
+        assert page.inner_text("#about").count(".") == 3
+        assert "Essential connections" in page.inner_text("#findings")
+
         assert page.inner_text("#slides figure:visible").startswith(f"Generation {wins[0]}:")
+        page.press("#slider", "End")
+        assert page.inner_text("#slides figure:visible").startswith(f"Generation {wins[-1]}:")
+
+        assert page.inner_text("#mice").startswith("The first to move")
+        page.wait_for_selector("#circuit .lit")
+        page.click("#pause")
+        moment = page.input_value("#scrubber")
+        page.wait_for_timeout(300)
+        assert (page.input_value("#scrubber"), page.inner_text("#pause")) == (moment, "Play")
         assert (len([url for url in requests if not url.startswith("data:")]), problems) == (1, [])
         browser.close()

@@ -50,6 +50,17 @@ class Explanation:
         """The minimal brain's shortest route for each (sensor, motor) that has one."""
         return shortest_routes(zip(self.minimal.sources.tolist(), self.minimal.targets.tolist(), strict=True))
 
+    def __repr__(self) -> str:
+        counts = f"{len(self.essential):,} essential, {self.minimal.connections:,} kept by pruning"
+        counts += ", partial" * self.partial
+        return f"<Explanation of {self.brain.connections:,} connections: {counts}>"
+
+    def _repr_html_(self) -> str:
+        """Jupyter shows it as tables."""
+        from fastbrain.views.pages import explanation_html
+
+        return explanation_html(self)
+
 
 class Study:
     def __init__(

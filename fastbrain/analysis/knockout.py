@@ -3,11 +3,13 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from fastbrain.base.streams import Stream
 from fastbrain.brain import Brain, Numbers
+from fastbrain.model import FULL_SCORE
 from fastbrain.paths import Paths
 from fastbrain.simulation.arena import Arena
 from fastbrain.simulation.exam import Exam, Score
@@ -29,6 +31,11 @@ class Cut:
     score: Score
     cost: float  # The loss in the share found and in the mean score as a share of 100, averaged.
     essential: bool
+
+
+def worth(found: Any, score: Any) -> Any:
+    """The share found and the score as a share of 100, averaged. For numbers or arrays."""
+    return (found + score / FULL_SCORE) / 2
 
 
 def falls_short(score: Score, baseline: Score, standard_errors: float) -> bool:
@@ -60,7 +67,7 @@ def knock_out(
         score = exam.sit_alone(lambda: workers.stopped() or out_of_time())
         if not exam.finished:
             return None
-        cost = (baseline.share_found - score.share_found + (baseline.mean_score - score.mean_score) / 100) / 2
+        cost = worth(baseline.share_found - score.share_found, baseline.mean_score - score.mean_score)
         essential = falls_short(score, baseline, _ESSENTIAL_STANDARD_ERRORS)
         return Cut(index, int(brain.sources[index]), int(brain.targets[index]), score, cost, essential)
 

@@ -54,6 +54,12 @@ class Result:
     def brain_path(self) -> Path | None:
         return self.folder / version_name(self.lineage.champion) if self.folder else None
 
+    def _repr_html_(self) -> str:
+        """Jupyter shows its outcome, its learning curve and its diagram."""
+        from fastbrain.views.pages import result_html
+
+        return result_html(self.brain, self.settings, self.lineage, self.sample, self.history)
+
 
 Event = Started | Rounds | ExamProgress | Generation | Result
 Events = Generator[Event, None, None]

@@ -11,6 +11,7 @@ from fastbrain.evolution.experiment import Experiment, Generation
 from fastbrain.evolution.lineage import Checkpoint
 from fastbrain.evolution.settings import Settings
 from fastbrain.evolution.trial import Rounds
+from fastbrain.simulation.arena import Arena
 from fastbrain.simulation.exam import ExamProgress
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage import run_writer
@@ -45,7 +46,7 @@ def _running(
 
     champion, lineage = experiment.checkpoint.champion, experiment.checkpoint.lineage
     sample = None if lineage.complete else Sample.of(champion, settings.arena, settings.seed)
-    drawing_error = _conclude(run, experiment.checkpoint, sample) if run else None
+    drawing_error = _conclude(run, experiment.checkpoint, settings.arena, sample) if run else None
     yield Result(champion, settings, lineage, time.perf_counter() - started_at, folder, drawing_error, sample)
 
 
@@ -59,7 +60,7 @@ def _recorded(events: Iterator[Rounds | ExamProgress | Generation], writer: run_
         yield event
 
 
-def _conclude(run: RunFolder, checkpoint: Checkpoint, sample: Sample | None) -> str | None:
+def _conclude(run: RunFolder, checkpoint: Checkpoint, arena: Arena, sample: Sample | None) -> str | None:
     """Record the outcome and bring the diagram up to date. Return why it could not be drawn, if so."""
     lineage, paths = checkpoint.lineage, [run.path / name for name in DIAGRAMS]
     if run.manifest.drawn_at == lineage.generations and all(path.exists() for path in paths):
@@ -69,7 +70,8 @@ def _conclude(run: RunFolder, checkpoint: Checkpoint, sample: Sample | None) -> 
         for path in paths:  # An older version's picture must not pass for this one's.
             with suppress(OSError):
                 path.unlink()
-        diagram_of(checkpoint.champion, run_notes(run.manifest.settings, lineage, sample)).save(*paths)
+        notes = run_notes(run.manifest.settings, lineage, sample)
+        diagram_of(checkpoint.champion, notes, arena).save(*paths)
     except FastbrainError as error:
         return str(error)
     run_writer.update_manifest(run, lineage, drawn_at=lineage.generations)

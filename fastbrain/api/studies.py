@@ -1,7 +1,8 @@
-"""Explaining a brain."""
+"""Explaining a brain, and comparing two."""
 
 import math
 
+from fastbrain.analysis.difference import Difference
 from fastbrain.analysis.explanation import Explanation, OnStage, Study
 from fastbrain.api.subjects import BrainLike, MazeLike, Numb, Subject
 from fastbrain.base.atomic import write_atomically
@@ -12,8 +13,9 @@ from fastbrain.base.streams import seed_or_fresh
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage import native_format
 from fastbrain.storage.places import PathLike, resolved
+from fastbrain.views.changes import difference_diagram
 from fastbrain.views.explanation import minimal_diagram
-from fastbrain.views.render import SUFFIXES
+from fastbrain.views.render import SUFFIXES, require_picture_suffix
 
 
 def explain(
@@ -53,3 +55,18 @@ def explain(
         except FastbrainError as error:
             notices.warning(f"Wrote {brain_file}, but no picture: {error}")
     return study
+
+
+def diff(before: BrainLike, after: BrainLike, out: PathLike | None = None) -> Difference:
+    """The connections and kinds that `after` has gained and lost, the circuit's first.
+
+    They are also drawn, if given a path that ends in .png, .svg or .gv.
+    """
+    old, new = Subject(before), Subject(after)
+    if out is not None:
+        old.output(out)
+        require_picture_suffix(out := new.output(out))
+    difference = Difference.between(old.brain, new.brain)
+    if out is not None:
+        difference_diagram(old.brain, new.brain, difference).save(out)
+    return difference

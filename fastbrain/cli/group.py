@@ -43,7 +43,7 @@ def fastbrain() -> None:
 for _command in (
     *(runs.evolve, runs.resume, follow.follow, runs.thin, runs.rules),
     *(brains.test, recording.record, brains.design, brains.export),
-    *(insight.draw, insight.watch, insight.explain, insight.report),
+    *(insight.draw, insight.watch, insight.explain, insight.diff, insight.report),
     sweep.sweep,
 ):
     fastbrain.add_command(_command)

@@ -1,4 +1,4 @@
-"""draw, watch, explain and report."""
+"""draw, watch, explain, diff and report."""
 
 from contextlib import nullcontext
 from pathlib import Path
@@ -39,12 +39,12 @@ def draw(brain: Path, out: Path | None, everything: bool, as_json: bool) -> None
 )
 @click.option(
     "--mazes",
-    type=options.Count(1, limits.MAX_WATCH_MAZES),
-    default=3,
-    show_default=True,
+    type=options.Count(1, limits.MAX_MAZES),
     metavar="M",
-    help="How many to play.",
+    help="How many to play or, with --missed, to test.  [default: 3, or the exam]",
 )
+@click.option("--missed", is_flag=True, help="Play the first maze that a test with this seed misses.")
+@click.option("--beside", metavar="BRAIN|hand-wired", help="With --gif: another brain, in the same mazes.")
 @click.option(
     "--speed",
     type=options.Count(1, limits.MAX_WATCH_SPEED),
@@ -100,6 +100,25 @@ def explain(as_json: bool, **arguments: Any) -> None:
     with staged_progress_bar("Measuring the whole brain") as advance:
         study = fastbrain.explain(**arguments, on_stage=advance)
     answer(explanation_text(study), explanation_facts(study), as_json)
+
+
+@click.command()
+@click.argument("before", type=options.PATH)
+@click.argument("after", type=options.PATH)
+@click.option("--out", type=options.PATH, metavar="FILE", help="Draw the changes: .png, .svg or .gv.")
+@options.as_json
+def diff(before: Path, after: Path, out: Path | None, as_json: bool) -> None:
+    """List the connections and kinds that one brain has gained and lost against another.
+
+    \b
+    Example:
+      fastbrain diff runs/latest/mouse.brain.v1 runs/latest --out changes.png
+    """
+    from fastbrain.views.changes import difference_facts, difference_text
+
+    difference = fastbrain.diff(before, after, out)
+    facts = difference_facts(difference) | {"out": out and str(out)} if as_json else {}
+    answer(difference_text(difference) + (f"\n\nWrote {out}" if out else ""), facts, as_json)
 
 
 @click.command()

@@ -1,7 +1,7 @@
 """Mazes as the kernel recorded them, ready to be played back."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from fastbrain.base.streams import Purpose, Stream
 from fastbrain.brain import Brain
 from fastbrain.model import MOTORS
-from fastbrain.simulation.arena import Arena, Mazes, Position
+from fastbrain.simulation.arena import BLOCK, Arena, Mazes, Position
+from fastbrain.simulation.paper import Paper
 from fastbrain.simulation.player import Player, StopCheck, never
 from fastbrain.simulation.wiring import Wiring
 
@@ -56,14 +57,17 @@ class Take:
 
     def frames(self, ticks_per_frame: int) -> Iterator[Frame]:
         """From the start, before any tick, to the end."""
-        ticks = [*range(0, self.ticks, ticks_per_frame), self.ticks]
+        return self.frames_at([*range(0, self.ticks, ticks_per_frame), self.ticks])
+
+    def frames_at(self, ticks: Sequence[int]) -> Iterator[Frame]:
+        """Past its end, the mouse stands still."""
         mouse, moves, shown = self.start, 0, 0
         for tick, until in zip(ticks, self.firings["tick"].searchsorted(ticks, "right"), strict=True):
             firings, shown = self.firings[shown:until], until
             steps = [self.maze.position(cell) for cell in firings["cell"][firings["neuron"] < len(MOTORS)]]
             if len(firings):
                 mouse, moves = self.maze.position(firings["cell"][-1]), int(firings["moves"][-1])
-            yield Frame(tick, moves, mouse, steps, frozenset(firings["neuron"].tolist()))
+            yield Frame(min(tick, self.ticks), moves, mouse, steps, frozenset(firings["neuron"].tolist()))
 
 
 class Camera:
@@ -84,6 +88,19 @@ class Camera:
             yield self._take(number, mouse, maze, should_stop)
             if should_stop():
                 return
+
+    def retake(self, number: int, mazes: int | None, should_stop: StopCheck = never) -> Take:
+        """A maze, counted from 1, just as it went in a test of `mazes` with this seed."""
+        paper, block = Paper(self._arena, self._stream.branch(Purpose.EXAM), mazes), (number - 1) // BLOCK
+        mouse = Player(self._wiring, paper.noise_seeds[block], trims=False)
+        for position, batch in paper.batches(block):
+            place = number - 1 - position
+            mouse.play(replace(batch, records=batch.records[:place]))  # For the voltages that it leaves.
+            if place < len(batch):
+                break
+        return self._take(
+            number, mouse, replace(batch, records=batch.records[place : place + 1]), should_stop
+        )
 
     def _take(self, number: int, mouse: Player, maze: Mazes, should_stop: StopCheck) -> Take:
         reels: list[NDArray[np.void]] = []

@@ -15,16 +15,19 @@ _WIDTH = 5.6
 
 
 def learning_curve(history: Sequence[Record]) -> bytes:
-    with styled_figure(_WIDTH, 3.4) as figure:
-        axes = _by_generation(figure, history, "Mean score", [record.control_score for record in history])
-        axes.lines[0].set_label("controls")
+    """The score is a mean that a near miss lifts, so the share of mazes really won stands beside it."""
+    with styled_figure(_WIDTH, 3.6) as figure:
+        axes = _by_generation(figure, history, "Out of 100", [100 * record.found for record in history])
+        axes.lines[0].set(label="share of mazes won", zorder=3)
+        generations, scores = zip(*((record.generation, record.score) for record in history), strict=True)
+        axes.plot(generations, scores, color=theme.FAINT, linewidth=1.1, label="mean score")
         wins = [record for record in history if record.mutant_won]
-        generations, scores = [win.generation for win in wins], [win.score for win in wins]
-        axes.plot(generations, scores, "o", color=theme.ORANGE, markersize=4, label="mutant win")
+        generations, shares = tuple(win.generation for win in wins), [100 * win.found for win in wins]
+        axes.plot(generations, shares, "o", color=theme.ORANGE, markersize=4, label="mutant win", zorder=4)
         if deaths := [record.generation for record in history if record.outcome == "died_out"]:
             axes.vlines(deaths, -10, 104, colors=theme.RED, linestyles="dashed", label="line died out")
         axes.set_ylim(-10, 104)
-        figure.legend(loc="outside upper center", ncols=3)
+        figure.legend(loc="outside upper center", ncols=2 if deaths else 3)
         return figure_bytes(figure, "svg")
 
 
@@ -33,7 +36,11 @@ def ticks_chart(history: Sequence[Record]) -> bytes:
 
 
 def circuit_chart(history: Sequence[Record]) -> bytes:
-    return _plain(history, "Neurons in the circuit", [record.circuit for record in history])
+    """Format 1 recorded only the whole circuit's size."""
+    hidden = [record.hidden for record in history if record.hidden is not None]
+    if len(hidden) == len(history):
+        return _plain(history, "Hidden neurons in the circuit", hidden)
+    return _plain(history, "Circuit, with its sensors\nand motors", [record.circuit for record in history])
 
 
 def _plain(history: Sequence[Record], label: str, values: Sequence[float]) -> bytes:

@@ -1,40 +1,24 @@
-"""A brain's diagram, as Graphviz source."""
+"""A brain's diagram, in which an arrow's weight is its measured importance."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from html import escape
-from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
 
-import graphviz
-
-from fastbrain import model
-from fastbrain.analysis.routes import shortest_routes
+from fastbrain.analysis.importance import Connection, Importance, importance_of
 from fastbrain.base.words import counted
 from fastbrain.brain import Brain
-from fastbrain.views import layout, theme
+from fastbrain.simulation.arena import Arena
+from fastbrain.views import dot, legend, looks, theme
+from fastbrain.views.layers import suits_layers
+from fastbrain.views.layout import MOST_STAGED, Layout, fits_the_stage
+from fastbrain.views.looks import Stroke
 from fastbrain.views.render import render, save_graph
 from fastbrain.views.selection import Selection
 
-Weights = Mapping[tuple[int, int], float]
-
-
-class KindStyle(NamedTuple):
-    shape: str
-    glyph: str
-    line: str
-    fill: str
-
-
-KIND_STYLES = {
-    "A": KindStyle("diamond", "◆", theme.ORANGE, "#fdebc3"),
-    "B": KindStyle("box", "■", theme.BLUE, "#d4e9f7"),
-    "C": KindStyle("ellipse", "●", theme.GREEN, "#cff0e4"),
-}
-_SIZES = {"diamond": 1.3, "box": 0.85, "ellipse": 1.0}  # So that the shapes look equally large.
-_FONT = f"{theme.FONT},Verdana,sans-serif"
+# In a larger circuit, another route makes up for nearly any one cut.
+_MOST_CIRCUIT_CONNECTIONS_CUT = 64
+_CROWD_COLOUR = "#7d8996"
 
 
 @dataclass(frozen=True)
@@ -59,128 +43,76 @@ class Diagram:
 
 
 def diagram_of(
-    brain: Brain, notes: Sequence[str], *, everything: bool = False, importance: Weights | None = None
+    brain: Brain,
+    notes: Sequence[str],
+    weigh_by: Arena | Importance | None = None,
+    *,
+    everything: bool = False,
 ) -> Diagram:
-    """`notes` are further lines of the caption. `importance`, from 0 to 1, sets each arrow's weight."""
+    """`notes` are lines of the caption. `weigh_by` is a measure of the arrows, or a world to measure in."""
     selection = Selection.of(brain, everything=everything)
-    graph = circuit_graph(selection, importance)
-    graph.attr(label=_caption(brain, selection, notes, importance is not None), labelloc="b")
-    return Diagram(graph.source, graph.engine)
+    importance = weigh(brain, selection, weigh_by) if isinstance(weigh_by, Arena) else weigh_by
+    is_layered = not fits_the_stage(selection) and suits_layers(selection)
+    layout = None if is_layered else Layout.of(selection, importance)
+    title = f"{counted(brain.nodes, 'neuron')}, with {circuit_phrase(selection)}"
+    caption = legend.caption(title, [*notes, *legend.omissions(selection)], _key(importance, layout))
+    source = dot.source(selection, layout, strokes_of(selection, layout, importance), caption=caption)
+    return Diagram(source, dot.PLACED if layout else dot.LAYERED)
 
 
-def circuit_graph(selection: Selection, importance: Weights | None = None) -> graphviz.Digraph:
-    """The neurons and arrows, without a caption."""
-    layered = not layout.is_hairball(selection)
-    graph = graphviz.Digraph("brain", engine="dot" if layered else "neato")
-    graph.attr(fontname=_FONT, bgcolor=theme.PAPER, pad="0.4", outputorder="edgesfirst")
-    graph.attr("node", fontname=_FONT, fontcolor=theme.INK, style="filled", fixedsize="true")
-    graph.attr("edge", fontname=_FONT, fontcolor=theme.MUTED, fontsize="11", arrowsize="0.8")
-    (layout.in_layers if layered else layout.on_a_grid)(graph, selection)
-    for number, kind in selection.kinds.items():
-        _add_neuron(graph, number, kind, layered)
-    _add_connections(graph, selection, importance, layered)
-    return graph
+def bare_circuit(brain: Brain, arena: Arena) -> tuple[Selection, Layout, dict[Connection, Stroke]]:
+    """What `dot.source` needs for a picture with no caption, of as much as the stage holds."""
+    selection = Selection.of(brain, most=MOST_STAGED)
+    importance = weigh(brain, selection, arena)
+    layout = Layout.of(selection, importance)
+    return selection, layout, strokes_of(selection, layout, importance)
 
 
-def _add_neuron(graph: graphviz.Digraph, number: int, kind: str, layered: bool) -> None:
-    style = KIND_STYLES[kind]
-    if number in model.NAMES:
-        label = (
-            f'<<b>{model.NAMES[number]}</b><br/><font point-size="10">{model.role(number)} {number}</font>>'
-        )
-        width, height, fontsize, penwidth = 1.25, 0.74, 14, 2.2
-    else:
-        label = str(number)
-        height, fontsize, penwidth = (0.46, 11, 1.3) if layered else (0.28, 8, 0.8)
-        width = max(height, (len(label) + 1) * fontsize / 90)
-    scale = _SIZES[style.shape]
-    graph.node(
-        str(number),
-        label,
-        shape=style.shape,
-        color=style.line,
-        fillcolor=style.fill,
-        width=f"{width * scale:.2f}",
-        height=f"{height * scale:.2f}",
-        fontsize=str(fontsize),
-        penwidth=str(penwidth),
-        id=f"neuron{number}",
-        tooltip=f"{model.describe(number)}, kind {kind}",
-    )
+def circuit_phrase(selection: Selection) -> str:
+    if not selection.circuit_size:
+        return "no path from a sensor to a motor"
+    return f"{counted(selection.hidden_size, 'hidden neuron')} in the circuit"
 
 
-def _add_connections(
-    graph: graphviz.Digraph, selection: Selection, importance: Weights | None, layered: bool
-) -> None:
-    routes = shortest_routes(selection.connections)
-    towards_cheese = {
-        step
-        for pair in zip(model.SENSORS, model.MOTORS, strict=True)
-        for step in pairwise(routes.get(pair, ()))
-    }
-    for connection in sorted(selection.connections, key=towards_cheese.__contains__):
-        if importance is not None:
-            weight = importance.get(connection, 0.0)
-            colour, width = theme.INK if weight > 0 else theme.FAINT, 1 + 4 * weight
-        elif connection in towards_cheese:
-            colour, width = theme.INK, 2.2
-        else:
-            colour, width = (
-                (theme.FAINT, 1.3) if layered else (theme.FAINT, min(0.9, 700 / len(selection.connections)))
+def weigh(brain: Brain, selection: Selection, arena: Arena) -> Importance | None:
+    if not (arena.is_playable and selection.connections):
+        return None
+    is_small = selection.circuit_connections <= _MOST_CIRCUIT_CONNECTIONS_CUT
+    return importance_of(brain, arena, selection.connections, cut=is_small)
+
+
+def strokes_of(
+    selection: Selection, layout: Layout | None, importance: Importance | None
+) -> dict[Connection, Stroke]:
+    weights, strokes = importance.weights if importance else {}, {}
+    haze = min(1, 500 / max(len(selection.connections), 1))
+    for arrow in selection.connections:
+        weight = weights.get(arrow, 0)
+        if layout and layout.crowd and arrow not in layout.curves:
+            strokes[arrow] = Stroke(
+                f"{_CROWD_COLOUR}{round(50 + 90 * haze**0.5):02x}", 0.3 + haze**0.5 * weight
             )
-        repeats = selection.connections[connection]
-        graph.edge(
-            *map(str, connection),
-            label=f" ×{repeats}" if repeats > 1 and layered else None,
-            color=colour,
-            penwidth=f"{width:.2f}",
-            weight="4" if connection in towards_cheese and layered else None,
-            arrowsize=None if layered or connection in towards_cheese else "0.35",
-        )
+        elif importance is None:
+            strokes[arrow] = looks.PLAIN
+        else:
+            strokes[arrow] = _weighted(importance, arrow, weight, is_main=bool(layout and layout.crowd))
+    return strokes
 
 
-def _caption(brain: Brain, selection: Selection, notes: Sequence[str], weighted: bool) -> str:
-    def text(words: str, size: int = 12, colour: str = theme.MUTED) -> str:
-        printable = "".join(character if character.isprintable() else "?" for character in words)
-        # Graphviz reads a backslash as an escape even in an HTML label.
-        safe = escape(printable).replace("\\", "\\\\")
-        return f'<font point-size="{size}" color="{colour}">{safe}</font>'
+def _weighted(importance: Importance, arrow: Connection, weight: float, *, is_main: bool) -> Stroke:
+    value = importance.values.get(arrow, 0)
+    if importance.measure == "cuts":
+        stroke = Stroke(theme.INK, 1.6 + 4.4 * weight) if weight else looks.IDLE
+        return stroke._replace(note=f"cutting it costs {value:.0%}" if weight else "no measured cost")
+    colour = theme.INK if is_main else f"{theme.INK}{round(50 + 205 * weight):02x}"
+    return Stroke(colour, (1.4 if is_main else 0.7) + 3.3 * weight, note=counted(int(value), "spike"))
 
-    def legend(*entries: tuple[str, str, str]) -> str:
-        gap = text(" " * 6)
-        return gap.join(text(glyph + " ", 12, colour) + text(meaning) for glyph, colour, meaning in entries)
 
-    kinds = legend(*(
-        (style.glyph, style.line, f"kind {kind} {effect}")
-        for (kind, style), effect in zip(KIND_STYLES.items(), model.KIND_EFFECTS, strict=True)
-    ))  # fmt: skip
-    dark = "thicker: cutting it costs more" if weighted else "shortest route to the matching motor"
-    arrows = legend(
-        ("➞", theme.INK, dark), ("→", theme.FAINT, "no measured cost" if weighted else "other connection")
-    )
-
-    circuit = f"a circuit of {selection.circuit_size:,} ({selection.hidden_size:,} hidden)"
-    title = f"{counted(brain.nodes, 'neuron')}, with {circuit}"
-    lines = [*notes]
-    if selection.off_path:
-        lines.append(
-            f"Left out: {counted(selection.off_path, 'connected neuron')} on no path from a sensor to a motor"
-        )
-    if selection.too_far:
-        shown = len(selection.kinds)
-        lines.append(
-            f"Only the {shown} neurons nearest the sensors and motors; {selection.too_far:,} more left out"
-        )
-    rows = [
-        text(" ", 8),
-        kinds,
-        arrows,
-        text(" ", 6),
-        f"<b>{text(title, 18, theme.INK)}</b>",
-        *map(text, lines),
-    ]
-    return (
-        '<<table border="0" cellspacing="2">'
-        + "".join(f"<tr><td>{row}</td></tr>" for row in rows)
-        + "</table>>"
-    )
+def _key(importance: Importance | None, layout: Layout | None) -> list[legend.Entry]:
+    routes = [("➞", theme.INK, "dark: shortest route to the matching motor")] * bool(layout and layout.crowd)
+    if importance is None:
+        return routes
+    if importance.measure == "spikes":
+        return [*routes, ("➞", theme.INK, "thicker: carries more spikes")]
+    cuts = f"thicker: cutting it costs more, over {counted(importance.mazes, 'maze')}"
+    return [*routes, ("➞", theme.INK, cuts), ("→", theme.FAINT, "no measured cost if cut alone")]

@@ -1,86 +1,117 @@
-"""Where a diagram's neurons go: in layers found by `dot` or, for a hairball, on a grid."""
+"""Where a diagram's neurons and arrows go.
+
+The sensors and motors stand in two columns. Between them is a stage, for the neurons whose arrows are to be
+traced. In a hairball the others form a crowd below it, where they can hide none of those arrows.
+"""
 
 import math
-from itertools import pairwise
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from itertools import count, pairwise
 from statistics import fmean
 
-import graphviz
-import networkx as nx
+import numpy as np
 
 from fastbrain import model
+from fastbrain.analysis.importance import Connection, Importance
+from fastbrain.analysis.routes import shortest_routes
+from fastbrain.views import looks
+from fastbrain.views.arcs import Outline, arcs
+from fastbrain.views.placing import Points, place
 from fastbrain.views.selection import Selection
 
-# `dot` is quick on shallow trees of any size shown, but takes minutes on many loops or many layers.
-MOST_LOOPS_IN_LAYERS = 60
-MOST_LAYERS = 30
-_MANY_NEURONS = 50
-_GRID_INCHES = (0.72, 0.5)
+MOST_ON_STAGE = 32  # Hidden neurons.
+MOST_STAGED = MOST_ON_STAGE + len(model.NAMES)
+
+_ROW, _GAP, _WING = 50, 34, 84  # Between rows, between neighbours in a row, and beside a column's centre.
+_CROWD_ROW, _CROWD_GAP, _CROWD_ASPECT = 34, 10, 1.8
 _ORDERING_SWEEPS = 8
 
 
-def is_hairball(selection: Selection) -> bool:
-    graph = _undirected(selection)
-    loops = len(selection.connections) - len(graph) + nx.number_connected_components(graph)
-    return loops > MOST_LOOPS_IN_LAYERS or _most_layers(selection) > MOST_LAYERS
+@dataclass(frozen=True)
+class Layout:
+    places: dict[int, complex]  # x + iy, in points.
+    crowd: frozenset[int]
+    curves: dict[Connection, Points]  # Of the arrows that can be traced.
 
-
-def _most_layers(selection: Selection) -> int:
-    """The longest chain of neurons, counting all of each knot that it passes through."""
-    knots = nx.condensation(nx.DiGraph(list(selection.connections)))
-    depths: dict[int, int] = {}
-    for knot in nx.topological_sort(knots):
-        before = max((depths[earlier] for earlier in knots.predecessors(knot)), default=0)
-        depths[knot] = before + len(knots.nodes[knot]["members"])
-    return max(depths.values(), default=0)
-
-
-def in_layers(graph: graphviz.Digraph, selection: Selection) -> None:
-    if len(selection.kinds) > _MANY_NEURONS:
-        graph.attr(pack="14", nodesep="0.1", ranksep="0.45", dpi="80")
-        graph.edge(str(model.SENSORS[0]), str(model.MOTORS[0]), style="invis")  # Packs them as one island.
-    else:
-        is_bare = len(selection.kinds) == len(model.NAMES)
-        graph.attr(nodesep="0.35", ranksep="3.6" if is_bare else "1.1", dpi="130")
-    graph.attr(layout="dot", rankdir="LR")
-    for rank, numbers in (("source", model.SENSORS), ("sink", model.MOTORS)):
-        with graph.subgraph() as column:
-            column.attr(rank=rank)
-            for number in numbers:
-                column.node(str(number))
-            for upper, lower in pairwise(numbers):
-                column.edge(str(upper), str(lower), style="invis")
-
-
-def on_a_grid(graph: graphviz.Digraph, selection: Selection) -> None:
-    """Columns follow the flow from sensors to motors, and rows keep neighbours near each other."""
-    hidden = sorted(
-        set(selection.kinds) - set(model.NAMES), key=lambda number: (selection.flow[number], number)
-    )
-    rows = max(math.isqrt(len(hidden)), 1)
-    columns = [hidden[start : start + rows] for start in range(0, len(hidden), rows)]
-    height = {
-        number: (row - 1.5) * max(rows / 4, 2.6)
-        for ends in (model.SENSORS, model.MOTORS)
-        for row, number in enumerate(ends)
-    }
-    neighbours = _undirected(selection)
-    for column in columns * _ORDERING_SWEEPS:
-        pull = {
-            number: fmean([height[other] for other in neighbours[number] if other in height] or [0])
-            for number in column
+    @classmethod
+    def of(cls, selection: Selection, importance: Importance | None = None) -> "Layout":
+        traced = list(selection.connections) if fits_the_stage(selection) else _main_routes(selection)
+        on_stage = selection.hidden if fits_the_stage(selection) else _hidden_ends(traced)
+        crowd = frozenset(selection.hidden) - set(on_stage)
+        outlines = {
+            number: looks.outline(number, kind, small=number in crowd)
+            for number, kind in selection.kinds.items()
         }
-        for row, number in enumerate(sorted(column, key=pull.__getitem__)):
-            height[number] = row - (len(column) - 1) / 2
+        cell = max((outlines[number].width for number in crowd), default=0) + _CROWD_GAP
+        least_width = math.sqrt(_CROWD_ASPECT * len(crowd) * cell * _CROWD_ROW)
+        weights = importance.weights if importance else {}
+        arrows = {arrow: weights.get(arrow, 0.0) for arrow in traced}
+        stage = _stage(on_stage, arrows, outlines, least_width)
+        for tenths in count(10):  # With enough room there is a way for every arrow.
+            places = {number: point * tenths / 10 for number, point in stage.items()}
+            places |= _crowd(selection, crowd, places, cell)
+            if (curves := arcs(traced, places, outlines)) is not None:
+                break
+        assert curves is not None
+        return cls(places, crowd, curves)
 
-    graph.attr(layout="neato", splines="line", dpi="96")
-    across = {number: float(index) for index, column in enumerate(columns) for number in column}
-    across |= dict.fromkeys(model.SENSORS, -3.0) | dict.fromkeys(model.MOTORS, len(columns) + 2.0)
-    for number, column_index in across.items():
-        x, y = column_index * _GRID_INCHES[0], -height[number] * _GRID_INCHES[1]
-        graph.node(str(number), pos=f"{x:.2f},{y:.2f}!")
+
+def fits_the_stage(selection: Selection) -> bool:
+    return len(selection.hidden) <= MOST_ON_STAGE
 
 
-def _undirected(selection: Selection) -> "nx.Graph[int]":
-    graph: nx.Graph[int] = nx.Graph(list(selection.connections))
-    graph.add_nodes_from(selection.kinds)
-    return graph
+def _main_routes(selection: Selection) -> list[Connection]:
+    """The shortest from each sensor to its matching motor, as far as the stage has room."""
+    routes, arrows = shortest_routes(selection.connections), list[Connection]()
+    for pair in zip(model.SENSORS, model.MOTORS, strict=True):
+        more = [*arrows, *pairwise(routes.get(pair, ()))]
+        arrows = more if len(_hidden_ends(more)) <= MOST_ON_STAGE else arrows
+    return arrows
+
+
+def _hidden_ends(arrows: list[Connection]) -> list[int]:
+    return sorted({end for arrow in arrows for end in arrow} - set(model.NAMES))
+
+
+def _stage(
+    hidden: list[int], arrows: Mapping[Connection, float], outlines: Mapping[int, Outline], least_width: float
+) -> dict[int, complex]:
+    rows_apart = 2 if len(hidden) <= 8 else 3 if len(hidden) <= 18 else 4  # From one sensor to the next.
+    columns = 5 if len(hidden) <= 8 else 7 if len(hidden) <= 18 else 9
+    widest = max((outlines[number].width for number in hidden), default=0)
+    pitch = math.ceil(max(widest + _GAP, 84, (least_width - 2 * _WING) / columns))
+    across, down = np.meshgrid(_WING + (np.arange(columns) + 0.5) * pitch, np.arange(3 * rows_apart + 1))
+    fixed = {
+        number: complex(x, -row * rows_apart * _ROW)
+        for x, numbers in ((0, model.SENSORS), (2 * _WING + columns * pitch, model.MOTORS))
+        for row, number in enumerate(numbers)
+    }
+    return place(fixed, hidden, (across - 1j * _ROW * down).ravel(), arrows)
+
+
+def _crowd(
+    selection: Selection, crowd: Collection[int], stage: Mapping[int, complex], cell: float
+) -> dict[int, complex]:
+    """Columns follow the flow from sensors to motors, and rows keep neighbours near each other."""
+    if not crowd:
+        return {}
+    corner = stage[model.MOTORS[-1]]
+    ordered = sorted(crowd, key=lambda number: (selection.flow[number], number))
+    rows = math.ceil(len(ordered) / (corner.real // cell + 1))
+    columns = [ordered[start : start + rows] for start in range(0, len(ordered), rows)]
+    neighbours = defaultdict(list)
+    for source, target in selection.connections:
+        neighbours[source].append(target)
+        neighbours[target].append(source)
+    depth = dict.fromkeys(crowd, rows // 2) | dict.fromkeys(stage, -rows)
+    for column in columns * _ORDERING_SWEEPS:
+        column.sort(key=lambda number: fmean([depth[other] for other in neighbours[number]] or [rows]))
+        depth |= {number: row for row, number in enumerate(column)}
+    left, top = (corner.real - (len(columns) - 1) * cell) / 2, corner.imag - 2 * _ROW
+    return {
+        number: complex(left + index * cell, top - depth[number] * _CROWD_ROW)
+        for index, column in enumerate(columns)
+        for number in column
+    }

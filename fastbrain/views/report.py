@@ -1,32 +1,31 @@
 """A run as one self-contained HTML page."""
 
-import base64
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
-import jinja2
 import numpy as np
 
+from fastbrain.analysis.difference import Difference
+from fastbrain.analysis.explanation import Study
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.words import counted
 from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Record
 from fastbrain.simulation.arena import Arena
+from fastbrain.simulation.workers import Workers
 from fastbrain.storage.run_folder import RunFolder
-from fastbrain.views import charts
-from fastbrain.views.animation import animate
+from fastbrain.views import changes, charts, legend
 from fastbrain.views.captions import recipe, search_facts
-from fastbrain.views.diagram import circuit_graph, diagram_of
-from fastbrain.views.render import render_each
-from fastbrain.views.selection import Selection
+from fastbrain.views.diagram import diagram_of
+from fastbrain.views.explanation import findings
+from fastbrain.views.pages import inline_svgs, page, svg_uri, title
+from fastbrain.views.report_film import film_parts
 
 _MOST_SLIDES = 300
-_MOST_NEURONS_IN_A_SLIDE = 30
-_SVG = "image/svg+xml"
+_EXPLAINING_SECONDS = 4
 
 
-@dataclass(frozen=True)
-class Slide:
+class Slide(NamedTuple):
     caption: str
     picture: str
 
@@ -36,25 +35,30 @@ def report_html(run: RunFolder, champion: Brain, arena: Arena, notes: Sequence[s
     settings = run.manifest.settings
     history = [record for record in run.records() if record.generation <= run.lineage.generations]
     wins = [record for record in history if record.mutant_won]
-    pictures: dict[str, object] = {}
+    saved = [] if run.manifest.thinned else [win for win in wins if _is_saved(run, win)]
+    parts: dict[str, object] = {}
     if history:
-        pictures["learning_curve"] = _data_uri(_SVG, charts.learning_curve(history))
-        pictures["ticks"] = _data_uri(_SVG, charts.ticks_chart(history))
-        pictures["circuit_size"] = _data_uri(_SVG, charts.circuit_chart(history))
-    saved_wins = (
-        [] if run.manifest.thinned else _spread([win for win in wins if run.file_of(win.version).exists()])
-    )
-    circuits = [Selection.of(run.brain(win.version), most=_MOST_NEURONS_IN_A_SLIDE) for win in saved_wins]
+        parts["learning_curve"] = svg_uri(charts.learning_curve(history))
+        parts["ticks"] = svg_uri(charts.ticks_chart(history))
+        parts["circuit_size"] = svg_uri(charts.circuit_chart(history))
     try:
-        pictures["diagram"] = _data_uri(_SVG, diagram_of(champion, notes).svg().encode())
-        pictures["slides"] = _slides(saved_wins, circuits)
-        pictures["animation"] = _data_uri("image/gif", animate(champion, arena, settings.seed, 3))
+        parts["diagram"] = svg_uri(diagram_of(champion, notes, arena).svg().encode())
+        parts["slides"] = _slides(run, _spread(saved))
+        parts |= film_parts(run, saved, champion, arena)
     except FastbrainError as error:
-        pictures["drawing_error"] = str(error)
+        parts["drawing_error"] = str(error)
+    if arena.is_playable and champion.connections:
+        with Workers(None) as workers:
+            study = Study(champion, arena, settings.seed, _EXPLAINING_SECONDS, workers, lambda *_: None)
+            try:
+                parts["findings"] = findings(study.run())
+            except FastbrainError:
+                parts["too_slow"] = True
 
-    templates = jinja2.Environment(loader=jinja2.PackageLoader("fastbrain.views"), autoescape=True)
-    return templates.get_template("report.html").render(
+    return page(
+        "report.html",
         name=run.path.resolve().name,
+        title=title(settings, run.lineage),
         size=counted(settings.nodes, "neuron"),
         complete=run.lineage.complete,
         notes=notes,
@@ -62,10 +66,16 @@ def report_html(run: RunFolder, champion: Brain, arena: Arena, notes: Sequence[s
         deaths=sum(record.outcome == "died_out" for record in history),
         thinned=run.manifest.thinned,
         search=search_facts(run.lineage, champion),
+        firing_key=[legend.FIRING, *legend.KINDS],
+        changes_key=changes.KEY,
         recipe=recipe(run),
         version=" and then ".join(dict.fromkeys(stretch["fastbrain"] for stretch in run.manifest.stretches)),
-        **pictures,
+        **parts,
     )
+
+
+def _is_saved(run: RunFolder, win: Record) -> bool:
+    return all(run.file_of(version).exists() for version in (win.version - 1, win.version))
 
 
 def _spread(wins: list[Record]) -> list[Record]:
@@ -75,18 +85,23 @@ def _spread(wins: list[Record]) -> list[Record]:
     ]
 
 
-def _slides(wins: list[Record], circuits: list[Selection]) -> list[Slide]:
-    pictures = render_each([circuit_graph(selection).source for selection in circuits], "dot", ["svg"])
-    return [
-        Slide(
-            f"Generation {win.generation:,}: a win on {win.outcome}, with a mean score of {win.score:.1f} "
-            f"and a circuit of {win.circuit:,}"
-            + (f", of which {len(selection.kinds)} are shown" if selection.too_far else ""),
-            _data_uri(_SVG, picture["svg"]),
+def _slides(run: RunFolder, wins: list[Record]) -> list[Slide]:
+    steps, tallies = [], []
+    for win in wins:
+        before, after = run.brain(win.version - 1), run.brain(win.version)
+        difference = Difference.between(before, after)
+        steps.append(changes.Marked.of(before, after, difference, off_path=False))
+        tallies.append(changes.circuit_tally(difference))
+    if not steps:
+        return []
+    layout = changes.common_layout(steps)
+    pictures = inline_svgs([step.source(layout) for step in steps])
+    slides = []
+    for win, step, tally, picture in zip(wins, steps, tallies, pictures, strict=True):
+        is_whole = not step.selection.too_far and step.selection.kinds.keys() <= layout.places.keys()
+        hidden = counted(step.selection.hidden_size, "hidden neuron") + ", not all shown" * (not is_whole)
+        won = f"a win on {win.outcome}, finding the cheese in {int(win.found * 100)}% of its mazes"
+        slides.append(
+            Slide(f"Generation {win.generation:,}: {won}. The circuit has {hidden}: {tally}.", picture)
         )
-        for win, selection, picture in zip(wins, circuits, pictures, strict=True)
-    ]
-
-
-def _data_uri(media_type: str, content: bytes) -> str:
-    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+    return slides

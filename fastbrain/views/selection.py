@@ -1,7 +1,8 @@
 """Which part of a brain a picture shows."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,8 +20,18 @@ class Selection:
     flow: dict[int, int]  # Low for a neuron near the sensors, high for one near the motors.
     circuit_size: int
     hidden_size: int
+    circuit_connections: int
     off_path: int  # Connected neurons left out for lying on no path from a sensor to a motor.
     too_far: int  # Neurons left out to keep the picture legible.
+
+    @property
+    def hidden(self) -> list[int]:
+        return [number for number in self.kinds if number not in model.NAMES]
+
+    def only(self, numbers: Collection[int]) -> "Selection":
+        kinds = {number: kind for number, kind in self.kinds.items() if number in numbers}
+        arrows = {arrow: count for arrow, count in self.connections.items() if kinds.keys() >= set(arrow)}
+        return replace(self, kinds=kinds, connections=Counter(arrows))
 
     @classmethod
     def of(cls, brain: Brain, *, everything: bool = False, most: int = MOST_NEURONS_SHOWN) -> "Selection":
@@ -55,6 +66,7 @@ class Selection:
             ),
             paths.circuit_size,
             paths.hidden_size,
+            int(paths.connections_on_a_path.sum()),
             off_path,
             too_far,
         )

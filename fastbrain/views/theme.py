@@ -6,6 +6,9 @@ from pathlib import Path
 INK, MUTED, FAINT, PAPER = "#1f2933", "#66727f", "#9aa5b1", "#ffffff"
 ORANGE, BLUE, GREEN, PINK, YELLOW, RED = "#e69f00", "#0072b2", "#009e73", "#cc79a7", "#f5c518", "#d55e00"
 
+_FLOOR, _TRAIL = "#f3f5f7", "#a8d1ee"
+TILES = (_FLOOR, MUTED, _TRAIL, "#8fd6bf", _FLOOR, _TRAIL)  # For each `playback.Tile`.
+
 FONT = "DejaVu Sans"
 
 

@@ -1,0 +1,168 @@
+"""A diagram's geometry, read from what Graphviz drew, and the weights of its arrows."""
+
+import re
+import subprocess
+import sys
+from collections import Counter
+from typing import NamedTuple
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+import fastbrain
+from fastbrain import model
+from fastbrain.analysis import importance
+from fastbrain.analysis.importance import importance_of
+from fastbrain.simulation.player import Player
+from fastbrain.simulation.wiring import Wiring
+from fastbrain.views import looks, theme
+from fastbrain.views.diagram import diagram_of
+from fastbrain.views.selection import Selection
+from fastbrain.worlds.open_field import OpenField
+from support import LARGE_PUBLISHED, dense_brain, needs_published, random_brain, wired
+
+HAND_WIRES = {5: (0,), 6: (1,), 7: (2,), 8: (3,)}
+
+
+class Arrow(NamedTuple):
+    points: np.ndarray
+    colour: str
+    width: float
+    is_traced: bool
+
+
+def points_in(text):
+    return np.array([complex(float(x), float(y)) for x, y in re.findall(r"(-?[\d.]+),(-?[\d.]+)", text)])
+
+
+def drawn(svg):
+    """Each neuron's box, as two corners, and each arrow."""
+    boxes, arrows, times = {}, {}, np.linspace(0, 1, 200)
+    curve = np.array([ways * times**k * (1 - times) ** (3 - k) for k, ways in enumerate((1, 3, 3, 1))])
+    for group in ElementTree.fromstring(svg).iterfind(".//{*}g[@class]"):
+        title = group.findtext("{*}title")
+        shape = next((each for each in group.iter() if each.get("stroke")), None)
+        if group.get("class") == "node":
+            if shape.get("cx"):
+                centre, radii = (complex(*(float(shape.get(name + axis)) for axis in "xy")) for name in "cr")
+                rim = np.array([centre - radii, centre + radii])
+            else:
+                rim = points_in(shape.get("d") or shape.get("points"))
+            boxes[int(title)] = complex(min(rim.real), min(rim.imag)), complex(max(rim.real), max(rim.imag))
+        elif group.get("class") == "edge" and shape is not None:
+            controls = points_in(shape.get("d"))
+            points = np.hstack(
+                [controls[start : start + 4] @ curve for start in range(0, len(controls) - 1, 3)]
+            )
+            is_traced = group.find(".//{*}a") is not None  # The haze of a hairball has no tooltips.
+            arrow = Arrow(points, shape.get("stroke"), float(shape.get("stroke-width", 1)), is_traced)
+            arrows[tuple(map(int, title.split("->")))] = arrow
+    return boxes, arrows
+
+
+def within(points, box, margin=0):
+    low, high = box[0] - margin * (1 + 1j), box[1] + margin * (1 + 1j)
+    return (
+        (low.real < points.real)
+        & (points.real < high.real)
+        & (low.imag < points.imag)
+        & (points.imag < high.imag)
+    )
+
+
+def assert_columns_in_order(boxes):
+    sensors, motors = (
+        np.array([sum(boxes[number]) / 2 for number in ends]) for ends in (model.SENSORS, model.MOTORS)
+    )
+    assert sensors[0].real < motors[0].real
+    for column in (sensors, motors):
+        assert np.ptp(column.real) < 1
+        assert (np.diff(column.imag) > 0).all()
+
+
+def assert_sound(diagram):
+    boxes, arrows = drawn(diagram.svg())
+    assert_columns_in_order(boxes)
+    traced = {ends: arrow for ends, arrow in arrows.items() if arrow.is_traced}
+    for (source, target), arrow in traced.items():
+        assert within(arrow.points[:1], boxes[source], 6) and within(arrow.points[-1:], boxes[target], 30)
+        touched = {number for number, box in boxes.items() if within(arrow.points, box).any()}
+        assert touched <= {source, target}
+    centres = np.array([sum(box) / 2 for box in boxes.values()])
+    assert all(within(centres, box, 8).sum() == 1 for box in boxes.values())
+    return traced, arrows
+
+
+@pytest.mark.parametrize(
+    ("nodes", "hidden", "degrees"),
+    [(10**6, 0, (1, 3)), (10**12, 8, (1, 3)), (25, None, (3, 10)), (40, None, (2, 4))],
+)
+@pytest.mark.parametrize("seed", [1, 2])
+def test_every_arrow_of_a_small_circuit_can_be_traced(seed, nodes, hidden, degrees):
+    brain = random_brain(seed, nodes, hidden, degrees)
+    traced, _ = assert_sound(diagram_of(brain, [], everything=True))
+    assert traced.keys() == set(zip(brain.sources.tolist(), brain.targets.tolist(), strict=True))
+
+
+@pytest.mark.parametrize("published", [False, pytest.param(True, marks=needs_published)])
+def test_a_hairballs_main_routes_pass_behind_no_neuron(published):
+    brain = fastbrain.load(LARGE_PUBLISHED) if published else dense_brain(150, 4)
+    diagram = diagram_of(brain, [], OpenField())
+    traced, arrows = assert_sound(diagram)
+    assert {end for ends in traced for end in ends} >= set(model.NAMES)
+    assert len(arrows) > 10 * len(traced)
+    assert "carries more spikes" in diagram.source
+
+
+def test_graphvizs_own_layout_keeps_the_columns_in_order():
+    upwards = {8: (7, 5), 7: (6, 20), 6: (5,), 3: (2,), 2: (0,), 20: (3,)}
+    diagram = diagram_of(wired(200, upwards | {n: (n + 50,) for n in range(30, 60)}), [], everything=True)
+    assert diagram.engine == "dot"
+    assert_columns_in_order(drawn(diagram.svg())[0])
+
+
+def test_an_arrow_is_as_heavy_as_its_cut_is_costly():
+    brain = wired(10**5, HAND_WIRES | {5: (0, 0), 6: (1, 20), 100: (200,)})
+    diagram = fastbrain.draw(brain, everything=True)
+    arrows = drawn(diagram.svg())[1]
+    idle = {ends for ends, arrow in arrows.items() if arrow.width == looks.IDLE.width}
+    assert (idle, len(arrows)) == ({(6, 20), (100, 200)}, 6)
+    assert "cutting it costs more" in diagram.source
+
+
+def test_the_quick_cuts_find_what_explain_finds(finished_run):
+    study = fastbrain.explain(finished_run, seed=1, budget=200)
+    arrows = drawn((finished_run / "brain.svg").read_text("utf-8"))[1]
+    heavy = {ends for ends, arrow in arrows.items() if arrow.width > looks.IDLE.width}
+    assert {(cut.source, cut.target) for cut in study.cuts if cut.cost > 0.02} & arrows.keys() <= heavy
+    assert heavy and heavy <= {(cut.source, cut.target) for cut in study.essential}
+    assert {arrows[ends].colour for ends in heavy} == {theme.INK}
+
+
+def test_spikes_are_the_firings_of_the_source_for_each_copy(monkeypatch):
+    monkeypatch.setattr(importance, "_MOST_MAZES", 1)
+    brain, arena = wired(30, HAND_WIRES | {5: (0, 20, 20), 20: (21,)}), OpenField()
+    spikes = importance_of(brain, arena, Selection.of(brain, everything=True).connections, cut=False).values
+    wiring = Wiring.of(brain)
+    film = Player(wiring, importance._NOISE).film(next(importance._batches(arena, 1)))
+    fired = Counter(number for reel, _ in film for number in wiring.numbers_of(reel["slot"]).tolist())
+    assert (spikes[5, 0], spikes[5, 20], spikes[20, 21]) == (fired[5], 2 * fired[5], fired[20])
+    assert fired[5] > fired[20] > 0
+
+
+def test_a_brain_too_slow_to_cut_is_weighed_by_its_spikes(monkeypatch):
+    monkeypatch.setattr(importance, "_MOST_WORK_PER_CUT", -1)
+    assert "carries more spikes" in fastbrain.draw(fastbrain.design(seed=1)).source
+
+
+def test_the_main_job_draws_the_same_bytes_without_slow_imports_or_filming(tmp_path, finished_run):
+    script = (
+        "import sys, fastbrain; from fastbrain.simulation import kernel\n"
+        f"fastbrain.evolve(10**6, seed=1, threads=1, out={str(tmp_path / 'run')!r})\n"
+        "print({'networkx', 'graphviz', 'PIL', 'jinja2'} & set(sys.modules), len(kernel.play.signatures))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["set()", "1"]
+    for name in ("brain.gv", "brain.png"):
+        assert (tmp_path / "run" / name).read_bytes() == (finished_run / name).read_bytes()
+    assert fastbrain.draw(finished_run).source == (finished_run / "brain.gv").read_text("utf-8")

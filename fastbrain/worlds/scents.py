@@ -12,14 +12,17 @@ from numpy.typing import ArrayLike, NDArray
 from fastbrain.base.jit import lean_jit, outlined
 from fastbrain.model import STRONGEST_SMELL
 from fastbrain.simulation.arena import Mazes, Tickets
+from fastbrain.simulation.intrinsics import choose
 from fastbrain.simulation.structs import MAZE, ONE, ZERO
 
 Cells = NDArray[np.int32]
 Walls = NDArray[np.bool_]
 Ranks = NDArray[np.int64]
 
-UNREACHED, _WALL = -1, -2
+UNREACHED, _WALL = -2, -3  # Neither is one step nearer than a cheese.
 LEAST_TICKS, TICKS_PER_STEP = 800, 150
+_EACH_BYTE = np.uint64(0x01010101)
+_TO_32 = _EACH_BYTE * np.uint64(31 - STRONGEST_SMELL)
 _PLACES, _NO_CHEESE = 1024, 2**62  # More than the rows or columns of any grid, and than any rank.
 
 
@@ -41,7 +44,7 @@ class Scents:
         size = (len(cheeses), walls.shape[1])
         smells, steps = np.zeros((*size, 4), np.uint8), np.empty(size, np.int32)
         nearest_first = np.empty(size, np.int32)
-        _along_paths(walls, shape[1], cheeses, smells, steps, nearest_first)
+        _along_paths(walls, shape[1], cheeses, smells.view(np.uint32).reshape(size), steps, nearest_first)
         distances = steps.astype(np.float64)
         if smell == "straight":
             _straight(*np.divmod(cheeses, shape[1]), smells, distances, np.empty((2, shape[1]), np.int64))
@@ -67,7 +70,7 @@ class Scents:
 
 @lean_jit
 def _along_paths(
-    walls: Walls, stride: int, cheeses: Cells, smells: NDArray[np.uint8], steps: Cells, nearest_first: Cells
+    walls: Walls, stride: int, cheeses: Cells, smells: NDArray[np.uint32], steps: Cells, nearest_first: Cells
 ) -> None:
     for field in range(len(cheeses)):
         grid = walls[field % len(walls)]
@@ -76,9 +79,12 @@ def _along_paths(
 
 @outlined
 def _search(
-    walls: Walls, stride: int, cheeses: Cells, smells: NDArray[np.uint8], steps: Cells, nearest_first: Cells
+    walls: Walls, stride: int, cheeses: Cells, smells: NDArray[np.uint32], steps: Cells, nearest_first: Cells
 ) -> None:
-    """Search outwards from the cheeses. `nearest_first` gets the cells in the order reached."""
+    """Search outwards from the cheeses. `nearest_first` gets the cells in the order reached.
+
+    Branches here could not be predicted, so it has none. A cell's four smells are the bytes of one word.
+    """
     for cell in range(len(walls)):
         steps[cell] = _WALL if walls[cell] else UNREACHED
     visited = reached = ZERO
@@ -89,15 +95,19 @@ def _search(
     while visited < reached:
         cell = uint64(nearest_first[visited])
         visited += ONE
-        further = steps[cell] + 1
-        for direction, move in enumerate((-stride, stride, -1, 1)):
-            ahead = cell + uint64(move)
-            if steps[ahead] == UNREACHED:
-                nearest_first[reached], steps[ahead] = ahead, further
-                reached += ONE
-            if steps[ahead] == further:
-                back = direction ^ 1
-                smells[ahead, back] = min(smells[cell, back] + 1, STRONGEST_SMELL)
+        around = (cell - uint64(stride), cell + uint64(stride), cell - ONE, cell + ONE)
+        ours, theirs = steps[cell], (steps[around[0]], steps[around[1]], steps[around[2]], steps[around[3]])
+        smell = ZERO
+        for way in range(4):
+            one_more = uint64((smells[around[way]] & 0xFF << 8 * way) + (1 << 8 * way))
+            smell |= choose(theirs[way] == ours - 1, one_more, ZERO)
+        too_strong = (smell + _TO_32) >> uint64(5) & _EACH_BYTE
+        smells[cell] = smell - too_strong
+        for way in range(4):
+            is_new = theirs[way] == UNREACHED
+            nearest_first[reached] = around[way]
+            steps[around[way]] = choose(is_new, uint64(ours + 1), uint64(theirs[way]))
+            reached += uint64(is_new)
     nearest_first[reached:] = UNREACHED
 
 

@@ -60,6 +60,8 @@ def test_only_paths_are_shown_unless_all_is_asked_for():
     assert_sensors_left_and_motors_right(places)
     places, arrows, words = contents(fastbrain.draw(brain, everything=True))
     assert (len(places), len(arrows), "Left out" in words) == (13, 5, False)
+    for stray in ({4: (50,)}, {50: (4,)}):
+        assert "Left out: 2 connected" in fastbrain.draw(wired(100, stray)).source
 
 
 def test_a_runs_caption(finished_run):

@@ -93,7 +93,7 @@ def along(curve: Points) -> Points:
 def trimmed(curve: Points, source: Outline, target: Outline, head: float) -> tuple[list[complex], complex]:
     """The shaft between two outlines, as control points, and the tip of a head of this length."""
     points = along(curve)
-    first = int(source.holds(points - points[0], 0).argmin()) - 1
+    first = int(source.holds(points - points[0], -_GAP).argmin()) - 1
     tip = int(np.flatnonzero(~target.holds(points - points[-1], _GAP))[-1])
     last = int(np.flatnonzero(abs(points[:tip] - points[tip]) >= head).max(initial=first + 1))
 

@@ -12,7 +12,7 @@ from fastbrain.analysis.difference import Connections, Difference
 from fastbrain.analysis.importance import Connection
 from fastbrain.base.words import counted
 from fastbrain.brain import Brain, Numbers
-from fastbrain.views import dot, legend, looks
+from fastbrain.views import dot, legend, looks, theme
 from fastbrain.views.diagram import Diagram
 from fastbrain.views.layout import MOST_ON_STAGE, MOST_STAGED, Layout
 from fastbrain.views.selection import Selection
@@ -116,9 +116,7 @@ class Marked:
     def source(self, layout: Layout, caption: str = "") -> str:
         """Of the neurons that have a place in the layout."""
         selection = self.selection.only(layout.places)
-        strokes = dict.fromkeys(
-            selection.connections, looks.IDLE if self.gained or self.lost else looks.PLAIN
-        )
+        strokes = dict.fromkeys(selection.connections, looks.IDLE)
         for arrows, stroke, sign in (
             (self.gained, looks.GAINED_STROKE, "+"),
             (self.lost, looks.LOST_STROKE, "−"),
@@ -135,7 +133,7 @@ def difference_diagram(before: Brain, after: Brain, difference: Difference) -> D
     unseen = sum(totals) - marked.gained.total() - marked.lost.total() - len(marked.new_kinds)
     notes = [f"In the circuit: {circuit_tally(difference)}"]
     notes += [f"Left out for want of room: {counted(unseen, 'change')}"] * bool(unseen)
-    caption = legend.caption(tally(*totals).capitalize(), notes, [*KEY, ("→", looks.PLAIN.colour, "kept")])
+    caption = legend.caption(tally(*totals).capitalize(), notes, [*KEY, ("→", theme.FAINT, "kept")])
     return Diagram(marked.source(Layout.of(marked.selection), caption), dot.PLACED)
 
 

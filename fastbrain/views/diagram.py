@@ -16,8 +16,6 @@ from fastbrain.views.looks import Stroke
 from fastbrain.views.render import render, save_graph
 from fastbrain.views.selection import Selection
 
-# In a larger circuit, another route makes up for nearly any one cut.
-_MOST_CIRCUIT_CONNECTIONS_CUT = 64
 _CROWD_COLOUR = "#7d8996"
 
 
@@ -77,8 +75,7 @@ def circuit_phrase(selection: Selection) -> str:
 def weigh(brain: Brain, selection: Selection, arena: Arena) -> Importance | None:
     if not (arena.is_playable and selection.connections):
         return None
-    is_small = selection.circuit_connections <= _MOST_CIRCUIT_CONNECTIONS_CUT
-    return importance_of(brain, arena, selection.connections, cut=is_small)
+    return importance_of(brain, arena, selection.connections, cut=selection.is_small)
 
 
 def strokes_of(

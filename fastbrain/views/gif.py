@@ -1,6 +1,7 @@
 """Animated GIFs."""
 
 import io
+import math
 from collections.abc import Iterable, Sequence
 from functools import cache
 
@@ -9,6 +10,7 @@ from PIL import Image, ImageColor, ImageFont
 from fastbrain.views.theme import font_folder
 
 _LAST_FRAME_MILLISECONDS = 1500
+_TOO_NEAR = 12
 
 
 @cache
@@ -34,6 +36,12 @@ def gif_bytes(frames: Iterable[Image.Image], milliseconds: int, colours: Sequenc
 
 def _palette(frame: Image.Image, colours: Sequence[str]) -> Image.Image:
     palette = frame.quantize(96, method=Image.Quantize.MAXCOVERAGE)
-    exact = [channel for colour in colours for channel in ImageColor.getrgb(colour)]
-    palette.putpalette(exact + (palette.getpalette() or []))
+    exact, found = [ImageColor.getrgb(colour) for colour in colours], palette.getpalette() or []
+    # Pillow matches colours coarsely, so a near neighbour would stand in for an exact one.
+    others = [
+        colour
+        for colour in zip(found[::3], found[1::3], found[2::3], strict=True)
+        if all(math.dist(colour, each) > _TOO_NEAR for each in exact)
+    ]
+    palette.putpalette([channel for colour in (*exact, *others) for channel in colour])
     return palette

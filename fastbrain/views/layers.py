@@ -9,7 +9,8 @@ MOST_LAYERS = 30
 
 def suits_layers(selection: Selection) -> bool:
     arrows = list(selection.connections)
-    if len(arrows) - len(selection.kinds) > MOST_LOOPS:
+    is_fringe = selection.too_far and not selection.is_small  # A hairball's, which only looks like a tree.
+    if is_fringe or len(arrows) - len(selection.kinds) > MOST_LOOPS:
         return False
     import networkx as nx  # Too slow to import for every run.
 

@@ -11,6 +11,7 @@ from fastbrain.brain import Brain
 from fastbrain.paths import Paths, steps_from
 
 MOST_NEURONS_SHOWN = 500
+_SMALL = 64  # Neurons, and connections. In a larger circuit another route makes up for nearly any one cut.
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Selection:
     flow: dict[int, int]  # Low for a neuron near the sensors, high for one near the motors.
     circuit_size: int
     hidden_size: int
-    circuit_connections: int
+    is_small: bool  # Of the circuit.
     off_path: int  # Connected neurons left out for lying on no path from a sensor to a motor.
     too_far: int  # Neurons left out to keep the picture legible.
 
@@ -36,8 +37,10 @@ class Selection:
     @classmethod
     def of(cls, brain: Brain, *, everything: bool = False, most: int = MOST_NEURONS_SHOWN) -> "Selection":
         paths = Paths.of(brain)
-        connected = np.zeros(len(paths.numbers), np.bool_)
-        connected[paths.sources] = connected[paths.targets] = True
+        connected = np.ones(len(paths.numbers), np.bool_)  # Only one hidden neuron has a row regardless.
+        connected[model.FIRST_NOISY] = (
+            model.FIRST_NOISY in paths.sources or model.FIRST_NOISY in paths.targets
+        )
         wanted = connected if everything else paths.on_a_path
         shown = wanted.copy()
         shown[list(model.NAMES)] = True
@@ -53,10 +56,12 @@ class Selection:
             candidates = np.flatnonzero(shown)
             shown[candidates[nearness[candidates].argsort(kind="stable")[most:]]] = False
 
-        drawn = (shown & wanted)[paths.sources] & (shown & wanted)[paths.targets]
+        neurons = dict(brain.neurons(paths.numbers[shown]))
+        drawn = set(paths.numbers[shown & wanted].tolist())
+        arrows = ((number, target) for number, neuron in neurons.items() for target in neuron.targets)
         return cls(
-            {number: neuron.kind for number, neuron in brain.neurons(paths.numbers[shown])},
-            Counter(zip(brain.sources[drawn].tolist(), brain.targets[drawn].tolist(), strict=True)),
+            {number: neuron.kind for number, neuron in neurons.items()},
+            Counter(arrow for arrow in arrows if drawn.issuperset(arrow)),
             dict(
                 zip(
                     paths.numbers[shown].tolist(),
@@ -66,7 +71,7 @@ class Selection:
             ),
             paths.circuit_size,
             paths.hidden_size,
-            int(paths.connections_on_a_path.sum()),
+            paths.circuit_size <= _SMALL and int(paths.connections_on_a_path.sum()) <= _SMALL,
             off_path,
             too_far,
         )

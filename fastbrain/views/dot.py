@@ -82,7 +82,7 @@ def _arrow(arrow: Connection, stroke: Stroke, selection: Selection, layout: Layo
             attributes["constraint"] = "false"  # Or it could reorder its column.
     elif (curve := layout.curves.get(arrow)) is not None:
         tail, head = (looks.outline(end, selection.kinds[end]) for end in arrow)
-        shaft, tip = trimmed(curve, tail, head, 10 * size + 1.5 * stroke.width)
+        shaft, tip = trimmed(curve, tail, head, 10 * size + 0.2 * stroke.width)
         attributes["pos"] = f"e,{_point(tip)} " + " ".join(map(_point, shaft))
         if repeats > 1:
             step = curve[2] - curve[1]

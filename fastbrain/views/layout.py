@@ -99,7 +99,7 @@ def _crowd(
         return {}
     corner = stage[model.MOTORS[-1]]
     ordered = sorted(crowd, key=lambda number: (selection.flow[number], number))
-    rows = math.ceil(len(ordered) / (corner.real // cell + 1))
+    rows = math.ceil(len(ordered) / (corner.real // cell - 1))
     columns = [ordered[start : start + rows] for start in range(0, len(ordered), rows)]
     neighbours = defaultdict(list)
     for source, target in selection.connections:

@@ -8,6 +8,7 @@ import numpy as np
 from fastbrain.analysis.difference import Difference
 from fastbrain.analysis.explanation import Study
 from fastbrain.base.errors import FastbrainError
+from fastbrain.base.limits import DEFAULT_EXPLAIN_SECONDS
 from fastbrain.base.words import counted
 from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Record
@@ -22,7 +23,7 @@ from fastbrain.views.pages import inline_svgs, page, svg_uri, title
 from fastbrain.views.report_film import film_parts
 
 _MOST_SLIDES = 300
-_EXPLAINING_SECONDS = 4
+_EXPLAINING_SECONDS = 4  # For an unfinished brain, whose misses make it slow to play.
 
 
 class Slide(NamedTuple):
@@ -48,8 +49,9 @@ def report_html(run: RunFolder, champion: Brain, arena: Arena, notes: Sequence[s
     except FastbrainError as error:
         parts["drawing_error"] = str(error)
     if arena.is_playable and champion.connections:
+        seconds = DEFAULT_EXPLAIN_SECONDS if run.lineage.complete else _EXPLAINING_SECONDS
         with Workers(None) as workers:
-            study = Study(champion, arena, settings.seed, _EXPLAINING_SECONDS, workers, lambda *_: None)
+            study = Study(champion, arena, settings.seed, seconds, workers, lambda *_: None)
             try:
                 parts["findings"] = findings(study.run())
             except FastbrainError:

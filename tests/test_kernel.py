@@ -237,6 +237,15 @@ def test_trimming_changes_no_outcome_of_sparse_random_brains():
         assert np.array_equal(quick.play(mazes), whole.play(mazes))
 
 
+def test_a_dead_end_can_matter_through_the_key_of_its_self_connection():
+    """These never rest at 21, but fire at it, and so can block the way through neuron 21."""
+    dead_ends = {number: Neuron("B", 8, (number,)) for number in range(9, 21)}
+    brain = wired(24, {5: (23,), 21: (0,)}).with_neurons({**dead_ends, 23: Neuron("B", 7, (21,))})
+    mazes = OpenField().mazes(np.arange(40) * 6007)
+    quick, whole = (Player(Wiring.of(brain), 1, trims=trims) for trims in (True, False))
+    assert np.array_equal(quick.play(mazes), whole.play(mazes))
+
+
 def test_the_kernel_stays_within_its_arrays(tmp_path):
     """A short pass of these tests, compiled with bounds checks."""
     chosen = "(test_equals_the_reference and True-0) or (sprouted and 200) or prefetching"

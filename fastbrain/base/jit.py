@@ -43,8 +43,8 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", **_known(no_cfunc_wrapper=Tru
 _LEAN = _known(_nrt=False)
 
 
-def _cached(function: Function, lean_options: dict[str, bool]) -> Function:
-    dispatcher = numba.njit(**_OPTIONS, **lean_options)(function)
+def _cached(function: Function, lean_options: dict[str, bool], *, nogil: bool = True) -> Function:
+    dispatcher = numba.njit(**_OPTIONS | {"nogil": nogil}, **lean_options)(function)
     with suppress(Exception):  # With no writable folder, or a changed numba, every process compiles.
         from fastbrain.base.jit_cache import Cache
 
@@ -60,6 +60,11 @@ def jit(function: Function) -> Function:
 def lean_jit(function: Function) -> Function:
     """As `jit`, for a function that allocates nothing, and so needs no reference counting."""
     return _cached(function, _LEAN)
+
+
+def brief_jit(function: Function) -> Function:
+    """As `lean_jit`, for a call so short that winning the GIL back would take longer."""
+    return _cached(function, _LEAN, nogil=False)
 
 
 def _helper(function: Function, *, forceinline: bool) -> Function:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastbrain.base.jit import lean_jit
+from fastbrain.base.jit import brief_jit
 from fastbrain.base.streams import Stream
 from fastbrain.evolution.rules import Rules
 from fastbrain.model import FULL_SCORE
@@ -26,6 +26,7 @@ Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 # Rounds are played a batch at a time. Batches affect only speed and how promptly lines appear.
 _CONNECTIONS_TIMES_ROUNDS_PER_BATCH = 200_000
 _LONGEST_BATCH = 256
+_ROOM = 2 * _LONGEST_BATCH  # For outcomes, at first. Most trials need no more.
 _GOES_ON, _ENDED, _ON_A_STREAK = range(3)
 
 
@@ -70,7 +71,7 @@ def run_trial(
     longest = min(
         _LONGEST_BATCH, arena.batch_size, _CONNECTIONS_TIMES_ROUNDS_PER_BATCH // (len(wirings[0].edges) + 1)
     )
-    outcomes, totals, played = np.empty((len(MICE), rules.max_rounds), OUTCOME), np.zeros((3, len(MICE))), 0
+    outcomes, totals, played = np.empty((len(MICE), min(_ROOM, rules.max_rounds)), OUTCOME), np.zeros((3, len(MICE))), 0
 
     def play(tickets: Any, row: int) -> None:
         mazes = tickets if rules.shared_mazes else arena.mazes(tickets[row :: len(MICE)].copy())
@@ -80,6 +81,8 @@ def run_trial(
     while True:
         wanted = rules.min_rounds - played if played < rules.min_rounds else max(played // 2, 32)
         count = max(1, min(wanted, longest, rules.max_rounds - played))
+        if played + count > outcomes.shape[1]:
+            outcomes = np.concatenate([outcomes, outcomes], axis=1)
         drawn = arena.mazes(_draw(random, count)) if rules.shared_mazes else _draw(random, count * len(MICE))
         list(map_mice(partial(play, drawn), MICE))
 
@@ -87,7 +90,7 @@ def run_trial(
         count, state = _tally(
             outcomes,
             played,
-            rules.min_rounds,
+            (rules.min_rounds, rules.max_rounds),
             rules.tolerance,
             rules.finish == "streak",
             totals,
@@ -107,9 +110,9 @@ def _draw(random: np.random.Generator, count: int) -> NDArray[np.int64]:
     return (random.bit_generator.random_raw(count) >> 1).view(np.int64)
 
 
-@lean_jit
+@brief_jit
 def _tally(
-    outcomes: Structs, played: int, min_rounds: int, tolerance: float, streak_ends_it: bool,
+    outcomes: Structs, played: int, limits: tuple[int, int], tolerance: float, streak_ends_it: bool,
     totals: NDArray[np.float64], figures: NDArray[np.float64], moves: NDArray[np.int64],
 ) -> tuple[int, int]:  # fmt: skip
     """Add up a batch, as far as the trial's end. Return how many of its rounds count, and the state."""
@@ -125,6 +128,6 @@ def _tally(
         first, second = figures[1, 0, index], figures[1, 1, index]
         if streak_ends_it and rounds >= STREAK_ROUNDS and (first + second) / 2 > STREAK_SCORE:
             return index + 1, _ON_A_STREAK
-        if (rounds >= min_rounds and abs(first - second) < tolerance) or rounds == outcomes.shape[1]:
+        if (rounds >= limits[0] and abs(first - second) < tolerance) or rounds == limits[1]:
             return index + 1, _ENDED
     return moves.shape[1], _GOES_ON

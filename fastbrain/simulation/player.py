@@ -129,5 +129,5 @@ class Player:
 
 
 def _copy(records: Structs) -> Structs:
-    """numpy copies a record array field by field; bytes are many times quicker."""
-    return np.frombuffer(np.frombuffer(records, np.uint8).copy(), records.dtype)
+    """numpy copies a record array field by field; bytes are many times quicker, and keep the GIL."""
+    return np.frombuffer(bytearray(np.frombuffer(records, np.uint8).data), records.dtype)

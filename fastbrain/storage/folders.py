@@ -149,8 +149,8 @@ def require_replaceable(path: Path, **inputs: Path | None) -> None:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """The operating system frees this lock when its holder dies, so it is never stale."""
-    lock = filelock.FileLock(folder / LOCK, timeout=0, thread_local=False, fallback_to_soft=False)
+    """The operating system frees it when its holder dies. The short wait outlasts a look by `follow`."""
+    lock = filelock.FileLock(folder / LOCK, timeout=0.1, thread_local=False, fallback_to_soft=False)
     with reporting_os_errors("write to or lock", folder):
         try:
             lock.acquire()

@@ -6,7 +6,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from fastbrain.base.jit import lean_jit
+from fastbrain.base.jit import brief_jit
 
 _FIELD = re.compile(r"%(0?)(\d+)(?:\.(\d))?[df]")
 _MOST_CHARACTERS = 24  # In one figure, which must be below 2**53 in units of its last digit.
@@ -34,7 +34,7 @@ class LineFormat:
         return text[: _print(self._words, self._plan, columns, text)].tobytes()
 
 
-@lean_jit
+@brief_jit
 def _print(
     words: NDArray[np.uint8], plan: NDArray[np.int64], columns: NDArray[np.float64], text: NDArray[np.uint8]
 ) -> int:

@@ -6,12 +6,13 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from fastbrain import model
+from fastbrain.api.brains import exam_stream
 from fastbrain.api.subjects import BrainLike, MazeLike, Numb, Subject, own_arena
 from fastbrain.base.atomic import require_writable, write_atomically
 from fastbrain.base.errors import FastbrainError, flag, whole_in_range
 from fastbrain.base.limits import MAX_GIF_MAZES, MAX_MAZES, MAX_WATCH_MAZES, MAX_WATCH_SPEED
 from fastbrain.base.notices import notices
-from fastbrain.base.streams import Purpose, Stream, seed_or_fresh
+from fastbrain.base.streams import seed_or_fresh
 from fastbrain.base.words import counted, printable
 from fastbrain.brain import Brain
 from fastbrain.simulation.exam import Exam, warm_up
@@ -115,7 +116,7 @@ def _title(subject: Subject, otherwise: str) -> str:
 
 def _first_miss(subject: Subject, seed: int, mazes: int | None) -> int:
     warm_up(subject.arena)
-    exam = Exam(Wiring.of(subject.brain), subject.arena, Stream(seed).branch(Purpose.EXAM), mazes, 0)
+    exam = Exam(Wiring.of(subject.brain), subject.arena, exam_stream(seed), mazes, 0)
     with Workers(None) as workers:
         for _ in exam.sit(workers):
             pass

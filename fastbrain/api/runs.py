@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
+from fastbrain.api.compiling import compile_side_by_side
 from fastbrain.api.events import Events, Result
 from fastbrain.api.running import running
 from fastbrain.api.subjects import BrainLike, MazeLike, Numb, Subject, own_arena
@@ -88,7 +89,7 @@ def evolve_events(
         if saved.start and start is None:
             raise FastbrainError(f"these settings began from {saved.start}; pass that brain as start=")
         nodes, seed, rules, generations = saved.nodes, saved.seed, saved.rules, saved.generations
-        maze = saved.arena if maze is None else maze
+        maze = saved.arena if maze is None else own_arena("the run of these settings", saved.arena, maze)
     assert not isinstance(nodes, Settings)
     seed, seconds, workers = seed_or_fresh(seed), _seconds(minutes), Workers(threads)
     rules = (
@@ -108,6 +109,7 @@ def evolve_events(
         raise FastbrainError(f"{out} stands for the newest run; choose another folder")
 
     def events(folder: Path | None) -> Events:
+        compile_side_by_side()
         if out is True:
             folder = new_folder(f"seed{seed}")
         if folder is None:

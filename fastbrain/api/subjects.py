@@ -47,11 +47,11 @@ def open_arena(maze: MazeLike, smell: str | None = None, numb: Numb = None) -> A
     )
 
 
-def own_arena(folder: Path, saved: Arena, maze: MazeLike | None = None) -> Arena:
+def own_arena(run: Path | str, saved: Arena, maze: MazeLike | None = None) -> Arena:
     """A run's world. One of the user's own must be handed in again, since no saved name is ever imported."""
     if maze is not None:
         if (arena := open_arena(maze, saved.smell, saved.numb)) != saved:
-            raise FastbrainError(f"{folder} was evolved {saved.place}, and the world given has other mazes")
+            raise FastbrainError(f"{run} was evolved {saved.place}, and the world given has other mazes")
         return saved if saved.is_playable else arena
     if saved.text:
         notices.info(f"Using the run's own copy of {saved.label}")

@@ -80,3 +80,15 @@ def inlined(function: Function) -> Function:
 def outlined(function: Function) -> Function:
     """As `inlined`, but left a function of its own, so that its loops have the registers to themselves."""
     return _helper(function, forceinline=False)
+
+
+@lean_jit
+def _canary() -> None:
+    """It is renewed whenever the kernel is, and takes no time to compile."""
+
+
+def is_cache_cold() -> bool:
+    """Whether there is a cache, and this program has yet to be compiled into it."""
+    _canary()
+    stats = cast(Any, _canary).stats
+    return bool(stats.cache_path and stats.cache_misses)

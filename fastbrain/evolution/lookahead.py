@@ -85,7 +85,7 @@ class _Stretch:
             if self._next >= self._end or self.is_void:
                 return False
             number, self._next = self._next, self._next + 1
-            self._claimed[number] = future = Future()
+            self._claimed[number] = future = Future[Played]()
         try:
             future.set_result(self.control.played(number, self.mutations, lambda: self.is_void))
         except Exception as error:  # It is raised only if that generation comes.

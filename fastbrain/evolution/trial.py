@@ -71,7 +71,11 @@ def run_trial(
     longest = min(
         _LONGEST_BATCH, arena.batch_size, _CONNECTIONS_TIMES_ROUNDS_PER_BATCH // (len(wirings[0].edges) + 1)
     )
-    outcomes, totals, played = np.empty((len(MICE), min(_ROOM, rules.max_rounds)), OUTCOME), np.zeros((3, len(MICE))), 0
+    outcomes, totals, played = (
+        np.empty((len(MICE), min(_ROOM, rules.max_rounds)), OUTCOME),
+        np.zeros((3, len(MICE))),
+        0,
+    )
 
     def play(tickets: Any, row: int) -> None:
         mazes = tickets if rules.shared_mazes else arena.mazes(tickets[row :: len(MICE)].copy())

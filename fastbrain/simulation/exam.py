@@ -109,9 +109,8 @@ class Exam:
         self._unjudged: dict[int, tuple[int, Numbers]] = {}  # By a batch's start: its length and its misses.
         self._judged = self._judged_misses = 0
         self._starts: set[tuple[int, int]] = set()
-        self._played = self._missed = self._points = self._squares = self._moves = self._ticks = (
-            self._steps
-        ) = 0
+        self._played = self._missed = self._points = self._squares = 0
+        self._moves = self._ticks = self._steps = 0
 
     def sit(self, workers: Workers, should_stop: StopCheck = never) -> Iterator[ExamProgress]:
         tasks = [

@@ -1,8 +1,10 @@
 """What the two brain formats share: the words for each fault, and the writing of neurons."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
+from numba import int64
 
 from fastbrain import model
 from fastbrain.base.jit import inlined, lean_jit
@@ -53,12 +55,12 @@ def listing(brain: Brain, numbers: Numbers | range, words: Sequence[bytes]) -> I
 
 
 @inlined
-def _put(text: Bytes, at: int, words: Bytes, ends: Numbers, word: int, number: int) -> int:
+def _put(text: Bytes, at: int, words: Bytes, ends: Numbers, word: int, number: Any) -> int:
     """A word and, unless it is negative, a number."""
     for index in range(ends[word], ends[word + 1]):
         text[at], at = words[index], at + 1
     bound = 10
-    at += number >= 0
+    at += int(number >= 0)
     while bound <= number:
         at, bound = at + 1, bound * 10
     place = at
@@ -73,12 +75,12 @@ def _list(
     numbers: Numbers, kinds: Bytes, voltages: Bytes, degrees: Bytes, targets: Numbers, words: Bytes,
     ends: Numbers, text: Bytes,
 ) -> int:  # fmt: skip
-    at = edge = 0
+    at = edge = int64(0)  # A literal 0 would have `_put` compiled twice.
     for row in range(len(numbers)):
         for field in range(4 + degrees[row]):
-            word, number = min(field, 4), -1
+            word, number = min(field, 4), int64(-1)
             if field == 0 or field == 2:
-                number = numbers[row] if field == 0 else voltages[row]
+                number = numbers[row] if field == 0 else int64(voltages[row])
             elif field == 3 + degrees[row]:
                 word = 5
             elif field > 2:
@@ -86,4 +88,4 @@ def _list(
             at = _put(text, at, words, ends, word, number)
             if field == 1:
                 text[at], at = _KIND_A + kinds[row], at + 1
-    return at
+    return int(at)

@@ -15,6 +15,7 @@ LINE_END, OTHER = -(2**62), -(2**61)
 
 _LETTERS = "abcdefghijklmnopqrstuvwxyz->"
 _LETTER_BITS, _MOST_LETTERS, _MOST_DIGITS = 5, 12, 18
+_LINE_FEED = ord("\n")
 _FOREIGN, _DIGIT, _COMMENT, _SPACE, _NEWLINE = 0, 32, 64, 65, 66
 
 
@@ -42,7 +43,7 @@ def tokens_of(chunks: Iterable[str], *, by_lines: bool) -> Iterator[Tokens]:
     for index, letter in enumerate(_LETTERS, 1):
         classes[[ord(letter), ord(letter.upper())]] = index
     classes[list(b"0123456789")] = _DIGIT + np.arange(10)
-    classes[list(b" \t\v\f\x1c\x1d\x1e\x1f")], classes[ord("\n")] = _SPACE, _NEWLINE
+    classes[list(b" \t\v\f\x1c\x1d\x1e\x1f")], classes[_LINE_FEED] = _SPACE, _NEWLINE
     classes[ord("#")] = _COMMENT if by_lines else _FOREIGN
     line = 1
     for chunk in chunks:
@@ -62,7 +63,7 @@ def _scan(text: Bytes, classes: Bytes, by_lines: bool, codes: Numbers, starts: N
     while at < len(text):
         start, kind = at, classes[text[at]]
         if kind >= _COMMENT:
-            while kind == _COMMENT and text[at + one] != ord("\n"):
+            while kind == _COMMENT and text[at + one] != _LINE_FEED:
                 at += one
             if kind == _NEWLINE:
                 lines += 1

@@ -46,7 +46,7 @@ class VersionWriter:
     """Saves version after version. It never destroys what it finds in a version's place."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._temporary = folder, os.fspath(temporary_beside(folder / "version"))
+        self._folder, self._temporary = folder, temporary_beside(folder / "version")
         self._brain: Brain | None = None
         self._original: Path | None = None
 
@@ -64,9 +64,8 @@ class VersionWriter:
                 self._original = path
             elif len(self._content) <= SHARED_ABOVE_BYTES or not self._share(self._original, path):
                 # Not synced. After a power cut, its digest leads back to the original.
-                with open(self._temporary, "wb") as file:  # noqa: PTH123
-                    file.write(self._content)
-                os.replace(self._temporary, path)  # noqa: PTH105
+                self._temporary.write_bytes(self._content)
+                self._temporary.replace(path)
         return self._digest
 
     def _is_in_place(self, path: Path) -> bool:

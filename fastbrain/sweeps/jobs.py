@@ -57,8 +57,7 @@ def run_job(job: Job) -> Output:
         settings = Settings.from_dict(job.settings)
         if settings.arena.is_playable:
             warm_up(settings.arena)
-        arena = settings.arena
-        run = evolve(settings, maze=job.world, smell=arena.smell, numb=arena.numb, threads=1)
+        run = evolve(settings, maze=job.world, threads=1)
         sample = run.sample.brain if run.sample else measure(run.brain, run.settings.arena, run.seed)
     except Exception as error:
         return job.failure(error)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from fastbrain.api.brains import OnProgress
+from fastbrain.api.compiling import compile_side_by_side
 from fastbrain.api.subjects import MazeLike, Numb, open_arena
 from fastbrain.base.atomic import write_atomically
 from fastbrain.base.cores import usable_cores
@@ -116,6 +117,7 @@ def _local(grid: Grid, workers: int | None) -> Backend:
     workers = whole_in_range(
         "the number of workers", usable_cores() if workers is None else workers, 1, MAX_THREADS
     )
+    compile_side_by_side()
     for arena in grid.arenas:
         warm_up(arena)  # One compile here, in place of one in every worker.
     return partial(run_locally, workers=min(workers, len(grid)))

@@ -75,12 +75,9 @@ def search_facts(lineage: Lineage, champion: Brain) -> dict[str, str]:
     if lineage.last and lineage.last.tried is not None:
         reached = lineage.best.reached
         found = ", ".join(f"{motor} {generation:,}" for motor, generation in reached.items())
-        missing = ", ".join(
-            name for name in map(model.NAMES.__getitem__, model.MOTORS) if name not in reached
-        )
-        parts = [f"first reached in generation: {found}"] * bool(found) + [
-            f"never reached: {missing}"
-        ] * bool(missing)
+        missing = [model.NAMES[motor] for motor in model.MOTORS if model.NAMES[motor] not in reached]
+        parts = [f"first reached in generation: {found}"] if found else []
+        parts += [f"never reached: {', '.join(missing)}"] if missing else []
         facts |= {"Motors": "; ".join(parts), "Tried": counted(lineage.tried, "new connection")}
     return facts
 
@@ -98,15 +95,11 @@ def recipe(run: RunFolder) -> str:
             f"generations={settings.generations}, maze={arena.label}(), "
             f"smell={arena.smell!r}, numb={arena.numb!r}{first})"
         )
+    rule_set = settings.rules.name if settings.rules.name in RULE_SETS else "standard"
     return command_line(
         "evolve",
         *(("--from", start) if start else ("--nodes", settings.nodes)),
-        *(
-            "--seed",
-            settings.seed,
-            "--rules",
-            settings.rules.name if settings.rules.name in RULE_SETS else "standard",
-        ),
+        *("--seed", settings.seed, "--rules", rule_set),
         *(word for assignment in assignments(settings.rules) for word in ("--set", assignment)),
         *("--maze", run.path / MAZE if arena.text else arena.name),
         *(("--smell", arena.smell) if arena.smell != arena.usual_smell else ()),

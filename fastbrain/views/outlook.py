@@ -9,7 +9,7 @@ from fastbrain.evolution.settings import Settings
 # Above this, a uniform mutation joins a sensor to a motor too seldom for a run of any likely length.
 MOST_NODES_FOR_UNIFORM = 5000
 _LOG_BYTES_PER_GENERATION = 8200
-_WAIT_OVER_MEDIAN = 3
+_LEAST_GENERATIONS, _NODES_PER_GENERATION, _WAIT_OVER_MEDIAN = 250, 700, 3
 
 
 def cannot_learn(settings: Settings) -> bool:
@@ -22,7 +22,7 @@ def expected_generations(settings: Settings) -> int | None:
     """The median, where the rules are those that were measured."""
     if settings.start or replace(settings.rules, until=1.0, sittings=GROWTH.sittings) != GROWTH:
         return None
-    return _roughly(min(150 + 25 * len(str(settings.nodes)) ** 1.2, 300) + settings.nodes / 600)
+    return _roughly(_LEAST_GENERATIONS + settings.nodes / _NODES_PER_GENERATION)
 
 
 def outlook(settings: Settings) -> list[str]:

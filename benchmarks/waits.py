@@ -40,6 +40,10 @@ def main() -> None:
         timed("watch", folder / "run", "--gif", folder / "mouse.gif")
         cost("`watch --gif`", "watch", folder / "run", "--seed", 1, "--gif", folder / "mouse.gif")
         cost("`report`", "report", folder / "run")
+        cost("`diff` of that run's first and last brains, with a picture", "diff",
+             folder / "run" / "mouse.brain.v1", folder / "run", "--out", folder / "diff.png")  # fmt: skip
+        cost("`export --format python`", "export", folder / "run", "--format", "python",
+             "--out", folder / "mouse.py")  # fmt: skip
         name_of_hairball, hairball = published(500)
         cost(f"`explain`: {name_of_hairball.lower()}, to its budget", "explain", hairball, "--seed", 1)
 
@@ -69,7 +73,7 @@ def main() -> None:
             *(answer_to_ctrl_c(after, "test", hairball) for after in (0.3, 1, 2)),
             *(
                 answer_to_ctrl_c(after, "evolve", "--from", dense, "--out", folder / f"d{after}")
-                for after in (4, 10, 14, 18, 25)
+                for after in (1, 2, 3, 5, 8)
             ),
         ]
         print(f"\nCtrl-C was answered within {max(moments):.2f} s at each of {len(moments)} moments.")

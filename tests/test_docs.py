@@ -41,17 +41,24 @@ def test_python_examples(tmp_path, start, page):
     assert process.returncode == 0, notices
 
 
-def test_the_walkthrough(cli):
-    commands = [
-        line for block in blocks(ROOT / "docs" / "walkthrough.md", "sh") for line in block.splitlines()
-    ]
-    assert len(commands) > 5
-    for command in commands:
-        program, *arguments = shlex.split(
-            command.replace("examples/", f"{(ROOT / 'examples').as_posix()}/"), comments=True
-        )
+def test_the_walkthrough_runs_and_its_figures_are_true(cli):
+    page = ROOT / "docs" / "walkthrough.md"
+    printed = ""
+    for command in "".join(blocks(page, "sh")).splitlines():
+        program, *arguments = shlex.split(command.replace("examples/", f"{(ROOT / 'examples').as_posix()}/"))
         assert program == "fastbrain"
-        cli(*arguments)
+        printed += cli(*arguments, code=3 if "--generations" in arguments else 0).stdout
+    for quoted, measured in {
+        "After 60 generations": "60 generations under standard rules",
+        "Of its 154 connections, six matter": "Essential connections: 6 of the 154 cut",
+        "alone still pass the exam": "6 of 154 connections\n  Exam: 256,036 of 256,036",
+        "only 9% of mazes": "with generated walls (9.",
+        "Nine generations later": " 9 generations under standard rules",
+        "champion wins 93%": "Champion    1,892 of 2,024",
+        "hand-wired brain 30%": "Hand-wired  600 of 2,024",
+    }.items():
+        assert quoted in page.read_text("utf-8")
+        assert measured in printed
 
 
 def test_the_example_brain_file_opens(tmp_path):

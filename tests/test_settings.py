@@ -49,7 +49,8 @@ def test_every_rule_can_be_typed_is_listed_and_is_in_the_manual(name):
     (row,) = (row for row in fastbrain.rules() if row["rule"] == name)
     for set_name, rules in RULE_SETS.items():
         assert RULES[name].parsed(name, as_typed(row[set_name]).upper()) == getattr(rules, name)
-    assert f"`{name}`" in (ROOT / "docs" / "rule-sets.md").read_text("utf-8")
+    cells = [f"`{name}`", RULES[name].meaning, *(as_typed(row[set_name]) for set_name in RULE_SETS)]
+    assert f"| {' | '.join(cells)} |" in (ROOT / "docs" / "rule-sets.md").read_text("utf-8")
 
 
 def test_rules_and_set_on_the_command_line(tmp_path, cli):

@@ -138,6 +138,7 @@ def test_a_delay_dwells_on_each_line_of_a_win_and_hurries_the_rest(tmp_path, mon
         ),
         ({5: (0, 5)}, {5: (0,)}, "the front sensor lost a connection to itself"),
         ({5: (0,)}, {5: (0, 20), 21: (0,)}, "the same circuit; 2 changes outside it"),
+        ({5: (0, 1)}, {5: (1, 0)}, "the same circuit"),
     ],
 )
 def test_the_words_for_a_change(before, after, words):

@@ -48,7 +48,8 @@ def change_in_words(before: Brain, after: Brain) -> str:
     added, removed, kinds = difference.added, difference.removed, difference.kinds
     inside = sum(int(part.in_circuit.sum()) for part in (added, removed, kinds))
     if not inside:
-        return f"the same circuit; {counted(len(added) + len(removed) + len(kinds), 'change')} outside it"
+        outside = len(added) + len(removed) + len(kinds)
+        return f"the same circuit; {counted(outside, 'change')} outside it" if outside else "the same circuit"
     if words := _change_of_routes(_routes(before), _routes(after)):
         return words
     if added.in_circuit.any() or removed.in_circuit.any():

@@ -4,6 +4,7 @@ import copy
 import json
 import pickle
 from dataclasses import FrozenInstanceError, replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ import fastbrain
 from fastbrain import CLASSIC, GROWTH, STANDARD, Brain, FastbrainError, Rounds, Settings
 from fastbrain.api.subjects import open_arena
 from fastbrain.evolution.rules import RULE_SETS, RULES, as_typed
+from fastbrain.views.captions import search_facts
 from support import ROOT, random_brain
 
 BRAIN = fastbrain.design(seed=1)
@@ -172,3 +174,30 @@ def test_a_score_keeps_the_seed_that_was_drawn():
     brain = random_brain(1, 30)
     score = fastbrain.test(brain, mazes=50)
     assert fastbrain.test(brain, mazes=50, seed=score.seed) == score
+
+
+@pytest.mark.parametrize("function", [fastbrain.evolve, partial(fastbrain.sweep, seeds=1)])
+def test_until_given_twice_is_refused(function):
+    with pytest.raises(FastbrainError, match="until is given twice"):
+        function(25, until=0.5, set={"Until": 0.9})
+
+
+def test_the_way_on_from_a_thinned_run_keeps_its_rules(tmp_path):
+    fastbrain.evolve(25, seed=1, rules="growth", set={"patience": None}, generations=1, out=tmp_path)
+    fastbrain.thin(tmp_path)
+    with pytest.raises(FastbrainError, match=r"evolve --from .* --rules growth --set patience=none`"):
+        fastbrain.resume(tmp_path, generations=2)
+
+
+def test_a_swept_rule_takes_a_list_that_looks_like_thousands(tmp_path, cli):
+    sweep = ("sweep", "--nodes", 25, "--seeds", 1, "--generations", 1, "--out", "sweep", "--json")
+    runs = json.loads(cli(*sweep, "--set", "patience=5,100").stdout)["runs"]
+    assert [run["patience"] for run in runs] == [5, 100]
+    with pytest.raises(FastbrainError, match="is not a run folder: it holds a sweep"):
+        fastbrain.report(tmp_path / "sweep")
+
+
+def test_motors_are_said_to_be_one_lines_once_a_line_has_died_out():
+    for patience, start in ((None, "first reached"), (15, "in this brain's line, first reached")):
+        run = fastbrain.evolve(500, seed=1, maze="fence", set={"patience": patience}, generations=100)
+        assert search_facts(run.lineage, run.brain)["Motors"].startswith(start)

@@ -141,6 +141,19 @@ def test_a_world_of_your_own_evolves_and_resumes_only_when_handed_back(tmp_path)
     assert records_of(run) == records_of(whole.folder)
 
 
+def test_a_world_handed_back_keeps_the_senses_of_its_run(tmp_path):
+    brain = fastbrain.design(seed=1)
+    fastbrain.evolve(start=brain, seed=1, maze=Pillars(), numb="left", generations=1, out=tmp_path)
+
+    def found(brain, world, **senses):
+        return fastbrain.test(brain, mazes=60, seed=1, maze=world, **senses).found
+
+    first = tmp_path / "mouse.brain.v1"
+    assert found(first, Pillars()) == found(brain, Pillars(), numb="left") < found(brain, Pillars())
+    assert found(first, Pillars(), numb=()) == found(brain, Pillars())
+    assert found(first, Pillars(0.9)) == found(brain, Pillars(0.9))
+
+
 def test_a_world_of_your_own_can_be_explained_watched_and_swept(tmp_path):
     brain = fastbrain.design(10**6, seed=1)
     assert {(6, 1)} <= {

@@ -18,7 +18,7 @@ from fastbrain.base.words import command_line
 from fastbrain.brain import Brain
 from fastbrain.evolution.experiment import Generation
 from fastbrain.evolution.lineage import Checkpoint
-from fastbrain.evolution.rules import Rules, Value, rules_named
+from fastbrain.evolution.rules import Rules, Value, rule_changes, rules_named
 from fastbrain.evolution.settings import Settings
 from fastbrain.simulation.exam import warm_up
 from fastbrain.simulation.workers import Workers
@@ -26,6 +26,7 @@ from fastbrain.storage import run_writer
 from fastbrain.storage.manifest import Manifest
 from fastbrain.storage.places import LATEST, PathLike, new_folder, point_latest_at, resolved
 from fastbrain.storage.run_folder import RunFolder
+from fastbrain.views.captions import rule_options
 
 
 def evolve(
@@ -92,11 +93,7 @@ def evolve_events(
         maze = saved.arena if maze is None else own_arena("the run of these settings", saved.arena, maze)
     assert not isinstance(nodes, Settings)
     seed, seconds, workers = seed_or_fresh(seed), _seconds(minutes), Workers(threads)
-    rules = (
-        rules_named(rules)
-        .changed({} if set is None else set)
-        .changed({} if until is None else {"until": until})
-    )
+    rules = rules_named(rules).changed(rule_changes(set, until))
     blank = Brain.blank(DEFAULT_NODES if nodes is None else nodes, seed)
     subject = Subject(blank if start is None else start, maze, smell, numb)
     first, name = subject.brain, subject.path.absolute().name if subject.path else "a brain in memory"
@@ -162,7 +159,7 @@ def resume_events(
                 raise folder.edit_refusal(folder.champion)
             if not folder.lineage.complete:
                 if folder.manifest.thinned:
-                    anew = command_line("evolve", "--from", path)
+                    anew = command_line("evolve", "--from", path, *rule_options(settings.rules))
                     raise FastbrainError(f"{path} has been thinned, so it cannot go on; use `{anew}`")
                 _require_playable(settings)
             yield from running(settings, folder.checkpoint(), seconds, workers, folder)

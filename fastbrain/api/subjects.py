@@ -64,6 +64,8 @@ class Subject:
     def __init__(
         self, source: BrainLike, maze: MazeLike | None = None, smell: str | None = None, numb: Numb = None
     ) -> None:
+        if not isinstance(source, Brain | str | os.PathLike):
+            raise FastbrainError(f"a brain must be a Brain or a path, not {type(source).__name__}")
         self._source, self._maze, self._senses = source, maze, (smell, numb)
         self.path = None if isinstance(source, Brain) else resolved(source, "a brain")
         with reporting_os_errors("read", self.path or ""):
@@ -77,10 +79,14 @@ class Subject:
     @cached_property
     def arena(self) -> Arena:
         """The one named, else that of the run whose folder the brain is in, else the open field."""
-        if self._maze is None and self.file and RUN.is_in(folder := Path(os.path.realpath(self.file)).parent):
+        maze, folder = self._maze, self.file and Path(os.path.realpath(self.file)).parent
+        if (maze is None or isinstance(maze, World)) and folder and RUN.is_in(folder):
             saved = (self.run.manifest if self.run else Manifest.read(folder)).settings.arena
-            return open_arena(own_arena(folder, saved), *self._senses)
-        return open_arena("open" if self._maze is None else self._maze, *self._senses)
+            if maze is None:
+                maze = own_arena(folder, saved)
+            elif (handed_back := open_arena(maze, saved.smell, saved.numb)) == saved:
+                maze = handed_back
+        return open_arena("open" if maze is None else maze, *self._senses)
 
     def beside(self, typed: PathLike) -> Path:
         """Another path of the same call. If `runs/latest` stands in both, it means one run."""

@@ -47,9 +47,8 @@ class ListOf(click.ParamType[tuple[Any, ...]]):
         self, value: Any, param: click.Parameter | None, ctx: click.Context | None
     ) -> tuple[Any, ...]:
         items = str(value).replace(",", " ").split()
-        if any(re.fullmatch(r"0\d\d", item) for item in items) or re.search(
-            r"(^|,)[1-8],\d{3}(,|$)", str(value)
-        ):
+        starts_too_small = self.item is NODES and re.search(r"(^|,)[1-8],\d{3}(,|$)", str(value))
+        if starts_too_small or any(re.fullmatch(r"0\d\d", item) for item in items):
             self.fail(f"in a list such as {value!r} commas only separate; write 1M for 1,000,000", param, ctx)
         if not items:
             self.fail("the list is empty", param, ctx)

@@ -126,9 +126,7 @@ class Rules:
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
         """A copy with other values. To give `until` is to ask for the exam."""
-        if not isinstance(changes, Mapping):
-            raise FastbrainError(f"the rules to set must map names to values, unlike {shown(changes)}")
-        values = {rule_name(name): value for name, value in changes.items()}
+        values = rule_changes(changes)
         if "until" in values:
             values.setdefault("finish", "exam")
         return replace(self, **values)
@@ -190,6 +188,16 @@ def rules_named(rules: str | Rules) -> Rules:
 
 def rule_name(typed: object) -> str:
     return one_of("a rule", typed.replace("-", "_") if isinstance(typed, str) else typed, RULES)
+
+
+def rule_changes(changes: Mapping[str, Any] | None, until: object = None) -> dict[str, Any]:
+    """What a caller's `set` and `until` ask for, by each rule's proper name."""
+    if not isinstance(changes, Mapping | None):
+        raise FastbrainError(f"the rules to set must map names to values, unlike {shown(changes)}")
+    values = {rule_name(name): value for name, value in (changes or {}).items()}
+    if until is not None and "until" in values:
+        raise FastbrainError("until is given twice: by itself, and among the rules to set")
+    return values if until is None else values | {"until": until}
 
 
 def as_typed(value: Value) -> str:

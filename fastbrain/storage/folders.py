@@ -38,6 +38,7 @@ class FolderKind:
         if not (folder / self.header).exists():
             cause = "it is a file" if folder.exists() else "there is no such folder"
             cause = f"it has no {self.header}" if folder.is_dir() else cause
+            cause = next((f"it holds a {kind.noun}" for kind in KINDS if kind.is_in(folder)), cause)
             raise FastbrainError(f"{folder} is not a {self.noun} folder: {cause}")
         return self.read_header_file(folder / self.header)
 

@@ -33,7 +33,8 @@ def _finished(summary: Summary) -> bytes:
     with styled_figure(10.5, 4.4) as figure:
         by_generation, by_time = figure.subplots(1, 2, sharey=True)
         for axes, time in ((by_generation, "generations"), (by_time, "seconds")):
-            start = max(min(row[time] for group in groups for row in group.rows), _EARLIEST) / 1.5
+            times = [max(row[time], _EARLIEST) for group in groups for row in group.rows]
+            start = min(min(times) / 1.5, max(times) / 10)  # A shorter axis might have just one label.
             for group in groups:
                 corners = _staircase(group.to_finish(time), start, max(row[time] for row in group.rows))
                 look = {"color": colours[group.label(others)], "linestyle": styles[group.axes["rules"]]}
@@ -121,6 +122,8 @@ def _draw_series(
 
 def _plain_ticks(axis: Axis) -> None:
     low, high = axis.get_view_interval()
-    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
+    axis.set_major_locator(
+        LogLocator(subs=(1, 2, 5) if high < 40 * low else (1, 3) if high < 300 * low else (1,))
+    )
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
     axis.set_minor_formatter(NullFormatter())

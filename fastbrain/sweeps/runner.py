@@ -16,7 +16,7 @@ from fastbrain.base.errors import FastbrainError, require_listener, shown, whole
 from fastbrain.base.limits import DEFAULT_GENERATIONS, MAX_SWEEP_RUNS, MAX_THREADS
 from fastbrain.base.notices import notices
 from fastbrain.base.words import counted
-from fastbrain.evolution.rules import RULES, Rules, Value, rule_name, rules_named
+from fastbrain.evolution.rules import RULES, Rules, Value, rule_changes, rules_named
 from fastbrain.evolution.settings import Settings
 from fastbrain.simulation.exam import warm_up
 from fastbrain.storage.places import RUNS, PathLike, resolved
@@ -63,11 +63,7 @@ def sweep(
         on_progress: Called after each run, with the runs done and their total.
     """
     require_listener("on_progress", on_progress)
-    if not isinstance(set, Mapping | None):
-        raise FastbrainError(f"the rules to set must map names to values, unlike {shown(set)}")
-    values = {rule_name(name): axis for name, axis in (set or {}).items()} | (
-        {} if until is None else {"until": until}
-    )
+    values = rule_changes(set, until)
     grid = Grid(
         _axis("nodes", nodes, lambda size: Settings(size, 0).nodes),
         _axis("rules", rules, lambda each: each if isinstance(each, Rules) else rules_named(each).name),

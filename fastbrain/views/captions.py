@@ -78,8 +78,15 @@ def search_facts(lineage: Lineage, champion: Brain) -> dict[str, str]:
         missing = [model.NAMES[motor] for motor in model.MOTORS if model.NAMES[motor] not in reached]
         parts = [f"first reached in generation: {found}"] if found else []
         parts += [f"never reached: {', '.join(missing)}"] if missing else []
-        facts |= {"Motors": "; ".join(parts), "Tried": counted(lineage.tried, "new connection")}
+        whose = "in this brain's line, " if lineage.best_dead else ""
+        facts |= {"Motors": whose + "; ".join(parts), "Tried": counted(lineage.tried, "new connection")}
     return facts
+
+
+def rule_options(rules: Rules) -> list[str]:
+    """The words that ask a command for these rules."""
+    changes = (word for assignment in assignments(rules) for word in ("--set", assignment))
+    return ["--rules", rules.name if rules.name in RULE_SETS else "standard", *changes]
 
 
 def recipe(run: RunFolder) -> str:
@@ -95,12 +102,10 @@ def recipe(run: RunFolder) -> str:
             f"generations={settings.generations}, maze={arena.label}(), "
             f"smell={arena.smell!r}, numb={arena.numb!r}{first})"
         )
-    rule_set = settings.rules.name if settings.rules.name in RULE_SETS else "standard"
     return command_line(
         "evolve",
         *(("--from", start) if start else ("--nodes", settings.nodes)),
-        *("--seed", settings.seed, "--rules", rule_set),
-        *(word for assignment in assignments(settings.rules) for word in ("--set", assignment)),
+        *("--seed", settings.seed, *rule_options(settings.rules)),
         *("--maze", run.path / MAZE if arena.text else arena.name),
         *(("--smell", arena.smell) if arena.smell != arena.usual_smell else ()),
         *(word for sensor in arena.numb for word in ("--numb", sensor)),

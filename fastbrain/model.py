@@ -25,4 +25,4 @@ def role(number: int) -> str:
 
 def describe(number: int) -> str:
     """A neuron in words: "front sensor", "back motor" or "neuron 17"."""
-    return f"{NAMES[number]} {role(number)}" if number in NAMES else f"neuron {number}"
+    return f"{NAMES[number]} {role(number)}" if number in NAMES else f"neuron {number:,}"

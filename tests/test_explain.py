@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import fastbrain
-from fastbrain import FastbrainError
+from fastbrain import FastbrainError, model
 from fastbrain.analysis import explanation
 from fastbrain.analysis.pruning import prune
 from fastbrain.views.explanation import explanation_text, minimal_diagram
@@ -83,3 +83,7 @@ def test_pruning_goes_round_again_when_one_removal_allows_another():
 
     *_, smallest = prune(np.ones(8, np.bool_), [np.arange(8)], does_as_well)
     assert np.flatnonzero(smallest).tolist() == [3]
+
+
+def test_a_neuron_is_named_as_the_diagram_numbers_it():
+    assert [model.describe(number) for number in (5, 168_806)] == ["front sensor", "neuron 168,806"]

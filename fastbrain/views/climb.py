@@ -100,7 +100,7 @@ def _way(between: Route) -> str:
 
 
 def _named(number: int) -> str:
-    return f"the {model.describe(number)}" if number in model.NAMES else f"neuron {number:,}"
+    return "the " * (number in model.NAMES) + model.describe(number)
 
 
 def _listed(names: list[str]) -> str:

@@ -4,7 +4,6 @@ python -m benchmarks.lab [--times] [NAME ...] [--first-seed S] [--text FILE]
 """
 
 import argparse
-import resource
 import statistics
 import tempfile
 from functools import partial
@@ -12,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.tools import header, row, spread, timed
+from benchmarks.tools import header, processor_seconds, row, spread, timed
 from fastbrain import lab
 
 PHRASE = "PACK MY BOX WITH FIVE DOZEN LIQUOR JUGS "
@@ -77,11 +76,6 @@ def commands(text, folder):
         "`phrase`, 300 different characters": ["phrase", HARDEST_PHRASE],
         "`hebb letters`, 1.7 MB": ["hebb", "letters", book],
     }
-
-
-def processor_seconds():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def print_times(names, first_seed, text):

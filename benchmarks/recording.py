@@ -1,12 +1,11 @@
 """A million spikes to each format, the memory of a long CSV, and the plain model's pace."""
 
-import os
 import tempfile
 import time
 from pathlib import Path
 
 import fastbrain
-from benchmarks.tools import header, random_brain, row, timed
+from benchmarks.tools import header, processor_seconds, random_brain, row, timed
 from fastbrain.simulation.plain import Field
 
 
@@ -19,9 +18,9 @@ def main() -> None:
         folder = Path(name)
 
         def cost(work: str, out: str, *arguments: object) -> None:
-            before = os.times()
+            before = processor_seconds()
             _, megabytes = timed(*arguments, "--seed", 1, "--out", folder / out)
-            seconds = sum(os.times()[2:4]) - sum(before[2:4])
+            seconds = processor_seconds() - before
             row(work, f"{seconds:.1f}", f"{megabytes:.0f}", f"{(folder / out).stat().st_size / 1e6:.1f}")
 
         header("Work", "CPU seconds", "Peak MB", "File MB")

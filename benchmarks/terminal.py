@@ -1,14 +1,13 @@
 """What the terminal view costs, against bare lines on the same terminal and in a pipe, taking turns."""
 
 import os
-import resource
 import subprocess
 import tempfile
 import termios
 import time
 from contextlib import suppress
 
-from benchmarks.tools import COMMAND, header, row, spread
+from benchmarks.tools import COMMAND, header, processor_seconds, row, spread
 
 TURNS = 7
 RUNS = {
@@ -31,7 +30,7 @@ def cost(arguments: tuple[str, ...], seed: int, columns: int | None, term: str) 
         termios.tcsetwinsize(theirs, (40, columns))
     with tempfile.TemporaryDirectory() as folder:
         command = [*COMMAND, "evolve", *arguments, "--seed", str(seed), "--out", folder]
-        clock, processor = time.perf_counter(), _processor_seconds()
+        clock, processor = time.perf_counter(), processor_seconds()
         process = subprocess.Popen(command, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": term})
         os.close(theirs)
         with suppress(OSError):  # A terminal's end of file.
@@ -40,12 +39,7 @@ def cost(arguments: tuple[str, ...], seed: int, columns: int | None, term: str) 
         os.close(ours)
         if process.wait() not in (0, 3):
             raise RuntimeError(f"{command} failed")
-        return time.perf_counter() - clock, _processor_seconds() - processor
-
-
-def _processor_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+        return time.perf_counter() - clock, processor_seconds() - processor
 
 
 def main() -> None:

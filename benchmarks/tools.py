@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -82,6 +83,12 @@ def timed(*arguments: object, **environment: str) -> tuple[float, float]:
     if int(code) not in (0, 3):
         raise RuntimeError(f"fastbrain {arguments} failed")
     return float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def processor_seconds() -> float:
+    """Used so far by the commands that have ended."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def outcome_of(run: Path) -> Any:

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 Numbers = NDArray[np.int64]
 Bytes = NDArray[np.uint8]
 
-_NEURONS_PER_SLICE = 65_536
 _ARRAYS = ("numbers", "kinds", "voltages", "degrees", "targets")
 
 
@@ -105,15 +104,6 @@ class Brain:
     def neuron(self, number: int) -> Neuron:
         number = whole_in_range("a neuron's number", number, 0, self.nodes - 1)
         return next(self.neurons(np.array([number])))[1]
-
-    def listed(self) -> Iterator[tuple[int, Neuron]]:
-        """Each listed neuron with its number."""
-        for start in range(0, len(self.numbers), _NEURONS_PER_SLICE):
-            yield from self.neurons(self.numbers[start : start + _NEURONS_PER_SLICE])
-
-    def every_neuron(self) -> Iterator[tuple[int, Neuron]]:
-        for start in range(0, self.nodes, _NEURONS_PER_SLICE):
-            yield from self.neurons(np.arange(start, min(start + _NEURONS_PER_SLICE, self.nodes)))
 
     def neurons(self, numbers: Numbers) -> Iterator[tuple[int, Neuron]]:
         """The neurons with these numbers."""

@@ -37,17 +37,17 @@ def brains(draw, most_nodes):
     )
     neurons = draw(st.dictionaries(numbers, neuron, max_size=12))
     brain = Brain.blank(nodes, draw(st.integers(0, 2**64 - 1))).with_neurons(neurons)
-    assert dict(brain.listed()) == neurons
+    assert dict(brain.neurons(brain.numbers)) == neurons
     return brain
 
 
 @given(brains(10**12))
 def test_round_trip_of_any_size(read, brain):
     copy = read(b"".join(FORMATS["fastbrain"](brain)).decode())
-    assert (copy.nodes, copy.kind_seed, list(copy.listed())) == (
+    assert (copy.nodes, copy.kind_seed, list(copy.neurons(copy.numbers))) == (
         brain.nodes,
         brain.kind_seed,
-        list(brain.listed()),
+        list(brain.neurons(brain.numbers)),
     )
 
 
@@ -55,12 +55,12 @@ def test_round_trip_of_any_size(read, brain):
 def test_both_writers_equal_their_plain_twins(brain):
     lines = [
         f"{number} {kind} {voltage}{' ->' * bool(ends)}" + "".join(f" {end}" for end in ends)
-        for number, (kind, voltage, ends) in brain.listed()
+        for number, (kind, voltage, ends) in brain.neurons(brain.numbers)
     ]
     assert b"".join(FORMATS["fastbrain"](brain)).decode().split("\n")[4:] == [*lines, "end"]
     records = [
         f"Neuron {number}\nKind {kind}\nVoltage {voltage}\n" + "".join(f"Connection {end}\n" for end in ends)
-        for number, (kind, voltage, ends) in brain.every_neuron()
+        for number, (kind, voltage, ends) in brain.neurons(np.arange(brain.nodes))
     ]
     assert b"".join(FORMATS["classic"](brain)).decode() == "".join(
         record + "EndNeuron\n\n" for record in records
@@ -80,7 +80,9 @@ def test_chunks_may_end_anywhere(read, format_name, monkeypatch):
 def test_round_trip_through_both_formats(read, brain):
     copy = read(b"".join(FORMATS["fastbrain"](read(b"".join(FORMATS["classic"](brain)).decode()))))
     assert copy == brain
-    assert list(copy.every_neuron()) == [(number, brain.neuron(number)) for number in range(brain.nodes)]
+    assert list(copy.neurons(np.arange(copy.nodes))) == [
+        (number, brain.neuron(number)) for number in range(brain.nodes)
+    ]
 
 
 @given(

@@ -36,7 +36,8 @@ def single_mutations(rules, degree, count=3000):
     before = Neuron("A", 1, tuple(range(degree)))
     brain, dice = Brain.blank(9).with_neurons(dict.fromkeys(range(9), before)), np.random.default_rng(0)
     for _ in range(count):
-        changed = [neuron for _, neuron in mutate(brain, 1, rules, dice).listed() if neuron != before]
+        mutant = mutate(brain, 1, rules, dice)
+        changed = [neuron for _, neuron in mutant.neurons(mutant.numbers) if neuron != before]
         assert len(changed) <= 1
         yield changed[0] if changed else before
 

@@ -143,7 +143,7 @@ def test_withering_keeps_just_the_paths(seed):
     }
     expected = {
         number: neuron._replace(targets=tuple(end for end in neuron.targets if {number, end} <= circuit))
-        for number, neuron in brain.listed()
+        for number, neuron in brain.neurons(brain.numbers)
         if number in circuit or number in model.NAMES
     }
     assert withered(brain) == Brain.blank(10**6, seed).with_neurons(expected)

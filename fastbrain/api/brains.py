@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from fastbrain.api.subjects import BrainLike, MazeLike, Numb, Subject
 from fastbrain.base.atomic import write_atomically
-from fastbrain.base.errors import FastbrainError, one_of, require_listener, whole_in_range
+from fastbrain.base.errors import one_of, require_listener, whole_in_range
 from fastbrain.base.limits import DEFAULT_NODES, MAX_MAZES
 from fastbrain.base.notices import notices
 from fastbrain.base.streams import Purpose, Stream, seed_or_fresh
@@ -64,9 +64,7 @@ def test(
     mazes, stream = checked_mazes(mazes), exam_stream(seed)
     require_listener("on_progress", on_progress)
     subject, tell = Subject(brain, maze, smell, numb), on_progress or (lambda *_: None)
-    path = None if out is None else subject.output(out)
-    if path and path.suffix.lower() != ".csv":
-        raise FastbrainError(f"a table's name must end in .csv, unlike {out}")
+    path = None if out is None else subject.output_ending_in([".csv"], "a table", out)
     with Workers(threads) as workers:
         brain = subject.brain
         warm_up(subject.arena)

@@ -73,9 +73,7 @@ def watch(
     mazes = None if mazes is None else whole_in_range("the number of mazes", mazes, 1, most)
     speed = whole_in_range("the speed", speed, 1, MAX_WATCH_SPEED)
     subject, seed = Subject(brain, maze, smell, numb), seed_or_fresh(seed)
-    out = None if gif is None else subject.output(gif)
-    if out and out.suffix.lower() != ".gif":
-        raise FastbrainError(f"a GIF's name must end in .gif, unlike {gif}")
+    out = None if gif is None else subject.output_ending_in([".gif"], "a GIF", gif)
     if beside is not None and out is None:
         raise FastbrainError("two brains can be shown side by side only in a GIF; name one")
     pair = [] if beside is None or gif is None else _pair(subject, beside, gif)

@@ -11,7 +11,7 @@ from fastbrain.analysis.choice import Choice, chosen_neurons
 from fastbrain.api.brains import OnProgress, checked_mazes, exam_stream
 from fastbrain.api.subjects import BrainLike, MazeLike, Numb, Subject
 from fastbrain.base.atomic import write_atomically
-from fastbrain.base.errors import FastbrainError, flag, require_listener
+from fastbrain.base.errors import flag, require_listener
 from fastbrain.base.limits import DEFAULT_RECORDED_MAZES
 from fastbrain.base.notices import notices
 from fastbrain.base.words import counted, mazes_won, printable
@@ -135,7 +135,7 @@ def record(
     subject = Subject(brain, maze, smell, numb)
     path = None if out is None else _output(subject, out)
     chosen = chosen_neurons(subject.brain, neurons)
-    subject.arena.mazes(np.zeros(1, np.int64))  # A world that cannot be played says so now.
+    subject.arena.require_playable()
     notices.info(f"Recording with seed {stream.seed}. Unconnected neurons are not simulated")
     recorder = Recorder(subject.brain, Paper(subject.arena, stream, mazes), chosen, voltages)
     recording = Recording(subject, recorder, stream.seed, on_progress)
@@ -147,6 +147,4 @@ def record(
 
 
 def _output(subject: Subject, typed: PathLike) -> Path:
-    if (path := subject.output(typed)).suffix.lower() not in (".csv", ".npz", ".png"):
-        raise FastbrainError(f"a recording's name must end in .csv, .npz or .png, unlike {typed}")
-    return path
+    return subject.output_ending_in([".csv", ".npz", ".png"], "a recording", typed)

@@ -18,9 +18,8 @@ from fastbrain.base.words import command_line
 from fastbrain.brain import Brain
 from fastbrain.evolution.experiment import Generation
 from fastbrain.evolution.lineage import Checkpoint
-from fastbrain.evolution.rules import Rules, Value, rule_changes, rules_named
+from fastbrain.evolution.rules import Rules, Value, rules_named
 from fastbrain.evolution.settings import Settings
-from fastbrain.simulation.exam import warm_up
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage import run_writer
 from fastbrain.storage.manifest import Manifest
@@ -93,14 +92,14 @@ def evolve_events(
         maze = saved.arena if maze is None else own_arena("the run of these settings", saved.arena, maze)
     assert not isinstance(nodes, Settings)
     seed, seconds, workers = seed_or_fresh(seed), _seconds(minutes), Workers(threads)
-    rules = rules_named(rules).changed(rule_changes(set, until))
+    rules = rules_named(rules).changed(set, until)
     blank = Brain.blank(DEFAULT_NODES if nodes is None else nodes, seed)
     subject = Subject(blank if start is None else start, maze, smell, numb)
     first, name = subject.brain, subject.path.absolute().name if subject.path else "a brain in memory"
     if nodes is not None and blank.nodes != first.nodes:
         raise FastbrainError(f"the brain to start from has {first.nodes:,} nodes, not {blank.nodes:,}")
     settings = Settings(first.nodes, seed, rules, subject.arena, generations, None if start is None else name)
-    _require_playable(settings)
+    settings.arena.require_playable()
     folder = None if out is None or out is True else resolved(out, "the run folder")
     if folder and folder.name.lower() == LATEST and folder.parent.name == "runs":
         raise FastbrainError(f"{out} stands for the newest run; choose another folder")
@@ -161,7 +160,7 @@ def resume_events(
                 if folder.manifest.thinned:
                     anew = command_line("evolve", "--from", path, *rule_options(settings.rules))
                     raise FastbrainError(f"{path} has been thinned, so it cannot go on; use `{anew}`")
-                _require_playable(settings)
+                settings.arena.require_playable()
             yield from running(settings, folder.checkpoint(), seconds, workers, folder)
 
     return events()
@@ -176,11 +175,6 @@ def thin(run: PathLike) -> None:
 def _seconds(minutes: float | None) -> float:
     require_range("the number of minutes", math.inf if minutes is None else minutes, 0, math.inf)
     return math.inf if minutes is None else 60 * minutes
-
-
-def _require_playable(settings: Settings) -> None:
-    if not settings.arena.is_playable:
-        warm_up(settings.arena)  # It says what is missing.
 
 
 def _to_the_end(events: Events) -> Result:

@@ -1,7 +1,7 @@
 """What callers name: a brain, the run that it may come from, and the world to try it in."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +9,7 @@ from pathlib import Path
 from fastbrain.analysis.sample import Sample, measure
 from fastbrain.base.errors import FastbrainError, reporting_os_errors, shown
 from fastbrain.base.notices import notices
+from fastbrain.base.words import joined
 from fastbrain.brain import Brain
 from fastbrain.evolution.contest import Control
 from fastbrain.simulation.arena import Arena
@@ -104,6 +105,12 @@ class Subject:
         """A file to write, refused now if it would replace anything that it must not."""
         path, maze_file = self.beside(typed), None if self._maze is None else self.arena.source
         require_replaceable(path, brain=self.file, maze=maze_file)
+        return path
+
+    def output_ending_in(self, suffixes: Sequence[str], what: str, typed: PathLike) -> Path:
+        """As `output`, for a file whose name must say what it is."""
+        if (path := self.output(typed)).suffix.lower() not in suffixes:
+            raise FastbrainError(f"{what}'s name must end in {joined(suffixes, 'or')}, unlike {typed}")
         return path
 
     @cached_property

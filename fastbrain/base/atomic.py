@@ -1,6 +1,5 @@
 """Writing a file so that a crash leaves the old one or the new one, never a part."""
 
-import logging
 import os
 import secrets
 import shutil
@@ -14,6 +13,7 @@ from pathlib import Path
 from typing import BinaryIO, Literal
 
 from fastbrain.base.errors import FastbrainError, reporting_os_errors
+from fastbrain.base.notices import notices
 from fastbrain.base.words import printable
 
 LEFTOVER_PATTERN = ".fastbrain-*.tmp"
@@ -101,9 +101,7 @@ def open_when_free(path: Path, mode: Literal["ab", "r+b"], buffering: int = -1) 
         if not _is_held_open(path):
             break
         if attempt == 0:
-            logging.getLogger("fastbrain").warning(
-                "Waiting for another program to close %s", printable(str(path))
-            )
+            notices.warning(f"Waiting for another program to close {printable(str(path))}")
         time.sleep(_PAUSES_FOR_A_READER[-1])
     return path.open(mode, buffering)
 

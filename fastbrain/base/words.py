@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import subprocess
+from collections.abc import Sequence
 from pathlib import PurePath
 
 # Control characters, line separators, overrides of the text's direction, and bytes that are not text.
@@ -17,6 +18,11 @@ def percent_down(part: int, whole: int) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def joined(words: Sequence[str], conjunction: str) -> str:
+    """As "a, b and c"."""
+    return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
 def short_count(count: int) -> str:

@@ -124,9 +124,9 @@ class Rules:
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
-    def changed(self, changes: Mapping[str, Any]) -> Self:
+    def changed(self, changes: Mapping[str, Any] | None, until: float | None = None) -> Self:
         """A copy with other values. To give `until` is to ask for the exam."""
-        values = rule_changes(changes)
+        values = rule_changes(changes, until)
         if "until" in values:
             values.setdefault("finish", "exam")
         return replace(self, **values)

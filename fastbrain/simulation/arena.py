@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastbrain import model
-from fastbrain.base.errors import one_of
+from fastbrain.base.errors import FastbrainError, one_of
 from fastbrain.base.streams import Stream
 from fastbrain.simulation.structs import Structs
 
@@ -122,6 +122,10 @@ class Arena(ABC):
     @property
     def is_playable(self) -> bool:
         return True
+
+    def require_playable(self) -> None:
+        if not self.is_playable:
+            raise FastbrainError(f"this run needs its world, {self.label}: from Python, pass it as maze=")
 
     @property
     def description(self) -> str:

@@ -42,7 +42,7 @@ def _python(brain: Brain) -> Iterable[str | bytes]:
     yield "#\n#     mouse = Mouse(BRAIN, seed=1)\n#     motors = mouse.tick([7, 0, 0, 12])\n\n"
     yield files("fastbrain.simulation").joinpath("plain.py").read_text("utf-8")
     yield f'\n\n# neuron kind voltage -> targets\nBRAIN = Brain.from_table({brain.nodes:_}, """\n'
-    yield from listing(brain, Graph.of(brain).numbers, (b"", b" ", b" ", b" -> ", b" ", b"\n"))
+    yield from listing(brain, Graph.of(brain).numbers, native_format.WORDS)
     yield '""")\n\nif __name__ == "__main__":\n    main(BRAIN)\n'
 
 

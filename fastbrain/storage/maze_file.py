@@ -6,8 +6,8 @@ from fastbrain.base.errors import FastbrainError, reporting_os_errors
 from fastbrain.base.limits import MAX_MAZE_FILE_BYTES, MAX_MAZE_SIDE
 from fastbrain.base.text import quoted, read_text
 from fastbrain.storage.maze_forms import Form, recognised
-from fastbrain.storage.maze_layouts import SEE_THE_LIST, TOO_LARGE, Misread, Sheet, lines_of
-from fastbrain.worlds.drawn import CHEESE, FLOOR, MOUSE, WALL, DrawnMaze
+from fastbrain.storage.maze_layouts import SEE_THE_LIST, Misread, Sheet, lines_of
+from fastbrain.worlds.drawn import CHEESE, FLOOR, MOUSE, TOO_LARGE, WALL, DrawnMaze
 
 _PNG = b"\x89PNG\r\n\x1a\n"
 

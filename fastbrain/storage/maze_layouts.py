@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.limits import MAX_MAZE_SIDE
+from fastbrain.worlds.drawn import TOO_LARGE
 
 SEE_THE_LIST = "docs/mazes.md lists the forms that are known"
-TOO_LARGE = f"a maze has at most {MAX_MAZE_SIDE} x {MAX_MAZE_SIDE} cells"
 
 _WALLS, _OPEN = "#█%", ". "
 _WRAPPING = r'["\[\]]|(?<=[01])(?:\.0*)?(?:[eE]\+00)?'  # Quotes, brackets, and the tail of 1.00e+00.

@@ -7,8 +7,8 @@ from PIL import Image
 from PIL.PngImagePlugin import PngImageFile
 
 from fastbrain.base.limits import MAX_MAZE_FILE_BYTES, MAX_MAZE_SIDE
-from fastbrain.storage.maze_layouts import TOO_LARGE, Misread
-from fastbrain.worlds.drawn import CHEESE, FLOOR, MOUSE, WALL
+from fastbrain.storage.maze_layouts import Misread
+from fastbrain.worlds.drawn import CHEESE, FLOOR, MOUSE, TOO_LARGE, WALL
 from fastbrain.worlds.scents import Walls
 
 

@@ -26,7 +26,7 @@ _HEADER = (
     ("nodes", model.MIN_NODES, model.MAX_NODES),
     ("kind-seed", 0, MAX_SEED),
 )
-_WORDS = (b"", b" ", b" ", b" -> ", b" ", b"\n")
+WORDS = (b"", b" ", b" ", b" -> ", b" ", b"\n")
 _ARROW, _END = code_of("->"), code_of("end")
 _CUT_SHORT = "the file is cut short: its last line is not 'end'"
 
@@ -38,7 +38,7 @@ class _Newer(Damage):
 def write(brain: Brain) -> Iterator[bytes]:
     yield f"fastbrain brain {VERSION}\nnodes {brain.nodes}\nkind-seed {brain.kind_seed}\n".encode()
     yield b"# neuron kind voltage -> targets\n"
-    yield from listing(brain, brain.numbers, _WORDS)
+    yield from listing(brain, brain.numbers, WORDS)
     yield b"end"  # With no line end after it, a file that lacks even one byte is seen to be cut.
 
 

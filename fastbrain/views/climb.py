@@ -11,7 +11,7 @@ import numpy as np
 from fastbrain import model
 from fastbrain.analysis.difference import Difference
 from fastbrain.analysis.routes import Route, shortest_routes
-from fastbrain.base.words import counted
+from fastbrain.base.words import counted, joined
 from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Lineage, Record
 from fastbrain.paths import Paths
@@ -38,7 +38,7 @@ def change_in_records(before: Record | None, after: Record) -> str:
     size = f"the circuit has {counted(after.circuit, 'neuron')}" if after.circuit else "there is no circuit"
     had = (before.motors or "").split() if before else []
     if motors := [name for name in (after.motors or "").split() if name not in had]:
-        return f"the {_listed(motors)} motor{'s are' if motors[1:] else ' is'} now reached; {size}"
+        return f"the {joined(motors, 'and')} motor{'s are' if motors[1:] else ' is'} now reached; {size}"
     return f"{size}, and the brain {counted(after.connections, 'connection')}"
 
 
@@ -96,15 +96,11 @@ def _most_telling(route: Route) -> tuple[bool, int]:
 def _way(between: Route) -> str:
     if len(between) > 2:
         return f"through {counted(len(between), 'neuron')}"
-    return f"through {_listed([_named(number) for number in between])}" if between else "directly"
+    return f"through {joined([_named(number) for number in between], 'and')}" if between else "directly"
 
 
 def _named(number: int) -> str:
     return "the " * (number in model.NAMES) + model.describe(number)
-
-
-def _listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _more(count: int, noun: str) -> str:
@@ -156,7 +152,7 @@ class Climb:
             deaths = len(self.steps) - len(rows) - wins
             left_out = [counted(wins, "lesser win")] * bool(wins)
             left_out += [f"{counted(deaths, 'line')} that died out"] * bool(deaths)
-            return "\n".join([HEADING, *rows, f"  Not shown: {_listed(left_out)}"])
+            return "\n".join([HEADING, *rows, f"  Not shown: {joined(left_out, 'and')}"])
         rows, spare = [], room - len(self.steps)
         for step in self.steps:
             rows.append(row_of(step, width, 1 + bool(spare)))

@@ -85,8 +85,8 @@ class CustomWorld(Arena):
         return self.world is not None
 
     def _mazes(self, tickets: Tickets) -> Mazes:
-        if self.world is None:
-            raise FastbrainError(f"this run needs its world, {self.title}: from Python, pass it as maze=")
+        self.require_playable()
+        assert self.world is not None
         mazes = [_checked_maze(self.world, ticket) for ticket in tickets.tolist()]
         rows, columns = (np.max([maze.walls.shape for maze in mazes], axis=0) + 2).tolist()
         walls, fields = np.ones((len(mazes), rows, columns), np.bool_), np.arange(len(mazes))

@@ -17,6 +17,7 @@ from fastbrain.worlds.scents import UNREACHED, Cells, Scents, Walls
 from fastbrain.worlds.walls import LEAST_STEPS
 
 WALL, FLOOR, MOUSE, CHEESE = "#.MC"
+TOO_LARGE = f"a maze has at most {MAX_MAZE_SIDE} x {MAX_MAZE_SIDE} cells"
 
 _CELLS_PER_BATCH, _CELLS_KEPT = 600_000, 2_000_000
 
@@ -49,7 +50,7 @@ class DrawnMaze(Arena):
         ):
             raise FastbrainError("a maze's rows must be equally long, of # . and C, with at most one M")
         if max(len(self.rows), *widths) > MAX_MAZE_SIDE:
-            raise FastbrainError(f"a maze has at most {MAX_MAZE_SIDE} x {MAX_MAZE_SIDE} cells")
+            raise FastbrainError(TOO_LARGE)
 
     @property
     def place(self) -> str:

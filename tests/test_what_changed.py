@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 from PIL import Image
@@ -15,6 +16,7 @@ from fastbrain.simulation.exam import Exam
 from fastbrain.simulation.takes import Camera
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
+from fastbrain.storage.run_folder import RunFolder
 from fastbrain.views import changes, looks, report
 from support import dense_brain, random_brain, wired
 from test_diagram import HAND_WIRES, assert_sound, drawn
@@ -75,6 +77,13 @@ def test_slides_keep_neurons_in_place_and_mark_each_win(tmp_path, monkeypatch):
         assert set(list(added)[: added.in_circuit.sum()]) <= gained <= set(added)
         marks += len(gained)
     assert marks > 1
+
+
+def test_a_slide_gives_the_share_of_mazes_won_as_the_climb_does(finished_run):
+    run = RunFolder(finished_run)
+    win = next(record for record in run.records() if record.mutant_won)
+    (slide,) = report._slides(run, [replace(win, found=29 / 50)])
+    assert "finding the cheese in 58% of its mazes" in slide.caption
 
 
 @pytest.mark.parametrize(("maze", "mazes"), [("open", None), ("open", 2000), ("fence", 700)])

@@ -17,6 +17,7 @@ from fastbrain.simulation.workers import Workers
 from fastbrain.storage.run_folder import RunFolder
 from fastbrain.views import changes, charts, legend
 from fastbrain.views.captions import recipe, search_facts
+from fastbrain.views.climb import share_won
 from fastbrain.views.diagram import diagram_of
 from fastbrain.views.explanation import findings
 from fastbrain.views.pages import inline_svgs, page, svg_uri, title
@@ -102,7 +103,7 @@ def _slides(run: RunFolder, wins: list[Record]) -> list[Slide]:
     for win, step, tally, picture in zip(wins, steps, tallies, pictures, strict=True):
         is_whole = not step.selection.too_far and step.selection.kinds.keys() <= layout.places.keys()
         hidden = counted(step.selection.hidden_size, "hidden neuron") + ", not all shown" * (not is_whole)
-        won = f"a win on {win.outcome}, finding the cheese in {int(win.found * 100)}% of its mazes"
+        won = f"a win on {win.outcome}, finding the cheese in {share_won(win)} of its mazes"
         slides.append(
             Slide(f"Generation {win.generation:,}: {won}. The circuit has {hidden}: {tally}.", picture)
         )

@@ -36,12 +36,16 @@ def main() -> None:
     for nodes, maze in SETTINGS:
         limited, unlimited, differing = [], [], 0
         for seed in SEEDS:
-            run = fastbrain.evolve(nodes, seed=seed, maze=maze)
+            run = fastbrain.evolve(nodes, seed=seed, rules="standard", maze=maze)
             limited.append(outcome(run))
             if reached_the_limit(run.history, limit):
                 differing += 1
                 unlimited.append(
-                    outcome(fastbrain.evolve(nodes, seed=seed, maze=maze, set={"sittings": None}))
+                    outcome(
+                        fastbrain.evolve(
+                            nodes, seed=seed, rules="standard", maze=maze, set={"sittings": None}
+                        )
+                    )
                 )
             else:
                 unlimited.append(limited[-1])

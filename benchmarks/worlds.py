@@ -12,9 +12,7 @@ def main() -> None:
     for typed, world in WORLDS.items():
         evolved, hand_wired = [], []
         for seed in SEEDS:
-            run = fastbrain.evolve(
-                25_000, seed=seed, rules="growth", set={"patience": None}, generations=1000, **world
-            )
+            run = fastbrain.evolve(25_000, seed=seed, set={"patience": None}, generations=1000, **world)
             for shares, brain in ((evolved, run.brain), (hand_wired, run.brain.hand_wired())):
                 shares.append(100 * fastbrain.test(brain, mazes=5000, seed=seed, **world).share_found)
         row(f"`{typed}`", spread(evolved, 0), spread(hand_wired, 0))

@@ -115,7 +115,8 @@ class Brain:
 
     def columns(self, numbers: Numbers) -> tuple[Bytes, Bytes, Bytes, Numbers]:
         """The kinds, voltages, degrees and targets of any neurons, listed or not."""
-        kinds = unlisted_kind(np.uint64(self.kind_seed), numbers.astype(np.uint64)).astype(np.uint8)
+        random_words = split_mix(np.uint64(self.kind_seed), numbers.astype(np.uint64))
+        kinds = (random_words % len(model.KINDS)).astype(np.uint8)
         voltages = np.full(len(numbers), model.BLANK_VOLTAGE, np.uint8)
         degrees = np.zeros(len(numbers), np.uint8)
         rows = self.numbers.searchsorted(numbers)
@@ -223,12 +224,12 @@ def distinct(*groups: Numbers) -> Numbers:
 _GOLDEN, _MIX_1, _MIX_2 = map(np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB))
 
 
-def unlisted_kind(kind_seed: Any, number: Any) -> Any:
-    """SplitMix64, on uint64 in numpy or numba. Part of the file format, so it can never change."""
-    mixed = kind_seed + (number + np.uint64(1)) * _GOLDEN
+def split_mix(seed: Any, index: Any) -> Any:
+    """Output `index` of SplitMix64, counted from 0. It works on uint64, in numpy or numba."""
+    mixed = seed + (index + np.uint64(1)) * _GOLDEN
     mixed = (mixed ^ (mixed >> np.uint64(30))) * _MIX_1
     mixed = (mixed ^ (mixed >> np.uint64(27))) * _MIX_2
-    return (mixed ^ (mixed >> np.uint64(31))) % np.uint64(3)
+    return mixed ^ (mixed >> np.uint64(31))
 
 
 def _starts(lengths: Bytes) -> Numbers:

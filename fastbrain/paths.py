@@ -13,14 +13,21 @@ from numpy.typing import NDArray
 
 from fastbrain import model
 from fastbrain.base.jit import inlined, lean_jit
-from fastbrain.brain import Brain, Bytes, Numbers, unlisted_kind
+from fastbrain.brain import Brain, Bytes, Numbers, split_mix
 
 UNREACHED = 2**40
 
-blank_kind = inlined(unlisted_kind)
+random_word = inlined(split_mix)
 
 _FIXED = np.arange(model.MIN_NODES)
 _BLANK_VOLTAGE = model.BLANK_VOLTAGE
+_KIND_COUNT = np.uint64(len(model.KINDS))
+
+
+@inlined
+def blank_kind(kind_seed: np.uint64, number: int) -> np.uint8:
+    """The kind of a neuron that its brain does not list."""
+    return np.uint8(random_word(kind_seed, np.uint64(number)) % _KIND_COUNT)
 
 
 class Graph(NamedTuple):
@@ -113,7 +120,7 @@ def _index(
         if entry < len(listed) and listed[entry] == number:
             kind, voltage, degree = kinds[entry], voltages[entry], degrees[entry]
         else:
-            kind = np.uint8(blank_kind(kind_seed, np.uint64(number)))
+            kind = blank_kind(kind_seed, number)
             voltage, degree = np.uint8(_BLANK_VOLTAGE), np.uint8(0)
         numbers[rows], columns[0, rows], columns[1, rows], columns[2, rows] = number, kind, voltage, degree
         rows += 1

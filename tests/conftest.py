@@ -9,7 +9,7 @@ import pytest
 from hypothesis import settings
 
 import fastbrain
-from support import COMMAND
+from support import COMMAND, QUICK_RUN
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -17,8 +17,14 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def finished_run(tmp_path_factory):
-    """A complete million-node run. Copy it before changing it."""
-    return fastbrain.evolve(1_000_000, seed=1, out=tmp_path_factory.mktemp("finished") / "run").folder
+    """A complete million-node run under `standard` rules, which are the quickest. Copy it to change it."""
+    return fastbrain.evolve(**QUICK_RUN, out=tmp_path_factory.mktemp("finished") / "run").folder
+
+
+@pytest.fixture(scope="session")
+def default_run(tmp_path_factory):
+    """What the README's first command makes. Copy it to change it."""
+    return fastbrain.evolve(1_000_000, seed=1, out=tmp_path_factory.mktemp("default") / "run").folder
 
 
 @pytest.fixture

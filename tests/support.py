@@ -1,6 +1,7 @@
 """Brains, paths and comparisons that several test files share."""
 
 import csv
+import hashlib
 import random
 import sys
 import time
@@ -16,6 +17,9 @@ from fastbrain.evolution.trial import Trial
 
 COMMAND = [sys.executable, "-m", "fastbrain"]
 GRID = ("sweep", "--nodes", "1k,1M", "--seeds", 3, "--rules", "standard,classic", "--generations", 25)
+# The run of the `finished_run` fixture, in Python and as typed.
+QUICK_RUN = {"nodes": 10**6, "seed": 1, "rules": "standard"}
+QUICK_EVOLVE = ("evolve", "--nodes", "1M", "--seed", 1, "--rules", "standard")
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 
@@ -68,6 +72,12 @@ def records_of(run):
     """The files that must be byte for byte the same in equal runs."""
     names = ["history.csv", "status.log", *(path.name for path in Path(run).glob("mouse.brain.v*"))]
     return {name: (Path(run) / name).read_bytes() for name in names}
+
+
+def digest_of_run(run):
+    """Of its log and its last brain."""
+    last = (run.folder / f"mouse.brain.v{run.generations + 1}").read_bytes()
+    return hashlib.sha256((run.folder / "status.log").read_bytes() + last).hexdigest()[:16]
 
 
 def snapshot(folder):

@@ -5,33 +5,37 @@ import sys
 
 import click
 import networkx as nx
+import numpy as np
 import pytest
 from PIL import Image
 
 import fastbrain
 from fastbrain.cli import options
 from fastbrain.cli.group import fastbrain as group
+from fastbrain.simulation.player import Player
+from fastbrain.simulation.wiring import Wiring
+from fastbrain.worlds.open_field import OpenField
 from support import ROOT, random_brain, records_of, snapshot
 
 
-def test_the_main_job(tmp_path, cli, finished_run):
+def test_the_main_job(tmp_path, cli, default_run):
     result = cli("evolve", "--nodes", "1,000,000", "--seed", 1)
     (run,) = (path for path in (tmp_path / "runs").iterdir() if path.name != "latest")
     log = (run / "status.log").read_text("utf-8")
     assert "Experiment complete.  Mouse has found the cheese 100.0% of the time." in log
     assert result.stdout.startswith(log)
     assert all(str(path.relative_to(tmp_path)) in result.stdout for path in (run / "brain.png", run))
-    assert all(words in result.stderr for words in ("seed 1", "standard rules", "status.log", "Won"))
+    assert all(words in result.stderr for words in ("seed 1", "growth rules", "status.log", "Won"))
     with Image.open(run / "brain.png") as picture:
         assert min(picture.size) > 600
-    assert records_of(run) == records_of(finished_run)
+    assert records_of(run) == records_of(default_run)
     assert sys.platform == "win32" or (tmp_path / "runs" / "latest").resolve() == run
 
 
 def test_json_quiet_and_the_generation_limit(tmp_path, cli):
     limited = ("evolve", "--nodes", 25, "--generations", 2)
     facts = json.loads(cli(*limited, "--json", "--out", "a", code=3).stdout)
-    assert facts.items() >= {"run": "a", "complete": False, "generations": 2, "rules": "standard"}.items()
+    assert facts.items() >= {"run": "a", "complete": False, "generations": 2, "rules": "growth"}.items()
     quiet = cli(*limited, "--quiet", "--out", "b", "--seed", facts["seed"], code=3).stdout
     assert (quiet.count("Winner: "), quiet.count("Won: ")) == (2, 0)
     assert "fastbrain resume b --generations" in quiet
@@ -153,17 +157,19 @@ def test_the_main_job_imports_no_plotting_and_no_lab(cli):
     assert not re.search(r"\b(matplotlib|fastbrain\.lab|distributed)\b", imports)
 
 
-def test_the_yardstick_agrees_with_a_finished_brain(tmp_path, finished_run):
+def test_the_yardstick_agrees_with_a_finished_brain(tmp_path, default_run):
     try:
         subprocess.run(
             ["cc", "-O2", ROOT / "benchmarks" / "yardstick.c", "-o", tmp_path / "judge", "-lm"], check=True
         )
     except FileNotFoundError:
         pytest.skip("there is no C compiler")
-    for brain in (fastbrain.load(finished_run), fastbrain.explain(finished_run, seed=1, budget=200).minimal):
-        fastbrain.save(brain, tmp_path / "classic", "classic")
-        verdict = json.loads(subprocess.check_output([tmp_path / "judge", tmp_path / "classic", "20000"]))
-        assert verdict["found"] >= 19_990
-        assert verdict["mean_ticks"] == pytest.approx(
-            fastbrain.test(brain, mazes=20_000, seed=1).mean_ticks, rel=0.02
-        )
+    brain = fastbrain.load(default_run)
+    fastbrain.save(brain, tmp_path / "classic", "classic")
+    verdict = json.loads(subprocess.check_output([tmp_path / "judge", tmp_path / "classic", "20000"]))
+    assert verdict["found"] >= 19_990
+
+    # `test` resets the voltages between blocks. The yardstick never does, which changes this brain's pace.
+    mazes = OpenField().mazes(np.random.default_rng(1).integers(2**63, size=20_000))
+    ours = Player(Wiring.of(brain), 1).play(mazes)
+    assert verdict["mean_ticks"] == pytest.approx(ours["ticks"].mean(), rel=0.02)

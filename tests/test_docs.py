@@ -49,13 +49,12 @@ def test_the_walkthrough_runs_and_its_figures_are_true(cli):
         assert program == "fastbrain"
         printed += cli(*arguments, code=3 if "--generations" in arguments else 0).stdout
     for quoted, measured in {
-        "After 60 generations": "60 generations under standard rules",
-        "Of its 154 connections, six matter": "Essential connections: 6 of the 154 cut",
-        "alone still pass the exam": "6 of 154 connections\n  Exam: 256,036 of 256,036",
-        "only 9% of mazes": "with generated walls (9.",
-        "Nine generations later": " 9 generations under standard rules",
-        "champion wins 93%": "Champion    1,892 of 2,024",
-        "hand-wired brain 30%": "Hand-wired  600 of 2,024",
+        "After 463 generations": "463 generations under growth rules",
+        "Of its 45 connections, cutting any one of eight": "Essential connections: 8 of the 45 cut",
+        "The minimal brain has 15": "15 of 45 connections\n  Exam: 256,036 of 256,036",
+        "wins all 20,000 mazes": "20,000 of 20,000 mazes won with generated walls",
+        "champion wins 84%": "Champion    1,717 of 2,024",
+        "hand-wired brain 34%": "Hand-wired  696 of 2,024",
     }.items():
         assert quoted in page.read_text("utf-8")
         assert measured in printed

@@ -24,7 +24,15 @@ from fastbrain.simulation.workers import Workers
 from fastbrain.views import status
 from fastbrain.views.printf import LineFormat
 from fastbrain.worlds.open_field import OpenField
-from support import LARGE_PUBLISHED, SMALL_PUBLISHED, needs_published, random_brain, records_of, trial_from
+from support import (
+    LARGE_PUBLISHED,
+    QUICK_RUN,
+    SMALL_PUBLISHED,
+    needs_published,
+    random_brain,
+    records_of,
+    trial_from,
+)
 
 
 def mutate(brain, count, rules, dice):
@@ -103,7 +111,7 @@ def trial_of(scores, spread=0.0, ticks=(400, 400, 400, 400)):
     ],
 )
 def test_verdict(trial, standard, classic):
-    assert (judge(trial, STANDARD), judge(trial, CLASSIC)) == (standard, classic)
+    assert [judge(trial, rules, None) for rules in (STANDARD, CLASSIC)] == [standard, classic]
 
 
 @pytest.mark.parametrize("rules", [STANDARD, CLASSIC, replace(STANDARD, tolerance=0, max_rounds=70)])
@@ -203,7 +211,7 @@ def test_a_failing_exam_stops_early_at_the_same_first_miss():
 
 
 def test_a_hopeless_sitting_ends_early_and_a_narrow_pass_does_not():
-    wiring = Wiring.of(fastbrain.design(10**6, seed=1))
+    wiring = Wiring.of(fastbrain.design(**QUICK_RUN))
     arena = OpenField(numb="left")
     whole = Exam(wiring, arena, Stream(1), 20_000).sit_alone(lambda: False)
     misses, ends = whole.mazes - whole.found, []
@@ -238,7 +246,7 @@ def test_a_blank_brain_learns_to_find_the_cheese(nodes, maze):
 def test_neither_threads_nor_batches_change_a_run(tmp_path, finished_run, monkeypatch):
     monkeypatch.setattr(trial_module, "_LONGEST_BATCH", 17)
     for threads in (1, 5):
-        result = fastbrain.evolve(10**6, seed=1, threads=threads, out=tmp_path / str(threads))
+        result = fastbrain.evolve(**QUICK_RUN, threads=threads, out=tmp_path / str(threads))
         assert records_of(result.folder) == records_of(finished_run)
 
 

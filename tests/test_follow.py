@@ -13,7 +13,7 @@ from fastbrain import Ended, FastbrainError, Lines, Verdict
 from fastbrain.api import following
 from fastbrain.storage import onlooker, run_writer
 from fastbrain.storage.run_folder import RunFolder
-from support import DATA, posix_only, records_of, snapshot
+from support import DATA, QUICK_RUN, posix_only, records_of, snapshot
 from terminals import Terminal
 
 
@@ -72,7 +72,7 @@ def test_any_run_with_a_win_takes_the_minute(wins, held):
 
 
 def test_a_live_run_is_followed_to_its_end_undisturbed(tmp_path, clock, finished_run):
-    with closing(fastbrain.evolve_events(10**6, seed=1, out=tmp_path)) as run:
+    with closing(fastbrain.evolve_events(**QUICK_RUN, out=tmp_path)) as run:
         next(run)
         clock.meanwhile = lambda: list(islice(run, 5))
         *events, ended = fastbrain.follow(tmp_path)
@@ -83,7 +83,7 @@ def test_a_live_run_is_followed_to_its_end_undisturbed(tmp_path, clock, finished
 
 
 def test_a_slow_trial_shows_as_it_goes_and_no_line_twice_after_a_resume(tmp_path, clock):
-    run = fastbrain.evolve_events(10**6, seed=1, generations=1, out=tmp_path)
+    run = fastbrain.evolve_events(**QUICK_RUN, generations=1, out=tmp_path)
     list(islice(run, 2))
     events = fastbrain.follow(tmp_path)
     _, early = islice(events, 2)

@@ -1,6 +1,5 @@
 """data/format-1 was written by release 0.1.0. It must always open, so never remake it."""
 
-import hashlib
 import json
 import os
 import shutil
@@ -10,7 +9,7 @@ import pytest
 
 import fastbrain
 from fastbrain import CLASSIC, STANDARD, FastbrainError
-from support import DATA, ROOT, records_of, results_in
+from support import DATA, ROOT, digest_of_run, records_of, results_in
 
 AS_RELEASED = replace(STANDARD, sittings=None)
 
@@ -33,9 +32,7 @@ def old(tmp_path):
     ],
 )
 def test_a_seed_gives_the_log_and_the_brain_that_it_gave_then(tmp_path, arguments, digest):
-    last = fastbrain.evolve(**arguments, out=tmp_path).generations + 1
-    content = (tmp_path / "status.log").read_bytes() + (tmp_path / f"mouse.brain.v{last}").read_bytes()
-    assert hashlib.sha256(content).hexdigest()[:16] == digest
+    assert digest_of_run(fastbrain.evolve(**arguments, out=tmp_path)) == digest
 
 
 def test_a_run_opens_whole_and_goes_on_under_its_own_rules(old, tmp_path):
@@ -84,7 +81,7 @@ def test_a_sweep_opens_whole_and_can_be_completed(old):
     shutil.rmtree(sweep / "standard-25-seed2")
     before = {path.parent.name: json.loads(path.read_text()) for path in results_in(sweep)}
 
-    rows = fastbrain.sweep([25, 10**6], 3, generations=3, maze=maze, out=sweep, workers=1)
+    rows = fastbrain.sweep([25, 10**6], 3, rules="standard", generations=3, maze=maze, out=sweep, workers=1)
     assert [row["version"] == "0.1.0" for row in rows] == [True, True, False, True, False, False]
     assert all(row.items() >= before.get(row["run"], {}).items() and row["score"] is not None for row in rows)
     assert fastbrain.load(sweep / "standard-25-seed2") == lost

@@ -2,7 +2,6 @@ import json
 import os
 import subprocess
 import sys
-from dataclasses import replace
 from itertools import count, islice
 
 import numpy as np
@@ -10,7 +9,6 @@ import pytest
 
 import fastbrain
 from fastbrain import Brain, Neuron
-from fastbrain.evolution.mutation import LAWS
 from fastbrain.simulation import plain
 from fastbrain.simulation import player as player_module
 from fastbrain.simulation import wiring as wiring_module
@@ -65,22 +63,19 @@ def ground_and_start(arena, mazes, index):
     return open_ground(cheese) if is_open else Ground(mazes.walls_of(index).tolist(), start, [cheese]), start
 
 
-def twins(brain, seed, trims=False, **layout):
+def twins(brain, seed, **layout):
     """The kernel's mouse and the reference's, given the same noise."""
     noise = np.random.default_rng(seed).integers(4, brain.nodes, size=30_000)
-    mouse = Player(Wiring.of(brain, **layout), 0, trims=trims)
+    mouse = Player(Wiring.of(brain, **layout), 0)
     mouse.dictate_noise(noise)
     return mouse, ReferenceMouse(brain, noise.tolist())
 
 
 def voltages_that_matter(mouse):
-    """Every simulated neuron's or, after trimming, those of the motors and the neurons left with edges."""
-    neurons = mouse._neurons[mouse.wiring.slots_of(mouse.wiring.numbers)]
-    has_edges = neurons["end_edge"] > neurons["first_edge"]
-    if not mouse._trims:
-        return mouse.voltages()
-    left = {*mouse.wiring.numbers[has_edges].tolist(), *range(4)}
-    return {number: voltage for number, voltage in mouse.voltages().items() if number in left}
+    """Every simulated neuron's, but for the sensors that it leaves idle."""
+    idle = {5 + sensor for sensor in range(4) if mouse.wiring.idle_sensors >> sensor & 1}
+    assert not idle & {*mouse.wiring.edges["target"].tolist()}
+    return {number: voltage for number, voltage in mouse.voltages().items() if number not in idle}
 
 
 def assert_plays_like_reference(mouse, reference, arena, mazes, cut_off=()):
@@ -99,11 +94,11 @@ def test_all_generated_traces_are_present():
 
 
 @pytest.mark.parametrize("trace", TRACES, ids=lambda trace: trace["name"])
-@pytest.mark.parametrize("trims", [False, True])
-def test_trace_of_the_original(trace, stepping, trims):
+@pytest.mark.parametrize("every_firing", [False, True])
+def test_trace_of_the_original(trace, stepping, every_firing):
     brain, expected = trace_brain(trace), trace["mazes"]
     mazes = open_mazes(*(np.array([maze[who] for maze in expected]) for who in ("mouse", "cheese")))
-    mouse = Player(Wiring.of(brain), 0, trims=trims)
+    mouse = Player(Wiring.of(brain, every_firing=every_firing), 0)
     mouse.dictate_noise(np.array([*islice(trace_noise(trace["noise_seed"], brain.nodes), 800 * len(mazes))]))
 
     for outcome, maze in zip(mouse.play(mazes), expected, strict=True):
@@ -133,10 +128,12 @@ def test_the_plain_model_repeats_a_trace_of_the_original(trace):
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("trims", [False, True])
-def test_equals_the_reference(shape, seed, stepping, trims):
+@pytest.mark.parametrize("every_firing", [False, True])
+def test_equals_the_reference(shape, seed, stepping, every_firing):
     mazes = OpenField().mazes(np.random.default_rng(seed).integers(2**63, size=3))
-    assert_plays_like_reference(*twins(random_brain(seed, **shape), seed, trims), OpenField(), mazes)
+    assert_plays_like_reference(
+        *twins(random_brain(seed, **shape), seed, every_firing=every_firing), OpenField(), mazes
+    )
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -194,61 +191,20 @@ def test_a_stamp_from_four_billion_ticks_ago_does_not_pass_for_a_new_one():
     assert veteran.voltages()[2] == novice.voltages()[2] > 1
 
 
-def sprouted(seed, nodes, parent):
-    """A parent that is wired to some motors, through low numbers too, with a sprout or two on it."""
-    brain, dice = wired(nodes, parent, seed), np.random.default_rng(seed)
-    rules = replace(fastbrain.GROWTH, sprout_chance=1)
-    for _ in range(1 + seed % 2):
-        brain = LAWS["sprouting"].breeder(rules, brain)(150, dice).brain
-    return brain
-
-
-PARENTS = [
-    {},
-    {5: (0,), 7: (2,)},
-    {6: (1,), 8: (3,)},
-    {5: (0, 6), 6: (100,), 100: (1, 100), 8: (4,), 4: (3,)},
-    {5: (12,), 12: (0,), 6: (1,), 7: (8,), 8: (3,)},
-    {5: (30,), 30: (0,), 6: (1, 200), 200: (200, 201), 8: (26,), 26: (3,)},
-    {5: (30,), 30: (0,), 7: (7, 300)},
-]
-
-
-@pytest.mark.parametrize("parent", PARENTS, ids=str)
-def test_trimming_a_sprouted_brain_changes_no_outcome(parent, stepping):
-    trimmed = 0
-    for seed in range(40):
-        brain = sprouted(seed, [400, 3000, 30_000][seed % 3], parent)
-        mazes = OpenField().mazes(np.random.default_rng(seed).integers(2**63, size=12))
-        quick, whole = (Player(Wiring.of(brain), seed, trims=trims) for trims in (True, False))
-        assert np.array_equal(quick.play(mazes), whole.play(mazes))
-        trimmed += quick.work < whole.work
-        if seed < 2:
-            few = OpenField().mazes(np.array([seed, 123_456]))
-            assert_plays_like_reference(*twins(brain, seed, trims=True), OpenField(), few)
-    assert trimmed > 10 or 12 in parent or 7 in parent.get(7, ())
-
-
-def test_trimming_changes_no_outcome_of_sparse_random_brains():
-    mazes = OpenField().mazes(np.arange(20) * 12_345)
-    for seed in range(400):
-        brain = random_brain(seed, [12, 30, 70, 200][seed % 4], degrees=(0, 2), self_loops=0.25)
-        quick, whole = (Player(Wiring.of(brain), seed, trims=trims) for trims in (True, False))
-        assert np.array_equal(quick.play(mazes), whole.play(mazes))
-
-
-def test_a_dead_end_can_matter_through_the_key_of_its_self_connection():
-    """These never rest at 21, but fire at it, and so can block the way through neuron 21."""
-    dead_ends = {number: Neuron("B", 8, (number,)) for number in range(9, 21)}
-    brain = wired(24, {5: (23,), 21: (0,)}).with_neurons({**dead_ends, 23: Neuron("B", 7, (21,))})
-    mazes = OpenField().mazes(np.arange(40) * 6007)
-    quick, whole = (Player(Wiring.of(brain), 1, trims=trims) for trims in (True, False))
-    assert np.array_equal(quick.play(mazes), whole.play(mazes))
+@pytest.mark.parametrize(
+    "connections", [{}, {5: (0,)}, {5: (6, 7), 7: (2,)}, {8: (3, 100), 100: (5,)}], ids=str
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_leaving_unconnected_sensors_idle_changes_no_outcome(connections, seed, stepping):
+    brain, mazes = wired(200, connections, seed), OpenField().mazes(np.arange(4) * 54_321)
+    mouse, reference = twins(brain, seed)
+    assert mouse.wiring.idle_sensors.bit_count() == len({5, 6, 7, 8} - {*brain.connected.tolist()})
+    assert_plays_like_reference(mouse, reference, OpenField(), mazes)
 
 
 def test_the_kernel_stays_within_its_arrays(tmp_path):
     """A short pass of these tests, compiled with bounds checks."""
-    chosen = "(test_equals_the_reference and True-0) or (sprouted and 200) or prefetching"
+    chosen = "(test_equals_the_reference and True-0) or (idle and 100) or prefetching"
     checked = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
     command = [sys.executable, "-m", "pytest", "-qx", "-p", "no:cacheprovider", __file__, "-k", chosen]
     result = subprocess.run(command, cwd=ROOT, env=os.environ | checked, capture_output=True, text=True)
@@ -269,7 +225,7 @@ def test_with_its_own_noise_and_prefetching_it_equals_the_reference(brain):
 
 def noise_drawn(brain, refills):
     """The slots of the noise events that the kernel drew for itself, and the gaps between them."""
-    mouse, maze = Player(Wiring.of(brain), 11, trims=False), OpenField().mazes(np.zeros(1, np.int64))
+    mouse, maze = Player(Wiring.of(brain), 11), OpenField().mazes(np.zeros(1, np.int64))
     slots, gaps = [], []
     for _ in range(refills):
         mouse._mouse["next_noise"] = len(mouse._noise_slots)

@@ -179,7 +179,12 @@ def test_the_report_in_a_phones_browser(tmp_path):
     hostile = "<img src=x onerror=alert(1)>"
     (tmp_path / hostile).write_text((ROOT / "examples" / "rooms.maze").read_text())
     run = fastbrain.evolve(
-        10**6, seed=1, maze=tmp_path / hostile, generations=40, out=tmp_path / f"{hostile} run"
+        10**6,
+        seed=1,
+        rules="standard",
+        maze=tmp_path / hostile,
+        generations=40,
+        out=tmp_path / f"{hostile} run",
     )
     wins = [record.generation for record in run.history if record.mutant_won]
     assert len(wins) > 1

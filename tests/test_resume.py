@@ -17,7 +17,7 @@ from fastbrain import STANDARD, FastbrainError, Generation
 from fastbrain.api import running
 from fastbrain.storage import places, run_writer
 from fastbrain.views import render
-from support import records_of, snapshot
+from support import QUICK_RUN, records_of, snapshot
 
 # Short, yet with a mutant win, an unchanged winner and a line that dies out.
 SHORT = {
@@ -98,7 +98,7 @@ def test_each_write_can_fail(tmp_path, error, quick_drawing, monkeypatch, commit
 
 
 def test_resuming_after_limits_and_a_move(tmp_path, finished_run):
-    fastbrain.evolve(10**6, seed=1, generations=7, out=tmp_path / "here", threads=1)
+    fastbrain.evolve(**QUICK_RUN, generations=7, out=tmp_path / "here", threads=1)
     assert not fastbrain.resume(tmp_path / "here", generations=20, threads=3).complete
     assert "20 generations" in (tmp_path / "here" / "brain.gv").read_text("utf-8")
     shutil.copytree(tmp_path / "here", tmp_path / "là bas")
@@ -158,7 +158,7 @@ def test_a_read_only_folder_gets_one_line(tmp_path, monkeypatch, quick_drawing):
     ("name", "damage", "message"),
     [
         ("run.json", lambda text: text[:50], "damaged JSON"),
-        ("run.json", lambda text: text.replace('"format_version": 2', '"format_version": 3'), "newer"),
+        ("run.json", lambda text: text.replace('"format_version": 3', '"format_version": 4'), "newer"),
         ("run.json", lambda text: text.replace('"seed": 3', '"seed": "x"'), "seed must be a whole number"),
         ("run.json", lambda text: text.replace('"site_exponent": 1.25,', ""), "'site_exponent' is missing"),
         ("run.json", lambda text: text.replace('"withering": false,', ""), "'withering' is missing"),

@@ -14,7 +14,7 @@ from fastbrain import CLASSIC, GROWTH, STANDARD, Brain, FastbrainError, Rounds, 
 from fastbrain.api.subjects import open_arena
 from fastbrain.evolution.rules import RULE_SETS, RULES, as_typed
 from fastbrain.views.captions import search_facts
-from support import ROOT, random_brain
+from support import QUICK_RUN, ROOT, random_brain
 
 BRAIN = fastbrain.design(seed=1)
 
@@ -41,9 +41,9 @@ def test_settings_repeat_their_run(tmp_path):
     saved = Settings.from_dict(json.loads((tmp_path / "run.json").read_text())["settings"])
     assert fastbrain.evolve(saved).history == first.history
     assert [record.mutations for record in first.history] == [7, 7, 7]
-    assert "modified standard rules (tolerance=4, min_mutations=7" in (tmp_path / "brain.gv").read_text(
-        "utf-8"
-    )
+    assert "modified standard rules (min_mutations=7, max_mutations=7, tolerance=4)" in (
+        tmp_path / "brain.gv"
+    ).read_text("utf-8")
 
 
 @pytest.mark.parametrize("name", RULES)
@@ -51,13 +51,17 @@ def test_every_rule_can_be_typed_is_listed_and_is_in_the_manual(name):
     (row,) = (row for row in fastbrain.rules() if row["rule"] == name)
     for set_name, rules in RULE_SETS.items():
         assert RULES[name].parsed(name, as_typed(row[set_name]).upper()) == getattr(rules, name)
-    cells = [f"`{name}`", RULES[name].meaning, *(as_typed(row[set_name]) for set_name in RULE_SETS)]
+    cells = [
+        f"`{name}`",
+        RULES[name].meaning,
+        *(as_typed(row[each.name]) if each.uses(name) else "–" for each in RULE_SETS.values()),
+    ]
     assert f"| {' | '.join(cells)} |" in (ROOT / "docs" / "rule-sets.md").read_text("utf-8")
 
 
 def test_rules_and_set_on_the_command_line(tmp_path, cli):
     table = cli("rules").stdout
-    assert "site_exponent           1.25        0           0\n" in table
+    assert "site_exponent           -           1.25        0\n" in table
     assert max(map(len, table.splitlines())) <= 80
     changes = ("--set", "patience=none", "--set", "Site-Exponent=0.5", "--set", "max_rounds=1k")
     cli("evolve", *changes, "--rules", "classic", "--until", "90", "--minutes", 0, "--out", "run", code=3)
@@ -70,7 +74,7 @@ def test_rules_and_set_on_the_command_line(tmp_path, cli):
 
 
 def test_until_finishes_on_that_share_and_gives_the_true_figure(tmp_path):
-    runs = [fastbrain.evolve(10**6, seed=1, until=0.6, threads=n, out=tmp_path / str(n)) for n in (1, 3)]
+    runs = [fastbrain.evolve(**QUICK_RUN, until=0.6, threads=n, out=tmp_path / str(n)) for n in (1, 3)]
     last = runs[0].history[-1]
     assert runs[0].history == runs[1].history
     assert 0.6 * 256_036 <= last.exam_found < last.exam_mazes == 256_036

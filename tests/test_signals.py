@@ -12,7 +12,7 @@ import fastbrain
 from fastbrain.simulation.player import Player
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.worlds.open_field import OpenField
-from support import dense_brain, posix_only, records_of, wait_until, without_module
+from support import QUICK_EVOLVE, QUICK_RUN, dense_brain, posix_only, records_of, wait_until, without_module
 
 pytestmark = posix_only
 
@@ -22,7 +22,7 @@ def read_until(stream, words):
 
 
 def test_stopped_again_and_again_it_ends_like_an_unbroken_run(tmp_path, start, cli, finished_run):
-    command = ["evolve", "--nodes", "1M", "--seed", 1, "--out", "my run"]
+    command = [*QUICK_EVOLVE, "--out", "my run"]
     for turn, number in enumerate([signal.SIGKILL, signal.SIGINT, signal.SIGTERM, signal.SIGKILL]):
         process = start(*command, "--threads", turn + 1)
         for _ in range(3):
@@ -41,7 +41,7 @@ def test_ctrl_c_in_the_exam(tmp_path, start):
     """A long corridor makes the exam long, and its progress bar shows that it began."""
     winding = ("." * 499 + "\n" + "#" * 499 + ".\n" + "." * 500 + "\n.\n.") * 8
     (tmp_path / "long.maze").write_text("M" + winding + "C")
-    fastbrain.save(fastbrain.design(10**6, seed=1), tmp_path / "designed")
+    fastbrain.save(fastbrain.design(**QUICK_RUN), tmp_path / "designed")
     ours, theirs = os.openpty()
     arguments = ("--from", "designed", "--maze", "long.maze", "--out", "run", "--threads", 1, "--json")
     process = start("evolve", *arguments, stderr=theirs, env={"TERM": "xterm"})

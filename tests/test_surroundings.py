@@ -22,7 +22,7 @@ def test_a_closed_pipe_is_a_quiet_stop(tmp_path, start, cli):
     process = start("evolve", "--nodes", "1M", "--out", "run", "--seed", 1)
     assert process.stdout.readline().startswith("Won: ")
     process.stdout.close()
-    assert process.stderr.read().rstrip().splitlines()[-1].startswith(("  1Δ", "Compiling"))
+    assert process.stderr.read().rstrip().splitlines()[-1].startswith(("  Mutate:", "Compiling"))
     assert process.wait(60) == 141
     cli("resume", "run", "--generations", 3, code=3)
 

@@ -82,19 +82,8 @@ def test_unfinished_and_failed_runs_stay_in_the_median():
 
 def test_any_rule_and_the_maze_can_be_swept_and_more_values_run_only_what_is_new(tmp_path, cli):
     (tmp_path / "=my.maze").write_text((ROOT / "examples" / "corridors.maze").read_text())
-    sweep = (
-        "sweep",
-        "--nodes",
-        "1k",
-        "--generations",
-        6,
-        "--out",
-        "out",
-        "--maze",
-        "open",
-        "--maze",
-        "=my.maze",
-    )
+    mazes = ("--maze", "open", "--maze", "=my.maze")
+    sweep = ("sweep", "--nodes", "1k", "--rules", "standard", "--generations", 6, "--out", "out", *mazes)
     cli(*sweep, "--seeds", 1, "--set", "site_exponent=0,1.25")
     before = results_in(tmp_path / "out")
     more = cli(*sweep, "--seeds", 2, "--set", "site_exponent=1.25,2", "--set", "patience=none,200", "--json")

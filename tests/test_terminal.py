@@ -14,10 +14,8 @@ from fastbrain.storage.run_folder import RunFolder
 from fastbrain.views import status
 from fastbrain.views.climb import Climb, Verdict, change_in_words
 from fastbrain.views.ticker import TIDY, Ticker
-from support import posix_only, wired
+from support import QUICK_RUN, posix_only, wired
 from terminals import Terminal, on_a_screen
-
-MAIN_JOB = {"nodes": 10**6, "seed": 1}
 
 
 def records(run):
@@ -36,7 +34,9 @@ def narrated(monkeypatch, events, columns=80, quiet=False, delay=0):
 
 @pytest.mark.parametrize("columns", [40, 80, 120, 160])
 def test_every_round_has_a_line_that_never_wraps(tmp_path, monkeypatch, finished_run, columns):
-    events = fastbrain.evolve_events(**MAIN_JOB, generations=first_win(finished_run).generation, out=tmp_path)
+    events = fastbrain.evolve_events(
+        **QUICK_RUN, generations=first_win(finished_run).generation, out=tmp_path
+    )
     screen = narrated(monkeypatch, events, columns)
     log = (tmp_path / "status.log").read_text("utf-8").splitlines()
     shown = screen.text().splitlines()[: len(log)]
@@ -90,7 +90,7 @@ def test_colour_and_the_footer(monkeypatch, finished_run, columns, no_color):
 
 def test_quiet_shows_the_wins_and_a_resumed_run_its_whole_climb(tmp_path, monkeypatch, finished_run):
     half = first_win(finished_run).generation
-    fastbrain.evolve(**MAIN_JOB, generations=half, out=tmp_path)
+    fastbrain.evolve(**QUICK_RUN, generations=half, out=tmp_path)
     screen = narrated(monkeypatch, fastbrain.resume_events(tmp_path, generations=10_000), quiet=True)
     during, _, after = screen.text().partition("Experiment complete")
     steps = [record.generation for record in records(finished_run) if record.changes_brain]
@@ -113,7 +113,7 @@ def test_a_delay_dwells_on_each_line_of_a_win_and_hurries_the_rest(tmp_path, mon
     last = [record for record in records(finished_run) if record.mutant_won][1].generation
     pauses, pause = [], Ticker.pause
     monkeypatch.setattr(Ticker, "pause", lambda ticker, seconds: pauses.append(seconds) or pause(ticker, 0))
-    narrated(monkeypatch, fastbrain.evolve_events(**MAIN_JOB, generations=last, out=tmp_path), delay=1)
+    narrated(monkeypatch, fastbrain.evolve_events(**QUICK_RUN, generations=last, out=tmp_path), delay=1)
     wins = [record for record in records(tmp_path) if record.mutant_won]
     won_lines = sum(record.rounds for record in wins)
     assert pauses.count(1) >= won_lines

@@ -65,7 +65,7 @@ def test_diff_refuses_a_bad_output(tmp_path, name):
 
 def test_slides_keep_neurons_in_place_and_mark_each_win(tmp_path, monkeypatch):
     monkeypatch.setattr(report, "_EXPLAINING_SECONDS", 0)
-    run = fastbrain.evolve(10**6, seed=1, generations=30, out=tmp_path)
+    run = fastbrain.evolve(10**6, seed=1, rules="standard", generations=30, out=tmp_path)
     slides = fastbrain.report(tmp_path).read_text("utf-8").partition('id="slides"')[2]
     pictures = re.findall("<svg.*?</svg>", slides)
     wins, places, marks = [record for record in run.history if record.mutant_won], {}, 0

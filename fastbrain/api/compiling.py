@@ -10,10 +10,9 @@ import numpy as np
 from fastbrain.base.cores import usable_cores
 from fastbrain.base.jit import is_cache_cold
 from fastbrain.brain import Brain
-from fastbrain.evolution.mutation import LAWS
-from fastbrain.evolution.rules import STANDARD
+from fastbrain.evolution.contest import Control
+from fastbrain.evolution.settings import Settings
 from fastbrain.evolution.trial import Rounds
-from fastbrain.paths import Paths
 from fastbrain.simulation.player import Player
 from fastbrain.simulation.structs import EDGE, NEURON, NOBODY
 from fastbrain.simulation.wiring import Wiring
@@ -38,16 +37,17 @@ def compile_side_by_side() -> None:
 
 
 def _compile_all_but_the_kernel() -> None:
-    brain = LAWS[STANDARD.mutation].breeder(STANDARD, Brain.blank(9))(9, np.random.default_rng(0)).brain
+    control = Control(Brain.blank(9).hand_wired(), Settings(9, 0))
+    for generation in range(1, 5):  # Enough for both a sprout and a rewiring.
+        control.mutants(generation, 9)
+    brain = control.brain
     native_format.read([content_of(brain).decode()])
     status.text_of(Rounds(np.zeros((4, 1)), np.zeros((4, 1)), np.zeros((4, 1), np.int64)))
-    Wiring.of(brain)
-    Paths.of(brain)
 
 
 def _compile_the_kernel() -> None:
     neurons, edges, pool = np.zeros(NOBODY + 1, NEURON), np.zeros(0, EDGE), np.zeros(1, np.uint32)
-    Player(Wiring(np.arange(NOBODY), neurons, edges, pool, 0.0), 0).play(OpenField().mazes(np.arange(1)))
+    Player(Wiring(np.arange(NOBODY), neurons, edges, pool, 0.0, 0), 0).play(OpenField().mazes(np.arange(1)))
 
 
 if __name__ == "__main__":

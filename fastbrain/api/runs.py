@@ -12,13 +12,13 @@ from fastbrain.api.events import Events, Result
 from fastbrain.api.running import running
 from fastbrain.api.subjects import BrainLike, MazeLike, Numb, Subject, own_arena
 from fastbrain.base.errors import FastbrainError, require_range
-from fastbrain.base.limits import DEFAULT_GENERATIONS, DEFAULT_NODES
+from fastbrain.base.limits import DEFAULT_GENERATIONS, DEFAULT_NODES, DEFAULT_RULES
 from fastbrain.base.streams import seed_or_fresh
 from fastbrain.base.words import command_line
 from fastbrain.brain import Brain
 from fastbrain.evolution.experiment import Generation
 from fastbrain.evolution.lineage import Checkpoint
-from fastbrain.evolution.rules import Rules, Value, rules_named
+from fastbrain.evolution.rules import Rules, Value, require_used, rule_changes, rules_named
 from fastbrain.evolution.settings import Settings
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage import run_writer
@@ -32,7 +32,7 @@ def evolve(
     nodes: int | Settings | None = None,
     *,
     seed: int | None = None,
-    rules: str | Rules = "standard",
+    rules: str | Rules = DEFAULT_RULES,
     set: Mapping[str, Value] | None = None,
     until: float | None = None,
     generations: int = DEFAULT_GENERATIONS,
@@ -49,7 +49,7 @@ def evolve(
     Args:
         nodes: The size of the blank brain; or `Settings`, in place of the arguments that they hold.
         seed: Repeats the run exactly. By default a fresh one is drawn, and kept in the result.
-        rules: "standard", "growth", "classic", or your own `Rules`.
+        rules: "growth", "standard", "classic", or your own `Rules`.
         set: Other values for some of those rules, by name.
         until: The share of the exam that passes it, such as 0.95.
         generations: The limit.
@@ -68,7 +68,7 @@ def evolve_events(
     nodes: int | Settings | None = None,
     *,
     seed: int | None = None,
-    rules: str | Rules = "standard",
+    rules: str | Rules = DEFAULT_RULES,
     set: Mapping[str, Value] | None = None,
     until: float | None = None,
     generations: int = DEFAULT_GENERATIONS,
@@ -82,7 +82,7 @@ def evolve_events(
 ) -> Events:
     """As `evolve`, a step at a time. Close the stream to stop early; a saved run can then be resumed."""
     if isinstance(saved := nodes, Settings):
-        if (seed, rules, generations) != (None, "standard", DEFAULT_GENERATIONS):
+        if (seed, rules, generations) != (None, DEFAULT_RULES, DEFAULT_GENERATIONS):
             raise FastbrainError(
                 "the Settings hold the seed, rules and generations; vary them with replace()"
             )
@@ -92,7 +92,10 @@ def evolve_events(
         maze = saved.arena if maze is None else own_arena("the run of these settings", saved.arena, maze)
     assert not isinstance(nodes, Settings)
     seed, seconds, workers = seed_or_fresh(seed), _seconds(minutes), Workers(threads)
-    rules = rules_named(rules).changed(set, until)
+    given, changes = rules_named(rules), rule_changes(set, until)
+    rules = given.changed(changes)
+    if changes or not isinstance(saved, Settings):  # Saved settings are repeated as they are.
+        require_used(given, changes, [rules])
     blank = Brain.blank(DEFAULT_NODES if nodes is None else nodes, seed)
     subject = Subject(blank if start is None else start, maze, smell, numb)
     first, name = subject.brain, subject.path.absolute().name if subject.path else "a brain in memory"

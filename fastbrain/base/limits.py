@@ -1,6 +1,7 @@
 """Defaults and stated limits, kept light enough for `--help` to import."""
 
 DEFAULT_NODES = 500
+DEFAULT_RULES = "growth"
 DEFAULT_RECORDED_MAZES = 3
 DEFAULT_GENERATIONS = 10_000
 DEFAULT_EXPLAIN_SECONDS = 20

@@ -68,7 +68,7 @@ class Number(click.FloatRange):
 NODES = Count(model.MIN_NODES, model.MAX_NODES)
 GENERATIONS = Count(1, limits.MAX_GENERATIONS)
 PATH = click.Path(path_type=Path, readable=False)
-RULE_SETS = click.Choice(["standard", "growth", "classic"], case_sensitive=False)
+RULE_SETS = click.Choice(["growth", "standard", "classic"], case_sensitive=False)
 
 brain = click.argument("brain", type=PATH)
 run = click.argument("run", type=PATH)

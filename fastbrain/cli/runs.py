@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 import fastbrain
+from fastbrain.base import limits
 from fastbrain.cli import options, rule_options
 from fastbrain.cli.output import advise_resuming, answer
 
@@ -33,9 +34,9 @@ _delay = click.option(
 @click.option(
     "--rules",
     type=options.RULE_SETS,
-    default="standard",
+    default=limits.DEFAULT_RULES,
     show_default=True,
-    help="growth searches every neuron; classic is the original's.",
+    help="growth searches every neuron, standard favours low numbers, classic is the original's.",
 )
 @rule_options.rule_changes(lists=False)
 @rule_options.until

@@ -13,7 +13,6 @@ from fastbrain.views.climb import Climb
 
 _LARGE_NODES = 10_000
 _MARGIN = 14
-_KEY = ["Each line is a round, in which four mice play a maze each:", status.KEY, ""]
 
 
 def start_notice(started: Started, folder: Path, *, with_key: bool) -> str:
@@ -26,17 +25,19 @@ def start_notice(started: Started, folder: Path, *, with_key: bool) -> str:
         *outlook.outlook(settings),
         f"Log to tail: {folder / LOG}",
     ]
-    return "\n".join(lines + _KEY * with_key)
+    return "\n".join(lines + [status.key(settings.rules)] * with_key)
 
 
 def following_notice(started: Started, *, with_key: bool) -> str:
-    return "\n".join([f"Following {started.folder}", _experiment(started.settings), *_KEY * with_key])
+    lines = [f"Following {started.folder}", _experiment(started.settings)]
+    return "\n".join(lines + [status.key(started.settings.rules)] * with_key)
 
 
 def _experiment(settings: Settings) -> str:
+    bias = f"; {captions.BIAS}" if settings.rules.favours_low_numbers else ""
     return (
         f"{counted(settings.nodes, 'neuron')} {settings.arena.description}, "
-        f"{captions.rules_phrase(settings.rules)}, seed {settings.seed}"
+        f"{captions.rules_phrase(settings.rules)}, seed {settings.seed}{bias}"
     )
 
 
@@ -105,12 +106,11 @@ def _outcome(result: Result) -> list[tuple[str, str]]:
 
 def _suggestions(result: Result, folder: Path) -> list[str]:
     settings = result.settings
-    growth = command_line("evolve", "--nodes", short_count(min(settings.nodes, 10**6)), "--rules", "growth")
+    growth = command_line("evolve", "--nodes", short_count(settings.nodes), "--rules", "growth")
     if result.complete:
-        is_biased = settings.rules.site_exponent > 0 and settings.rules.mutation != "sprouting"
         commands = [command_line(name, folder) for name in ("follow", "watch", "explain", "report")]
         commands.append(command_line("draw", folder, "--all"))
-        return commands + [growth] * (is_biased and settings.nodes >= _LARGE_NODES)
+        return commands + [growth] * (settings.rules.favours_low_numbers and settings.nodes >= _LARGE_NODES)
     if outlook.cannot_learn(settings):
         return [growth]
     more = (

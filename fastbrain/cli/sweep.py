@@ -28,9 +28,9 @@ from fastbrain.cli.process import advise_on_interruption
 @click.option(
     "--rules",
     type=options.ListOf(options.RULE_SETS),
-    default="standard",
+    default=limits.DEFAULT_RULES,
     show_default=True,
-    help="Any of standard, growth and classic.",
+    help="Any of growth, standard and classic.",
 )
 @rule_options.rule_changes(lists=True)
 @rule_options.until
@@ -54,7 +54,7 @@ def sweep(out: Path | None, as_json: bool, **arguments: Any) -> None:
 
     \b
     Example:
-      fastbrain sweep --nodes 25k --seeds 10 --set site_exponent=0,0.75,1.25 --generations 500
+      fastbrain sweep --nodes 25k --seeds 10 --set neurons_per_sprout=20,50,200
     """
     from fastbrain.sweeps.folder import RESULTS
 

@@ -9,6 +9,7 @@ from fastbrain.evolution.edits import Mutant
 from fastbrain.evolution.mutation import LAWS
 from fastbrain.evolution.settings import Settings
 from fastbrain.evolution.trial import MUTANTS, Map, Rounds, Trial, run_trial
+from fastbrain.evolution.withering import withered
 from fastbrain.simulation.player import StopCheck
 from fastbrain.simulation.wiring import Wiring
 
@@ -22,15 +23,25 @@ class Control:
     """A brain that defends its place, with what all its contests share."""
 
     def __init__(self, brain: Brain, settings: Settings) -> None:
+        rules = settings.rules
         self.brain, self.wiring, self._settings = brain, Wiring.of(brain), settings
-        self._breed = LAWS[settings.rules.mutation].breeder(settings.rules, brain)
+        self._parent = withered(brain) if rules.withers_before_trial else brain
+        self._breed = LAWS[rules.mutation].breeder(rules, self._parent)
+
+    def mutants(self, generation: int, mutations: int) -> dict[int, Mutant]:
+        random = Stream(self._settings.seed, (generation, Purpose.MUTATION)).generator()
+        mutants = {}
+        for row in MUTANTS:
+            brain, tried = self._breed(mutations, random)
+            if self._settings.rules.withers_before_trial and brain is not self._parent:
+                brain = withered(brain)
+            mutants[row] = Mutant(brain, tried)
+        return mutants
 
     def contest(
         self, generation: int, mutations: int, map_mice: Map, should_stop: StopCheck
     ) -> Generator[Rounds, None, Contest]:
-        settings = self._settings
-        random = Stream(settings.seed, (generation, Purpose.MUTATION)).generator()
-        mutants = {row: self._breed(mutations, random) for row in MUTANTS}
+        settings, mutants = self._settings, self.mutants(generation, mutations)
         wirings = [self.wiring, self.wiring, *(Wiring.of(mutant.brain) for mutant in mutants.values())]
         stream = Stream(settings.seed, (generation, Purpose.TRIAL))
         trial = yield from run_trial(wirings, settings.arena, settings.rules, stream, map_mice, should_stop)

@@ -13,11 +13,12 @@ from fastbrain.paths import blank_kind
 Dice = NDArray[np.float64]
 
 FULL = 5  # A neuron with this many connections gains no more.
-NO_DICE = np.empty((0, 3))  # Enough for growing neurons that are not full.
+
+# The dice that make a balanced edit do just this. To add a connection, its neuron must not be full.
+ADD, MAKE_KIND_A = (1.0, 1.0, 0.0), (0.0, 0.0, 0.0)
 
 _KIND_CHANCE = 0.25
 _KIND_COUNT = len(KINDS)
-_EDIT_BITS = 20
 
 
 class Mutant(NamedTuple):
@@ -31,13 +32,13 @@ def edited(brain: Brain, sites: Numbers, targets: Numbers, dice: Dice, *, balanc
     A balanced edit redraws the kind, removes a connection or adds one.
     A growing edit adds one or, from a full neuron, removes two.
     """
-    by_site = sites << _EDIT_BITS | np.arange(len(sites))
-    by_site.sort()
+    by_site = sites.argsort(kind="stable")
     numbers = np.empty(len(brain.numbers) + len(sites), np.int64)
     columns, ends = np.empty((3, len(numbers)), np.uint8), np.empty(brain.connections + len(sites), np.int64)
     rows, connections, tried = _merge(
-        *brain.arrays, np.uint64(brain.kind_seed), by_site, targets, dice, balanced, numbers, columns, ends
-    )
+        *brain.arrays, np.uint64(brain.kind_seed), by_site, sites, targets, dice, balanced,
+        numbers, columns, ends,
+    )  # fmt: skip
     arrays = numbers[:rows], columns[0, :rows], columns[1, :rows], columns[2, :rows], ends[:connections]
     return Mutant(Brain._unchecked(brain.nodes, brain.kind_seed, *arrays), tried)
 
@@ -52,23 +53,23 @@ def _remove_one(ends: Numbers, start: int, degree: int, die: float) -> int:
 @lean_jit
 def _merge(
     listed: Numbers, kinds: Bytes, voltages: Bytes, degrees: Bytes, old_ends: Numbers, kind_seed: np.uint64,
-    by_site: Numbers, targets: Numbers, dice: Dice, balanced: bool, numbers: Numbers, columns: Bytes,
-    ends: Numbers,
+    by_site: Numbers, sites: Numbers, targets: Numbers, dice: Dice, balanced: bool, numbers: Numbers,
+    columns: Bytes, ends: Numbers,
 ) -> tuple[int, int, int]:  # fmt: skip
     """Walk the listed neurons and the sites together, copying each neuron and then editing the copy."""
     entry = old_start = done = row = start = tried = 0
     while entry < len(listed) or done < len(by_site):
-        number = by_site[done] >> _EDIT_BITS if done < len(by_site) else listed[entry]
+        number = sites[by_site[done]] if done < len(by_site) else listed[entry]
         if entry < len(listed) and listed[entry] <= number:
             number, kind, voltage, degree = listed[entry], kinds[entry], voltages[entry], int(degrees[entry])
             for index in range(degree):
                 ends[start + index] = old_ends[old_start + index]
             entry, old_start = entry + 1, old_start + degree
         else:
-            kind, voltage, degree = np.uint8(blank_kind(kind_seed, np.uint64(number))), BLANK_VOLTAGE, 0
+            kind, voltage, degree = blank_kind(kind_seed, number), BLANK_VOLTAGE, 0
 
-        while done < len(by_site) and by_site[done] >> _EDIT_BITS == number:
-            edit = by_site[done] & (2**_EDIT_BITS - 1)
+        while done < len(by_site) and sites[by_site[done]] == number:
+            edit = by_site[done]
             done += 1
             if balanced and dice[edit, 0] < _KIND_CHANCE:
                 kind = np.uint8(dice[edit, 1] * _KIND_COUNT)

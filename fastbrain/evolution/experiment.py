@@ -11,7 +11,7 @@ from fastbrain.evolution.lineage import Checkpoint, Outcome, Record, Winner
 from fastbrain.evolution.lookahead import Lookahead
 from fastbrain.evolution.mutation import LAWS
 from fastbrain.evolution.settings import Settings
-from fastbrain.evolution.trial import Rounds, Trial
+from fastbrain.evolution.trial import MUTANTS, Rounds, Trial
 from fastbrain.evolution.verdict import judge
 from fastbrain.evolution.withering import withered
 from fastbrain.paths import Paths
@@ -77,8 +77,11 @@ class Experiment:
             if not exam.failed:
                 return self._conclude(contest, None, "complete", exam)
 
-        if win := judge(contest.trial, rules):
-            winner = contest.mutants[win[0]].brain
+        def circuit_size(row: int) -> int:
+            return Paths.of(contest.mutants[row].brain).circuit_size if row in MUTANTS else self._circuit[0]
+
+        if win := judge(contest.trial, rules, circuit_size):
+            winner = contest.mutants[win.mutant].brain
             self._crown(withered(winner) if rules.withering else winner)
             return self._conclude(contest, *win, exam)
         if lineage.since_win + 1 == rules.patience_at(settings.nodes):

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from fastbrain.brain import Brain
 
 Winner = Literal["control", "mutant1", "mutant2"]
-Outcome = Literal["held", "score", "speed", "died_out", "complete"]
+Outcome = Literal["held", "score", "speed", "size", "died_out", "complete"]
 
 
 @dataclass(frozen=True)

@@ -54,5 +54,5 @@ def _scattering(rules: "Rules", brain: Brain, *, balanced: bool) -> Breeder:
 LAWS = {
     "balanced": Law(_fewer_as_it_learns, partial(_scattering, balanced=True)),
     "growing": Law(_fewer_as_it_learns, partial(_scattering, balanced=False)),
-    "sprouting": Law(sprouting.budget, sprouting.breeder),
+    "sprouting": Law(sprouting.sprout_size, sprouting.breeder),
 }

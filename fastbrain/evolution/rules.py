@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Collection, Mapping
-from dataclasses import MISSING, asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, NamedTuple, Self
 
 from fastbrain.base.counts import parse_count
 from fastbrain.base.errors import FastbrainError, flag, one_of, require_range, shown, whole_in_range
 from fastbrain.base.limits import MAX_GENERATIONS
+from fastbrain.base.words import joined
 from fastbrain.evolution.mutation import LAWS
 from fastbrain.model import MAX_NODES
 
@@ -25,7 +26,7 @@ class Rule(NamedTuple):
     span: tuple[float, float] = (0, _MOST)
     choices: Collection[str] = ()
     can_be_off: bool = False
-    in_format_1: Any = MISSING  # For a rule added since: the value under which those runs evolved.
+    unused_with: tuple[Any, ...] = ()  # Another rule's name, and its values that leave this one no effect.
 
     def checked(self, name: str, value: Any) -> Value:
         """As a plain value, since run.json has no place for numpy's."""
@@ -65,45 +66,74 @@ def _rule(standard: Value, meaning: str, kind: type | None = None, **details: An
     return field(default=standard, metadata={"rule": Rule(meaning, kind or type(standard), **details)})
 
 
+_SCATTERING: dict[str, Any] = {"unused_with": ("mutation", "sprouting")}
+_SPROUTING: dict[str, Any] = {"unused_with": ("mutation", "balanced", "growing")}
+_EXAM: dict[str, Any] = {"unused_with": ("finish", "streak")}
+
+
 @dataclass(frozen=True)
 class Rules:
-    """How a run evolves. The defaults are `standard`; vary any set with `dataclasses.replace`."""
+    """How a run evolves. The fields' defaults are `standard`; vary any set with `dataclasses.replace`."""
 
     name: str = "standard"
+
+    # Making a mutant.
+    mutation: str = _rule(
+        "balanced", "How a mutant is made. growing is classic's law, not growth's", choices=LAWS
+    )
+    min_mutations: int = _rule(
+        10, "Fewest mutations. A mutant gets 100 − the controls' mean score", **_SCATTERING
+    )
+    max_mutations: int = _rule(110, "Most mutations, unless min_mutations is higher", **_SCATTERING)
+    site_exponent: float = _rule(
+        1.25, "How much mutations favour low-numbered neurons; 0 is uniform", span=(0, 10), **_SCATTERING
+    )
+    sprout_chance: float = _rule(
+        0.5, "The share of mutants that sprout. The others rewire", span=(0, 1), **_SPROUTING
+    )
+    neurons_per_sprout: int = _rule(
+        50, "A sprout has one connection for every so many neurons", span=(1, MAX_NODES), **_SPROUTING
+    )
+    max_sprout: int | None = _rule(
+        4000, "Most connections in a sprout", span=(1, MAX_NODES), can_be_off=True, **_SPROUTING
+    )
+    kind_a_chance: float = _rule(
+        0.0, "The share of sprouts that make their new neurons kind A", span=(0, 1), **_SPROUTING
+    )
+    max_edits: int = _rule(4, "Most mutations in a rewiring", span=(1, _MOST), **_SPROUTING)
+    withering: bool = _rule(False, "Only connections on a path from a sensor to a motor are kept")
+    wither_first: bool = _rule(
+        False, "Mutants wither before the trial. If false, the winner does after it",
+        unused_with=("withering", False),
+    )  # fmt: skip
+
+    # The trial.
     tolerance: float = _rule(1.0, "A trial ends once the controls' means are this close", span=(0, 1000))
     min_rounds: int = _rule(50, "The shortest trial", span=(2, _MOST))
     max_rounds: int = _rule(5000, "The longest trial", span=(2, _MOST))
-    min_mutations: int = _rule(10, "A mutant gets 100 less the control mean mutations, but at least these")
-    max_mutations: int = _rule(110, "And at most these, unless the minimum is higher")
-    site_exponent: float = _rule(1.25, "The bias of mutations to low numbers; 0 is uniform", span=(0, 10))
-    mutation: str = _rule("balanced", "The law that makes a mutant", choices=LAWS)
-    margin: float = _rule(1.0, "The lead in score that a mutant needs to win", span=(0, 1000))
-    standard_errors: float = _rule(3.0, "And the lead in standard errors", span=(0, 1000))
+    shared_mazes: bool = _rule(False, "In a round, all four mice play the same maze")
+    own_control: bool = _rule(False, "Each mutant shares mazes and noise with one control, and must beat it")
+
+    # The verdict.
+    margin: float = _rule(1.0, "The lead in mean score that a mutant needs to win", span=(0, 1000))
+    standard_errors: float = _rule(3.0, "The lead that it also needs, in standard errors", span=(0, 1000))
+    paired: bool = _rule(False, "Standard errors come from round-by-round differences")
     speed_wins: bool = _rule(True, "A mutant that scores no worse can win by taking fewer ticks")
+    size_wins: bool = _rule(False, "A mutant that does no worse can win by having a smaller circuit")
+
+    # The end of a line, and of the run.
     patience: int | None = _rule(
         200, "Generations without a win before the line dies out", span=(1, MAX_GENERATIONS), can_be_off=True
     )
-    finish: str = _rule("exam", "A run ends on passing the exam, or on a streak", choices=("exam", "streak"))
-    until: float = _rule(1.0, "The share of the exam that passes it", span=(0.01, 1), in_format_1=1.0)
-    sittings: int | None = _rule(
-        3, "How often one brain may sit the exam", span=(1, _MOST), can_be_off=True, in_format_1=None
-    )
-    shared_mazes: bool = _rule(False, "In a round, all four mice play the same maze", in_format_1=False)
-    paired: bool = _rule(False, "The verdict compares the mice round by round", in_format_1=False)
-    withering: bool = _rule(False, "A winner keeps only its paths from sensors to motors", in_format_1=False)
     neurons_per_patience: int | None = _rule(
-        None, "Patience is a generation longer for each so many neurons", int,
-        span=(1, MAX_NODES), can_be_off=True, in_format_1=None,
+        None, "Patience is one generation longer for every so many neurons", int,
+        span=(1, MAX_NODES), can_be_off=True, unused_with=("patience", None),
     )  # fmt: skip
-    sprout_chance: float = _rule(0.5, "Sprouting: how often a mutant sprouts", span=(0, 1), in_format_1=0.5)
-    neurons_per_sprout: int = _rule(
-        50,
-        "Sprouting: a sprout has a connection for each so many neurons",
-        span=(1, MAX_NODES),
-        in_format_1=50,
+    finish: str = _rule("exam", "A run ends on passing the exam, or on a streak", choices=("exam", "streak"))
+    until: float = _rule(1.0, "The share of the exam that passes it", span=(0.01, 1), **_EXAM)
+    sittings: int | None = _rule(
+        3, "How often one brain may sit the exam", span=(1, _MOST), can_be_off=True, **_EXAM
     )
-    max_sprout: int = _rule(4000, "Sprouting: but at most these", span=(1, _MOST), in_format_1=4000)
-    max_edits: int = _rule(4, "Sprouting: the most edits in a rewiring", span=(1, _MOST), in_format_1=4)
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name.isprintable() or not self.name:
@@ -124,25 +154,39 @@ class Rules:
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
-    def changed(self, changes: Mapping[str, Any] | None, until: float | None = None) -> Self:
+    def changed(self, changes: Mapping[str, Any]) -> Self:
         """A copy with other values. To give `until` is to ask for the exam."""
-        values = rule_changes(changes, until)
+        values = dict(changes)
         if "until" in values:
             values.setdefault("finish", "exam")
         return replace(self, **values)
+
+    def uses(self, name: str) -> bool:
+        """Whether that rule has any effect, given the values of the others."""
+        unused_with = RULES[name].unused_with
+        return not unused_with or getattr(self, unused_with[0]) not in unused_with[1:]
 
     @property
     def changes(self) -> dict[str, Value]:
         """Where it differs from the built-in set of its name or, with a name of its own, from `standard`."""
         base = RULE_SETS.get(self.name, STANDARD)
-        return {name: getattr(self, name) for name in RULES if getattr(self, name) != getattr(base, name)}
+        values = {name: getattr(self, name) for name in RULES if self.uses(name)}
+        return {name: value for name, value in values.items() if value != getattr(base, name)}
 
     @property
     def label(self) -> str:
         """The name, marked when the values are no longer those of the built-in set of that name."""
-        built_in = RULE_SETS.get(self.name, self)
-        is_built_in = self in (built_in, replace(built_in, **ADDED_SINCE_FORMAT_1))
-        return self.name if is_built_in else f"modified {self.name}"
+        is_as_first_released = self.name == "standard" and self.changes == {"sittings": None}
+        is_modified = self.name in RULE_SETS and self.changes and not is_as_first_released
+        return f"modified {self.name}" if is_modified else self.name
+
+    @property
+    def favours_low_numbers(self) -> bool:
+        return self.uses("site_exponent") and self.site_exponent > 0
+
+    @property
+    def withers_before_trial(self) -> bool:
+        return self.withering and self.wither_first
 
     def patience_at(self, nodes: int) -> int | None:
         return self.patience and self.patience + nodes // (self.neurons_per_patience or MAX_NODES + 1)
@@ -152,9 +196,6 @@ class Rules:
 
 
 RULES: dict[str, Rule] = {each.name: each.metadata["rule"] for each in fields(Rules) if each.metadata}
-ADDED_SINCE_FORMAT_1 = {
-    name: rule.in_format_1 for name, rule in RULES.items() if rule.in_format_1 is not MISSING
-}
 
 STANDARD = Rules()
 CLASSIC = Rules(
@@ -171,15 +212,49 @@ CLASSIC = Rules(
 )
 GROWTH = Rules(
     "growth",
-    site_exponent=0.0,
     mutation="sprouting",
-    patience=300,
-    neurons_per_patience=300,
-    shared_mazes=True,
-    paired=True,
+    site_exponent=0.0,
+    max_sprout=None,
+    kind_a_chance=0.5,
     withering=True,
+    wither_first=True,
+    own_control=True,
+    paired=True,
+    size_wins=True,
+    patience=500,
 )
-RULE_SETS = {rules.name: rules for rules in (STANDARD, GROWTH, CLASSIC)}
+RULE_SETS = {rules.name: rules for rules in (GROWTH, STANDARD, CLASSIC)}
+
+# The rules that each format of runs and sweeps added, with the values under which earlier runs evolved.
+_ADDED_IN_FORMAT: dict[int, dict[str, Value]] = {
+    2: {
+        "until": 1.0, "sittings": None, "shared_mazes": False, "paired": False, "withering": False,
+        "neurons_per_patience": None, "sprout_chance": 0.5, "neurons_per_sprout": 50, "max_sprout": 4000,
+        "max_edits": 4,
+    },
+    3: {"kind_a_chance": 0.0, "wither_first": False, "own_control": False, "size_wins": False},
+}  # fmt: skip
+
+
+def added_since(format_version: int) -> dict[str, Any]:
+    """What a run of that format could not record."""
+    later = (added for version, added in _ADDED_IN_FORMAT.items() if version > format_version)
+    return {name: value for added in later for name, value in added.items()}
+
+
+def require_used(given: Rules, changed: Collection[str], variants: Collection[Rules]) -> None:
+    """Refuse a choice that could have no effect. `variants` are `given` with its `changed` rules set."""
+    built_in = [RULE_SETS[given.name]] if given.name in RULE_SETS else RULE_SETS.values()
+    for name, rule in RULES.items():
+        is_chosen = name in changed or all(getattr(given, name) != getattr(each, name) for each in built_in)
+        if is_chosen and not any(rules.uses(name) for rules in variants):
+            other = rule.unused_with[0]
+            value = as_typed(getattr(next(iter(variants)), other))
+            users = [rules.name for rules in RULE_SETS.values() if rules.uses(name)]
+            raise FastbrainError(
+                f"{name} has no effect under {given.name} rules with {other}={value}; "
+                f"it is a rule of {joined(users, 'and')}"
+            )
 
 
 def rules_named(rules: str | Rules) -> Rules:

@@ -6,7 +6,8 @@ from typing import Any, Self
 
 from fastbrain.base import limits
 from fastbrain.base.errors import FastbrainError, shown, whole_in_range
-from fastbrain.evolution.rules import STANDARD, Rules, rules_named
+from fastbrain.evolution.rules import GROWTH, Rules, rules_named
+from fastbrain.evolution.sprouting import MOST_BUILT_WHOLE, sprout_size
 from fastbrain.model import MAX_NODES, MIN_NODES
 from fastbrain.simulation.arena import Arena
 from fastbrain.worlds.open_field import OpenField
@@ -24,7 +25,7 @@ class Settings:
 
     nodes: int
     seed: int
-    rules: Rules = STANDARD
+    rules: Rules = GROWTH
     arena: Arena = _OPEN_FIELD
     generations: int = limits.DEFAULT_GENERATIONS  # The limit.
     start: str | None = None  # What the first brain was, if not blank.
@@ -39,6 +40,12 @@ class Settings:
             arena=self.arena if isinstance(self.arena, Arena) else arena_named(self.arena, {}),
             generations=whole_in_range("the generation limit", self.generations, 1, limits.MAX_GENERATIONS),
         )
+        is_built_whole = self.rules.uses("max_sprout") and not self.rules.withers_before_trial
+        if is_built_whole and (size := sprout_size(self.rules, self.nodes)) > MOST_BUILT_WHOLE:
+            raise FastbrainError(
+                f"a sprout that does not wither first is built whole, and may have {MOST_BUILT_WHOLE:,} "
+                f"connections, not {size:,}; set max_sprout"
+            )
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -1,77 +1,101 @@
-"""The law of the `growth` rules. It knows which neurons a sensor can reach, and nothing else about any."""
+"""The mutation law of the `growth` rules: a mutant either sprouts or rewires.
+
+A neuron is *live* if it is a sensor, or can be reached from one. That is all that either knows of it.
+"""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from fastbrain.base.jit import inlined, lean_jit
-from fastbrain.brain import Brain, Bytes, Numbers
-from fastbrain.evolution.edits import FULL, NO_DICE, Mutant, edited
+from fastbrain.brain import Brain, Numbers
+from fastbrain.evolution.edits import ADD, FULL, MAKE_KIND_A, Mutant, edited
+from fastbrain.evolution.shuffle import Shuffle
+from fastbrain.evolution.withering import lasting_ends
 from fastbrain.model import SENSORS
 from fastbrain.paths import UNREACHED, Graph
 
 if TYPE_CHECKING:
     from fastbrain.evolution.rules import Rules
 
+MOST_BUILT_WHOLE = 1_000_000  # Connections in a sprout that is played before it withers.
+
 _SENSORS = np.array(SENSORS)
 
 
-def budget(rules: "Rules", nodes: int, _control_score: float | None) -> int:
-    return max(1, min(nodes // rules.neurons_per_sprout, rules.max_sprout))
+class Sprout(NamedTuple):
+    """A tree of `size` connections, numbered from 0, which is defined without being built.
+
+    Connection i leads to the neuron at place i of `order`. The first connections start from the `roots`,
+    and each later five from the target of one earlier connection, breadth first.
+    """
+
+    size: int
+    order: Shuffle
+    roots: Numbers  # Each sensor, as many times as it has room for a connection.
+    makes_kind_a: bool
+
+    def branches_to(self, neurons: Numbers) -> Numbers:
+        """The connections that lead from a root to any of these neurons, in rising order."""
+        places = self.order.places_of(neurons)
+        branches: set[int] = set()
+        for connection in places[places < self.size].tolist():
+            while connection >= 0 and connection not in branches:
+                branches.add(connection)
+                connection = self._parent_of(connection)
+        return np.array(sorted(branches), np.int64)
+
+    def grown(self, brain: Brain, live: Numbers, connections: Numbers) -> Mutant:
+        """The brain with these connections, which must be in rising order and include their parents."""
+        if not (len(connections) and len(self.roots)):
+            return Mutant(brain, 0)
+        targets = self.order.numbers_at(connections)
+        is_new = live.take(live.searchsorted(targets), mode="clip") != targets
+        is_first = connections < len(self.roots)
+        parents = connections.searchsorted(self._parent_of(connections))
+        sites = np.where(is_first, self.roots.take(connections, mode="clip"), targets[parents])
+
+        # Nothing grows from a neuron that was live already, nor from anything that would have.
+        # Without withering, a neuron that was not live may also have too little room.
+        has_room = brain.columns(sites)[2] + (connections - len(self.roots)) % FULL < FULL
+        is_made = is_first | (is_new[parents] & has_room)
+        while (is_cut_off := is_made & ~is_first & ~is_made[parents]).any():
+            is_made &= ~is_cut_off
+
+        sites, turned = sites[is_made], targets[is_made & is_new & self.makes_kind_a]
+        dice = np.repeat([ADD, MAKE_KIND_A], [len(sites), len(turned)], axis=0)
+        return edited(brain, np.concatenate([sites, turned]), targets[is_made], dice, balanced=True)
+
+    def _parent_of(self, connection: Any) -> Any:
+        """Negative for one that starts from a root. For a number or an array."""
+        return (connection - len(self.roots)) // FULL
+
+
+def sprout_size(rules: "Rules", nodes: int, _control_score: float | None = None) -> int:
+    return max(1, min(nodes // rules.neurons_per_sprout, rules.max_sprout or nodes))
 
 
 def breeder(rules: "Rules", brain: Brain) -> Callable[[int, np.random.Generator], Mutant]:
     graph = Graph.of(brain)
     live = graph.numbers[graph.steps_from_sensors() < UNREACHED]
+    room = FULL - np.minimum(graph.degrees[_SENSORS], FULL)
+    ends = lasting_ends(live)
 
-    def breed(budget: int, random: np.random.Generator) -> Mutant:
-        if random.random() < rules.sprout_chance:
-            return sprout(
-                brain, live, random.permutation(_SENSORS), random.integers(brain.nodes, size=budget)
-            )
-        dice = random.random((5, 1 + int(random.random() * rules.max_edits)))
-        drawn = live[(dice[:2] * len(live)).astype(np.int64)]
-        return edited(brain, drawn[0], drawn[1], dice[2:].T.copy(), balanced=True)
+    def sprouted(size: int, random: np.random.Generator) -> Mutant:
+        dice = random.random(1 + len(_SENSORS))
+        turns = dice[1:].argsort()
+        order = Shuffle(brain.nodes, random.bit_generator.random_raw())
+        sprout = Sprout(size, order, _SENSORS[turns].repeat(room[turns]), dice[0] < rules.kind_a_chance)
+        # If it is to wither at once, only the branches that could outlast that need ever be built.
+        built = sprout.branches_to(ends) if rules.withers_before_trial else np.arange(size)
+        return sprout.grown(brain, live, built)
+
+    def rewired(random: np.random.Generator) -> Mutant:
+        dice = random.random((1 + int(random.random() * rules.max_edits), 5))
+        sites, targets = live[(dice.T[:2] * len(live)).astype(np.int64, order="C")]
+        return edited(brain, sites, targets, dice[:, 2:].copy(), balanced=True)
+
+    def breed(size: int, random: np.random.Generator) -> Mutant:
+        return sprouted(size, random) if random.random() < rules.sprout_chance else rewired(random)
 
     return breed
-
-
-def sprout(brain: Brain, live: Numbers, sensors: Numbers, targets: Numbers) -> Mutant:
-    """Branch out from the sensors, in this order, to as many of the targets as the queue has room for."""
-    sites, queue = np.empty_like(targets), np.concatenate([sensors, targets])
-    seen = np.zeros(2 << (len(live) + len(targets)).bit_length(), np.int64)
-    count = _choose_sites(brain.numbers, brain.degrees, live, targets, queue, len(sensors), seen, sites)
-    return edited(brain, sites[:count], targets, NO_DICE, balanced=False)
-
-
-@inlined
-def _is_new(seen: Numbers, number: int) -> bool:
-    """Add a number to a hash set, in which 0 marks a free place."""
-    place = (number * 0x2545F491 >> 8) & (len(seen) - 1)
-    while seen[place] != 0 and seen[place] != number + 1:
-        place = (place + 1) & (len(seen) - 1)
-    is_new, seen[place] = seen[place] == 0, number + 1
-    return is_new  # type: ignore[no-any-return]
-
-
-@lean_jit
-def _choose_sites(
-    listed: Numbers, degrees: Bytes, live: Numbers, targets: Numbers, queue: Numbers, queued: int,
-    seen: Numbers, sites: Numbers,
-) -> int:  # fmt: skip
-    for number in live:
-        _is_new(seen, number)
-    served = count = 0
-    while served < queued and count < len(targets):
-        site, low, high = queue[served], 0, len(listed)
-        while low < high:
-            middle = (low + high) >> 1
-            low, high = (middle + 1, high) if listed[middle] < site else (low, middle)
-        degree = degrees[low] if low < len(listed) and listed[low] == site else 0
-        for _ in range(min(FULL - degree, len(targets) - count)):
-            sites[count], queue[queued] = site, targets[count]
-            queued += _is_new(seen, targets[count])
-            count += 1
-        served += 1
-    return count

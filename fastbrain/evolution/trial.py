@@ -12,7 +12,7 @@ from fastbrain.base.jit import brief_jit
 from fastbrain.base.streams import Stream
 from fastbrain.evolution.rules import Rules
 from fastbrain.model import FULL_SCORE
-from fastbrain.simulation.arena import Arena
+from fastbrain.simulation.arena import Arena, Mazes
 from fastbrain.simulation.player import Player, StopCheck
 from fastbrain.simulation.structs import OUTCOME, Structs
 from fastbrain.simulation.wiring import Wiring
@@ -67,7 +67,15 @@ def run_trial(
     should_stop: StopCheck,
 ) -> Generator[Rounds, None, Trial]:
     random = stream.generator()
-    mice = list(map(Player, wirings, _draw(random, len(MICE)).tolist()))
+    noise_seeds = _draw(random, len(MICE)).tolist()
+    # A mutant that equals its own control has the same mazes and noise, and so the same outcomes.
+    twins = [row for row in MUTANTS if rules.own_control and wirings[row].plays_like(wirings[0])]
+    mice = {
+        row: Player(wirings[row], noise_seeds[row % 2 if rules.own_control else row])
+        for row in MICE
+        if row not in twins
+    }
+    mazes_in_a_round = 1 if rules.shared_mazes else 2 if rules.own_control else len(MICE)
     longest = min(
         _LONGEST_BATCH, arena.batch_size, _CONNECTIONS_TIMES_ROUNDS_PER_BATCH // (len(wirings[0].edges) + 1)
     )
@@ -77,8 +85,8 @@ def run_trial(
         0,
     )
 
-    def play(tickets: Any, row: int) -> None:
-        mazes = tickets if rules.shared_mazes else arena.mazes(tickets[row :: len(MICE)].copy())
+    def play(batches: list[Mazes], row: int) -> None:
+        mazes = batches[row % mazes_in_a_round]
         if len(mice[row].play(mazes, should_stop, outcomes[row, played:])) < len(mazes):
             raise Abandoned
 
@@ -87,8 +95,10 @@ def run_trial(
         count = max(1, min(wanted, longest, rules.max_rounds - played))
         if played + count > outcomes.shape[1]:
             outcomes = np.concatenate([outcomes, outcomes], axis=1)
-        drawn = arena.mazes(_draw(random, count)) if rules.shared_mazes else _draw(random, count * len(MICE))
-        list(map_mice(partial(play, drawn), MICE))
+        tickets = _draw(random, count * mazes_in_a_round).reshape(count, -1).T.copy()
+        list(map_mice(partial(play, list(map_mice(arena.mazes, tickets))), mice))
+        for row in twins:
+            outcomes[row, played : played + count] = outcomes[row % 2, played : played + count]
 
         figures, moves = np.empty((2, len(MICE), count)), np.empty((len(MICE), count), np.int64)
         count, state = _tally(
@@ -105,7 +115,7 @@ def run_trial(
         yield Rounds(figures[0, :, :count], figures[1, :, :count], moves[:, :count])
         if state != _GOES_ON:
             scores, found, ticks = totals.tolist()
-            means, work = [score / played for score in scores], sum(mouse.work for mouse in mice)
+            means, work = [score / played for score in scores], sum(mouse.work for mouse in mice.values())
             return Trial(outcomes[:, :played], means, found, ticks, state == _ON_A_STREAK, work)
 
 

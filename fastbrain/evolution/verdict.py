@@ -1,43 +1,64 @@
 """Who won a trial."""
 
 import math
-from typing import Literal
+from collections.abc import Callable
+from typing import Literal, NamedTuple
 
 from fastbrain.evolution.rules import Rules
 from fastbrain.evolution.trial import MUTANTS, Trial
 
 
-def judge(trial: Trial, rules: Rules) -> tuple[int, Literal["score", "speed"]] | None:
-    """The winning mutant's row in the trial and how it won, or None if the controls did."""
-    means, found, ticks = trial.means, trial.found, trial.ticks
-    control_mean, control_ticks = (means[0] + means[1]) / 2, (ticks[0] + ticks[1]) / 2
+class Win(NamedTuple):
+    mutant: int  # Its row in the trial.
+    on: Literal["score", "speed", "size"]
 
-    def is_beyond_chance(lead: float, figure: str, mutant: int) -> bool:
-        return lead > 0 and lead > rules.standard_errors * _standard_error(
-            trial, figure, mutant, rules.paired
+
+def judge(trial: Trial, rules: Rules, circuit_size: Callable[[int], int]) -> Win | None:
+    """None if the controls held. `circuit_size` counts the neurons of the mouse in a row of the trial."""
+    means, found, ticks = trial.means, trial.found, trial.ticks
+
+    def rivals(mutant: int) -> tuple[int, ...]:
+        return (mutant - 2,) if rules.own_control else (0, 1)
+
+    def lead(figures: list[float], mutant: int) -> float:
+        return figures[mutant] - sum(figures[row] for row in rivals(mutant)) / len(rivals(mutant))
+
+    def lead_over_best(figures: list[float], mutant: int) -> float:
+        return figures[mutant] - max(figures[row] for row in rivals(mutant))
+
+    def is_beyond_chance(gain: float, figure: str, mutant: int) -> bool:
+        if gain <= 0:
+            return False
+        return gain > rules.standard_errors * _standard_error(
+            trial, figure, mutant, rivals(mutant), rules.paired
         )
 
-    best_first = sorted(MUTANTS, key=lambda mutant: -means[mutant])
-    to_beat = control_mean if rules.paired else max(means[:2])
+    best_first = sorted(MUTANTS, key=lambda mutant: -lead(means, mutant))
     for mutant in best_first if rules.paired else best_first[:1]:
-        if means[mutant] - to_beat > rules.margin and is_beyond_chance(
-            means[mutant] - control_mean, "score", mutant
-        ):
-            return mutant, "score"
+        gain = lead(means, mutant) if rules.paired else lead_over_best(means, mutant)
+        if gain > rules.margin and is_beyond_chance(lead(means, mutant), "score", mutant):
+            return Win(mutant, "score")
 
-    for mutant in sorted(MUTANTS, key=ticks.__getitem__) if rules.speed_wins else ():
-        is_no_worse = found[mutant] >= max(found[:2]) and means[mutant] >= control_mean - rules.margin
-        if is_no_worse and is_beyond_chance((control_ticks - ticks[mutant]) / trial.rounds, "ticks", mutant):
-            return mutant, "speed"
+    finders = [mutant for mutant in MUTANTS if lead_over_best(found, mutant) >= 0]
+    if rules.speed_wins:
+        for mutant in sorted(finders, key=lambda mutant: lead(ticks, mutant)):
+            saving = -lead(ticks, mutant) / trial.rounds
+            if lead(means, mutant) >= -rules.margin and is_beyond_chance(saving, "ticks", mutant):
+                return Win(mutant, "speed")
+
+    if rules.size_wins:
+        no_worse = [mutant for mutant in finders if lead(means, mutant) >= 0 and lead(ticks, mutant) <= 0]
+        if no_worse and circuit_size(smallest := min(no_worse, key=circuit_size)) < circuit_size(0):
+            return Win(smallest, "size")
     return None
 
 
-def _standard_error(trial: Trial, figure: str, mutant: int, paired: bool) -> float:
-    """Of the difference between a mutant's mean and the mean of the two controls."""
+def _standard_error(trial: Trial, figure: str, mutant: int, rivals: tuple[int, ...], paired: bool) -> float:
+    """Of the difference between a mutant's mean and the mean of its rivals."""
     values = trial.outcomes[figure]
     if paired:
-        variance = (values[mutant] - (values[0] + values[1]) / 2).var(ddof=1)
+        variance = (values[mutant] - sum(values[row] for row in rivals) / len(rivals)).var(ddof=1)
     else:
         variances = values.var(axis=1, ddof=1)
-        variance = variances[mutant] + (variances[0] + variances[1]) / 4
+        variance = variances[mutant] + sum(variances[row] for row in rivals) / len(rivals) ** 2
     return math.sqrt(variance / trial.rounds)

@@ -1,6 +1,6 @@
 """The model's one kernel: arrays and explicit random state in, outcomes out.
 
-Six ideas make it fast, and none changes a result (docs/performance.md has the reasoning):
+Five ideas make it fast, and none changes a result (docs/performance.md has the reasoning):
 
 1. A neuron's voltage and flavour share one `state`, so that a stimulation is a look-up in `states.py`.
 2. The queue is a stack for each key. Two bit masks say which stacks are in use.
@@ -8,7 +8,6 @@ Six ideas make it fast, and none changes a result (docs/performance.md has the r
    It then lingers only as a bit in the `occupied` mask, which the queue's quirk needs.
 4. Where noise seldom hits a simulated neuron, time jumps to the next tick on which anything fires.
 5. In a wiring too large for the cache, the memory that noise is about to need is fetched ahead.
-6. Dead ends are cut as soon as they provably cannot matter: see `trimming.py`.
 
 Indices are unsigned throughout, because numba tests every signed index for wrap-around.
 """
@@ -38,7 +37,6 @@ from fastbrain.simulation.structs import (
     Struct,
     Structs,
 )
-from fastbrain.simulation.trimming import trim
 
 _STAMP_PERIOD_BITS = 31
 
@@ -203,7 +201,7 @@ def _enter(mouse: Struct, neurons: Structs, maze: Struct) -> None:
     mouse.cell, mouse.scent_shift, mouse.moves = maze.start, maze.scent_shift, 0
     mouse.entered_at, mouse.deadline = mouse.now, mouse.now + uint64(maze.tick_limit)
     for direction in range(4):
-        mouse.keenness[direction] = 0 if (mouse.numb | mouse.ignored) >> uint64(direction) & ONE else VOLT
+        mouse.keenness[direction] = 0 if mouse.numb >> uint64(direction) & ONE else VOLT
     if (mouse.now ^ mouse.deadline) >> uint64(_STAMP_PERIOD_BITS):
         for slot in range(len(neurons)):  # Before an old 32-bit stamp can pass for a new one.
             neurons[slot].queued_at = mouse.now
@@ -211,7 +209,7 @@ def _enter(mouse: Struct, neurons: Structs, maze: Struct) -> None:
 
 @lean_jit
 def play(
-    mice: Structs, neurons: Structs, edges: Structs, links: Slots, pool: Slots, noise_slots: Slots,
+    mice: Structs, neurons: Structs, edges: Structs, pool: Slots, noise_slots: Slots,
     noise_ticks: NDArray[np.uint64], mazes: Structs, walls: NDArray[np.bool_], smells: NDArray[np.uint8],
     distances: NDArray[np.float64], outcomes: Structs, film: Structs | None,
 ) -> int:  # fmt: skip
@@ -224,20 +222,16 @@ def play(
     while mouse.maze < len(mazes) and mouse.work < pause_at:
         if film is not None and len(film) - mouse.filmed < len(neurons) + 5:
             break
-        if film is None and mouse.work >= mouse.trim_at:
-            trim(mouse, neurons, edges, links)
         maze = mazes[mouse.maze]
         if mouse.deadline == ZERO:
             _enter(mouse, neurons, maze)
             _sniff(mouse, neurons, smells, distances)
-        if mouse.next_noise == uint64(len(noise_slots)) and not mouse.is_inert:
+        if mouse.next_noise == uint64(len(noise_slots)):
             draw_noise(mouse, pool, noise_slots, noise_ticks)
             if len(neurons) > LARGE_WIRING:
                 warm_cache(mouse, neurons, edges, noise_slots)
 
-        if mouse.is_inert:
-            mouse.now = mouse.deadline
-        elif mouse.gap_scale == 0:
+        if mouse.gap_scale == 0:
             _run_ticks(mouse, neurons, edges, noise_slots, None, walls, smells, distances, film)
         else:
             noise_tick = noise_ticks[mouse.next_noise]

@@ -11,7 +11,6 @@ from fastbrain.simulation import kernel, structs
 from fastbrain.simulation.arena import Mazes
 from fastbrain.simulation.states import fresh_mouse
 from fastbrain.simulation.structs import Slots, Structs
-from fastbrain.simulation.trimming import NEVER
 from fastbrain.simulation.wiring import Wiring
 
 # Stimulations in one call. Tens of milliseconds at most, so that Ctrl-C is heard.
@@ -36,12 +35,9 @@ def after_seconds(seconds: float) -> StopCheck:
 
 
 class Player:
-    """Plays mazes with voltages carried over from one to the next. The wiring is never changed.
+    """Plays mazes with voltages carried over from one to the next. The wiring is never changed."""
 
-    With `trims`, neurons that can no longer change an outcome are left behind, and their voltages with them.
-    """
-
-    def __init__(self, wiring: Wiring, noise_seed: int, *, trims: bool = True) -> None:
+    def __init__(self, wiring: Wiring, noise_seed: int) -> None:
         self.wiring = wiring
         self._mice = _copy(fresh_mouse())
         self._mouse = self._mice[0]
@@ -52,8 +48,6 @@ class Player:
         events = _NOISE_EVENTS_WHEN_SKIPPING if wiring.gap_scale else events
         self._noise_slots = np.empty(events, np.uint32)
         self._noise_ticks = np.empty(events, np.uint64)
-        self._trims = trims and not is_large  # Nearly all of a large wiring matters, and copying it is slow.
-        self._links = np.empty((len(wiring.edges) * self._trims, 2), np.uint32)
         self.restart(noise_seed)
 
     @property
@@ -64,9 +58,7 @@ class Player:
     def restart(self, noise_seed: int) -> None:
         """Go back to the brain's stored voltages, with new noise."""
         mouse, self._neurons = self._mouse, _copy(self.wiring.neurons)
-        self._edges = _copy(self.wiring.edges) if self._trims else self.wiring.edges
-        mouse["now"] = mouse["work"] = mouse["ignored"] = mouse["is_inert"] = 0
-        mouse["trim_at"] = 0 if self._trims else NEVER
+        mouse["now"] = mouse["work"] = 0
         mouse["random_state"], mouse["next_noise"] = noise_seed, len(self._noise_slots)
 
     def dictate_noise(self, numbers: Numbers) -> None:
@@ -113,7 +105,7 @@ class Player:
 
     def _begin(self, mazes: Mazes) -> None:
         mouse, stride = self._mouse, mazes.shape[1]
-        mouse["steps"], mouse["numb"] = (-stride, stride, -1, 1), mazes.numb
+        mouse["steps"], mouse["numb"] = (-stride, stride, -1, 1), mazes.numb | self.wiring.idle_sensors
         mouse["maze"] = mouse["deadline"] = 0
 
     def _begin_film(self, mazes: Mazes) -> tuple[Structs, Structs]:
@@ -123,7 +115,7 @@ class Player:
 
     def _arguments(self, mazes: Mazes, outcomes: Structs, reel: Structs | None) -> tuple[Any, ...]:
         return (
-            self._mice, self._neurons, self._edges, self._links, self.wiring.noise_pool, self._noise_slots,
+            self._mice, self._neurons, self.wiring.edges, self.wiring.noise_pool, self._noise_slots,
             self._noise_ticks, mazes.records, mazes.walls, mazes.smells, mazes.distances, outcomes, reel,
         )  # fmt: skip
 

@@ -55,7 +55,7 @@ class Recorder:
         self._is_recorded[self._slots] = True
 
     def reels(self) -> Iterator[Reel]:
-        player = Player(self._wiring, 0, trims=False)
+        player = Player(self._wiring, 0)
         for block in self.paper.blocks:
             player.restart(self.paper.noise_seeds[block])
             for position, mazes in self.paper.batches(block):

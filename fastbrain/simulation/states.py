@@ -7,7 +7,6 @@ settled      the state that a charged one ends in, having fired or not
 once_queued  the state on being queued: settled already, unless the neuron must wait its turn
 level        key + 1 if it must wait, else 0
 key_bit      its key, as a bit for the `occupied` mask
-keys_to_come a bit for each key that it may yet take, however often it is stimulated
 
 `quiet_ticks`, indexed by voltage + 32 × smell, is how many ticks a sensor will charge without firing.
 """
@@ -36,13 +35,6 @@ def _discharge(voltage: int) -> int:
     return voltage // 4 if voltage > THRESHOLD else voltage
 
 
-def _keys_to_come(kind: str, voltage: int) -> int:
-    keys = 0
-    while not keys >> voltage & 1:
-        keys, voltage = keys | 1 << voltage, _discharge(_charge(kind, voltage)) + 2
-    return keys
-
-
 @cache
 def fresh_mouse() -> Structs:
     """A mouse struct with an empty queue and the tables filled in. Copy it before use."""
@@ -67,9 +59,6 @@ def fresh_mouse() -> Structs:
             charged[state] = (_discharge(raised) if duty == SILENT else raised) * VOLT + flavour
             if duty == SILENT or (duty == RELAY and raised <= THRESHOLD):
                 once_queued[state], level[state] = settled[charged[state]], 0
-        for voltage in range(MAX_VOLTAGE + 1):
-            keys = 2 ** (_HIGHEST_KEY + 1) - 1 if duty == SENSOR else _keys_to_come(kind, voltage)
-            mouse["keys_to_come"][voltage * VOLT + flavour] = keys
 
     mouse["keys_up_to"] = [2**level - 1 for level in range(64)]
     mouse["keys_below"] = mouse["keys_up_to"] >> 1

@@ -67,11 +67,8 @@ MOUSE = np.dtype(
         ("now", "u8"),
         ("work", "i8"),  # So far, in about as many stimulations.
         ("work_per_call", "i8"),
-        ("trim_at", "i8"),
-        ("is_inert", "u8"),  # Nothing can reach a motor.
-        ("ignored", "u8"),  # A bit for each sensor that can no longer matter.
-        ("numb", "u8"),
-        ("keenness", "u4", (len(model.SENSORS),)),  # VOLT, or 0 for a sensor of either sort.
+        ("numb", "u8"),  # A bit for each sensor that smells nothing.
+        ("keenness", "u4", (len(model.SENSORS),)),  # VOLT, or 0 for a numb sensor.
         ("ticks_at_a_time", "u8"),  # Between looks at `work`.
         ("maze", "i8"),
         ("entered_at", "u8"),
@@ -92,7 +89,6 @@ MOUSE = np.dtype(
         ("once_queued", "u2", (STATES,)),
         ("level", "u1", (STATES,)),
         ("key_bit", "u8", (STATES,)),
-        ("keys_to_come", "u8", (ALREADY_QUEUED,)),
         ("keys_below", "u8", (64,)),  # For each level, a mask of the keys lower than its own.
         ("keys_up_to", "u8", (64,)),
         ("quiet_ticks", "u1", (32 * 2 * VOLT,)),

@@ -92,7 +92,7 @@ class Camera:
     def retake(self, number: int, mazes: int | None, should_stop: StopCheck = never) -> Take:
         """A maze, counted from 1, just as it went in a test of `mazes` with this seed."""
         paper, block = Paper(self._arena, self._stream.branch(Purpose.EXAM), mazes), (number - 1) // BLOCK
-        mouse = Player(self._wiring, paper.noise_seeds[block], trims=False)
+        mouse = Player(self._wiring, paper.noise_seeds[block])
         for position, batch in paper.batches(block):
             place = number - 1 - position
             mouse.play(replace(batch, records=batch.records[:place]))  # For the voltages that it leaves.

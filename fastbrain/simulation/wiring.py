@@ -33,22 +33,24 @@ class Wiring(NamedTuple):
     edges: Structs  # In the order of the brain's `targets`.
     noise_pool: Slots  # A noise event hits one of these, all equally likely.
     gap_scale: float
+    idle_sensors: int  # A bit for each that has no connection, in or out, and so need not smell.
 
     @classmethod
     def of(cls, brain: Brain, *, every_firing: bool = False) -> "Wiring":
-        """With `every_firing`, neurons that reach nobody fire in their turn too, for a film to show."""
+        """With `every_firing`, neurons that reach nobody fire as in the model too, for a film to show."""
         graph = Graph.of(brain)
         numbers = graph.numbers
         neurons, edges = np.zeros(len(numbers) + 1, NEURON), np.empty(brain.connections, EDGE)
         noisy = np.empty(len(numbers) - FIRST_NOISY, np.uint32)
-        _lay_out(*graph, RELAY if every_firing else SILENT, neurons, edges, noisy)
+        connected = _lay_out(*graph, RELAY if every_firing else SILENT, neurons, edges, noisy)
+        idle_sensors = 0 if every_firing else ~connected >> FIRST_SENSOR & 0b1111
 
         all_noisy = brain.nodes - FIRST_NOISY
         if len(noisy) < SKIP_BELOW_NOISE_SHARE * all_noisy:
-            return cls(numbers, neurons, edges, noisy, 1 / math.log1p(-len(noisy) / all_noisy))
+            return cls(numbers, neurons, edges, noisy, 1 / math.log1p(-len(noisy) / all_noisy), idle_sensors)
         pool = np.full(all_noisy, NOBODY, np.uint32)
         pool[numbers[FIRST_NOISY:] - FIRST_NOISY] = noisy
-        return cls(numbers, neurons, edges, pool, 0.0)
+        return cls(numbers, neurons, edges, pool, 0.0, idle_sensors)
 
     def with_connections(self, kept: NDArray[np.bool_]) -> "Wiring":
         """A copy with only the marked edges. It keeps every slot, so a seed gives it the same noise."""
@@ -57,6 +59,12 @@ class Wiring(NamedTuple):
         for field in ("first_edge", "end_edge"):
             neurons[field] = kept_before[neurons[field]]
         return self._replace(neurons=neurons, edges=self.edges[kept])
+
+    def plays_like(self, other: "Wiring") -> bool:
+        """Whether, in a brain of the same size, the two must have the same outcomes from the same noise."""
+        return all(
+            ours.tobytes() == theirs.tobytes() for ours, theirs in zip(self[:3], other[:3], strict=True)
+        )
 
     def slots_of(self, numbers: Numbers) -> Slots:
         """The slot of each neuron, or NOBODY for one that is not simulated."""
@@ -71,8 +79,9 @@ class Wiring(NamedTuple):
 def _lay_out(
     numbers: Numbers, kinds: Bytes, voltages: Bytes, degrees: Bytes, targets: Numbers, leaf_duty: int,
     neurons: Structs, edges: Structs, noisy: Slots,
-) -> None:  # fmt: skip
-    end = 0
+) -> int:  # fmt: skip
+    """Fill the last three arrays. Return a bit for each of neurons 0 to 8 that has a connection."""
+    end = connected = 0
     for row in range(len(numbers)):
         slot = row + (row >= NOBODY)
         duty = RELAY if degrees[row] or row < MOTOR_COUNT else leaf_duty
@@ -80,8 +89,13 @@ def _lay_out(
         neuron.state = voltages[row] * VOLT + kinds[row] + (SENSOR if FIRST_SENSOR <= row < NOBODY else duty)
         neuron.first_edge, neuron.end_edge = end, end + degrees[row]
         end += degrees[row]
+        if row < NOBODY and degrees[row]:
+            connected |= 1 << row
         if row >= FIRST_NOISY:
             noisy[row - FIRST_NOISY] = slot
     for edge in range(len(targets)):
         edges[edge].target = targets[edge] + (targets[edge] >= NOBODY)
         edges[edge].blocking_key = min(numbers[targets[edge]], UNUSED_KEY)
+        if targets[edge] < NOBODY:
+            connected |= 1 << targets[edge]
+    return connected

@@ -111,7 +111,7 @@ RUN = FolderKind(
     "run",
     "run.json",
     "fastbrain run",
-    2,
+    3,
     r"history\.csv|status\.log|maze\.txt|brain\.(gv|svg|png)|mouse\.brain\.v[0-9]+",
     needs_empty_folder=False,
 )
@@ -119,7 +119,7 @@ SWEEP = FolderKind(
     "sweep",
     "sweep.json",
     "fastbrain sweep",
-    2,
+    3,
     r"(results|summary)\.csv|(finished|outcome)\.(png|svg)|maze\.txt"
     r"|.*-seed[0-9]+/(mouse\.brain|history\.csv|result\.json)",
 )

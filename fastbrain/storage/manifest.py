@@ -12,7 +12,7 @@ from fastbrain.base.errors import FastbrainError, flag, whole_in_range
 from fastbrain.base.limits import MAX_GENERATIONS, MAX_MAZE_FILE_BYTES
 from fastbrain.base.text import read_text
 from fastbrain.evolution.lineage import Lineage
-from fastbrain.evolution.rules import ADDED_SINCE_FORMAT_1
+from fastbrain.evolution.rules import added_since
 from fastbrain.evolution.settings import Settings
 from fastbrain.storage.folders import RUN
 from fastbrain.storage.versions import version_name
@@ -67,7 +67,9 @@ class Manifest:
     def read(cls, folder: Path) -> Self:
         content, path = RUN.read_header(folder), folder / RUN.header
         try:
-            return cls._parse(_from_format_1(content, folder) if content["format_version"] == 1 else content)
+            version, settings = content["format_version"], content["settings"]
+            settings["rules"] = added_since(version) | settings["rules"]
+            return cls._parse(_from_format_1(content, folder) if version == 1 else content)
         except KeyError as error:
             raise FastbrainError(f"{path} is damaged: it has no {error}") from None
         except (TypeError, ValueError, AttributeError, FastbrainError) as error:
@@ -95,7 +97,6 @@ class Manifest:
 
 def _from_format_1(content: dict[str, Any], folder: Path) -> dict[str, Any]:
     settings = content["settings"] | {"maze_options": {}}
-    settings["rules"] = ADDED_SINCE_FORMAT_1 | settings["rules"]
     if settings["maze_is_file"]:
         settings |= {"maze": "file", "maze_options": format_1_maze(folder, settings["maze"])}
     return content | {

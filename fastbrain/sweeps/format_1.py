@@ -7,7 +7,7 @@ from typing import Any
 
 from fastbrain.analysis.sample import measure
 from fastbrain.base.atomic import write_atomically
-from fastbrain.evolution.rules import ADDED_SINCE_FORMAT_1, rules_named
+from fastbrain.evolution.rules import added_since, rules_named
 from fastbrain.evolution.settings import Settings
 from fastbrain.storage import history
 from fastbrain.storage.brain_file import read_brain
@@ -24,7 +24,7 @@ def plan_of(header: dict[str, Any], folder: Path) -> Plan:
     saved = header["settings"]
     is_file = saved["maze"].startswith("file-")
     arena = arena_named("file", format_1_maze(folder, MAZE)) if is_file else arena_named(saved["maze"], {})
-    plan = Plan({name: replace(rules_named(name), **ADDED_SINCE_FORMAT_1) for name in saved["rules"]})
+    plan = Plan({name: replace(rules_named(name), **added_since(1)) for name in saved["rules"]})
     plan.add(
         Grid(tuple(saved["nodes"]), tuple(saved["rules"]), {}, (arena,), saved["seeds"], saved["generations"])
     )

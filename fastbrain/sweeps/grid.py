@@ -9,7 +9,7 @@ from itertools import product
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.limits import MAX_SWEEP_RUNS, MAX_SWEEP_SETTINGS
 from fastbrain.base.words import counted, short_count
-from fastbrain.evolution.rules import RULE_SETS, Rules, Value, as_typed
+from fastbrain.evolution.rules import RULE_SETS, Rules, Value, as_typed, require_used, rules_named
 from fastbrain.evolution.settings import Settings
 from fastbrain.simulation.arena import Arena
 
@@ -31,18 +31,22 @@ class Grid:
                 f"a sweep has at most {MAX_SWEEP_RUNS:,} runs, of {MAX_SWEEP_SETTINGS:,} settings"
             )
         list(self.settings(RULE_SETS))  # Values that are each allowed may not go together.
+        for rules in map(rules_named, self.rules):
+            require_used(rules, self.values, self._variants(rules))
 
     def __len__(self) -> int:
         return self.seeds * math.prod(map(len, (self.nodes, self.rules, self.arenas, *self.values.values())))
 
     def settings(self, rule_sets: Mapping[str, Rules]) -> Iterator[Settings]:
         """With seed 0. `rule_sets` says what each name stands for."""
+        for rules in self.rules:
+            variants = self._variants(rule_sets[rules] if isinstance(rules, str) else rules)
+            for arena, nodes, variant in product(self.arenas, self.nodes, variants):
+                yield Settings(nodes, 0, variant, arena, self.generations)
+
+    def _variants(self, rules: Rules) -> list[Rules]:
         combinations = product(*self.values.values())
-        for rules, arena, nodes, values in product(self.rules, self.arenas, self.nodes, combinations):
-            base = rule_sets[rules] if isinstance(rules, str) else rules
-            yield Settings(
-                nodes, 0, base.changed(dict(zip(self.values, values, strict=True))), arena, self.generations
-            )
+        return [rules.changed(dict(zip(self.values, values, strict=True))) for values in combinations]
 
     def folder_name(self, seeds: str = "") -> str:
         """Without the count of seeds, or a rule's values, so that more of either find the same folder."""

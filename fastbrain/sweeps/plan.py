@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from fastbrain.base.errors import whole_in_range
 from fastbrain.base.limits import MAX_SWEEP_RUNS
-from fastbrain.evolution.rules import RULE_SETS, RULES, Rules, as_typed, rule_name, rules_named
+from fastbrain.evolution.rules import RULE_SETS, RULES, Rules, added_since, as_typed, rule_name, rules_named
 from fastbrain.evolution.settings import Settings
 from fastbrain.storage.folders import SWEEP
 from fastbrain.sweeps.grid import Grid, safe_name
@@ -79,15 +79,16 @@ class Plan:
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
+        added = added_since(saved["format_version"])
         points = [
             Point(
-                Settings.from_dict(point["settings"]),
+                Settings.from_dict(point["settings"] | {"rules": added | point["settings"]["rules"]}),
                 safe_name(point["stem"]),
                 whole_in_range("'seeds'", point["seeds"], 1, MAX_SWEEP_RUNS),
             )
             for point in saved["points"]
         ]
-        rule_sets = {name: Rules.from_dict(rules) for name, rules in saved["rule_sets"].items()}
+        rule_sets = {name: Rules.from_dict(added | rules) for name, rules in saved["rule_sets"].items()}
         return cls(rule_sets, list(map(rule_name, saved["swept"])), points)
 
     def _changes(self, rules: Rules) -> list[str]:

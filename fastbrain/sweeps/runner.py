@@ -13,7 +13,7 @@ from fastbrain.api.subjects import MazeLike, Numb, open_arena
 from fastbrain.base.atomic import write_atomically
 from fastbrain.base.cores import usable_cores
 from fastbrain.base.errors import FastbrainError, require_listener, shown, whole_in_range
-from fastbrain.base.limits import DEFAULT_GENERATIONS, MAX_SWEEP_RUNS, MAX_THREADS
+from fastbrain.base.limits import DEFAULT_GENERATIONS, DEFAULT_RULES, MAX_SWEEP_RUNS, MAX_THREADS
 from fastbrain.base.notices import notices
 from fastbrain.base.words import counted
 from fastbrain.evolution.rules import RULES, Rules, Value, rule_changes, rules_named
@@ -39,7 +39,7 @@ def sweep(
     nodes: int | Iterable[int],
     seeds: int,
     *,
-    rules: str | Rules | Iterable[str | Rules] = "standard",
+    rules: str | Rules | Iterable[str | Rules] = DEFAULT_RULES,
     set: Mapping[str, Value | Iterable[Value]] | None = None,
     until: float | None = None,
     generations: int = DEFAULT_GENERATIONS,

@@ -16,6 +16,8 @@ from fastbrain.storage.manifest import MAZE
 from fastbrain.storage.run_folder import RunFolder
 from fastbrain.storage.versions import version_name
 
+BIAS = "its mutations favour the low numbers, where the sensors and motors are"
+
 
 def assignments(rules: Rules) -> list[str]:
     return [f"{name}={as_typed(value)}" for name, value in rules.changes.items()]
@@ -30,6 +32,7 @@ def origin_notes(settings: Settings, generations: int | None) -> list[str]:
     span = "" if generations is None else f" for {counted(generations, 'generation')}"
     return [
         f"Evolved under {rules_phrase(settings.rules)}{span}, seed {settings.seed}",
+        *([BIAS.capitalize()] if settings.rules.favours_low_numbers else []),
         *([f"Started from {settings.start}, not from a blank brain"] if settings.start else []),
         *([f"The maze is the run's own copy of {settings.arena.label}"] if settings.arena.text else []),
     ]

@@ -1,5 +1,6 @@
 """The words under a diagram, as a Graphviz HTML label."""
 
+import textwrap
 from collections.abc import Sequence
 from html import escape
 
@@ -22,7 +23,7 @@ def caption(title: str, notes: Sequence[str], arrows: Sequence[Entry]) -> str:
     rows = [
         _text(" ", 10),
         f"<b>{_text(title, 19, theme.INK)}</b>",
-        *(_text(note, 13) for note in notes),
+        *(_text(note, 13) for note in _wrapped(notes)),
         _text(" ", 8),
         *(_key(entries) for entries in (ROLES + KINDS, arrows) if entries),
     ]
@@ -46,6 +47,11 @@ def omissions(selection: Selection) -> list[str]:
 def part_shown(selection: Selection) -> str:
     shown = f"{len(selection.hidden)} of the circuit's {selection.hidden_size:,} hidden neurons"
     return shown if selection.too_far else ""
+
+
+def _wrapped(notes: Sequence[str]) -> list[str]:
+    """A long list of changed rules would otherwise make the picture far wider than the brain."""
+    return [line for note in notes for line in textwrap.wrap(note, 110, replace_whitespace=False)]
 
 
 def _key(entries: Sequence[Entry]) -> str:

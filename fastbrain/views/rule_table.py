@@ -20,8 +20,7 @@ def rule_table() -> str:
 
     lines = [line("Rule", list(RULE_SETS)), ""]
     for name, rule in RULES.items():
-        lines += [
-            line(name, [as_typed(getattr(rules, name)) for rules in RULE_SETS.values()]),
-            f"    {rule.meaning}",
-        ]
-    return "\n".join([*lines, "", "Change one with --set NAME=VALUE; none turns it off, where it can be."])
+        values = [as_typed(getattr(rules, name)) if rules.uses(name) else "-" for rules in RULE_SETS.values()]
+        lines += [line(name, values), f"    {rule.meaning}"]
+    advice = "Change one with --set NAME=VALUE; none turns it off, where it can be."
+    return "\n".join([*lines, "", "A set does not use the rules marked -.", advice])

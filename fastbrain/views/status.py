@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from fastbrain.base.words import percent_down
 from fastbrain.evolution.experiment import Generation
 from fastbrain.evolution.lineage import Record
+from fastbrain.evolution.rules import Rules
 from fastbrain.evolution.trial import Rounds
 from fastbrain.views.printf import LineFormat
 
@@ -19,7 +20,8 @@ STATUS_LINE = (
     "CM1: %8.4f%6.1f%% CM2: %8.4f%6.1f%% EM1: %8.4f%6.1f%% EM2: %8.4f%6.1f%% 1Δ=%8.5f 2Δ=%8.5f \n"
 )
 
-KEY = """\
+_KEY = """\
+Each line is a round, in which four mice play a maze each:
   Won       the controls' mean score; 100 means the cheese was found every time
   m m1 m2   moves made this round by CM1, EM1 and EM2
   Δ         the gap between the controls' means; a trial ends when it is small
@@ -50,6 +52,17 @@ _FORMS = (
 _FIGURE = re.compile(r"(?<=[ =])-?\d+(?:\.\d+)?(?=[ %])")
 _MUTANTS = re.compile(r"(EM1.*)(EM2\S* \S+)")
 _GREEN, _USUAL_COLOUR = 32, 39
+
+
+def key(rules: Rules) -> str:
+    """What the fields of the status line mean, and the verdict's `Mutate:`."""
+    if not rules.uses("max_sprout"):
+        mutate = "how many mutations each of the next mutants gets"
+    elif rules.withers_before_trial:
+        mutate = "connections in a sprout; only branches that reach a motor are built"
+    else:
+        mutate = "connections in a sprout; mutants that do not sprout are rewired"
+    return f"{_KEY}\n  Mutate:   {mutate}\n"
 
 
 def text_of(event: Rounds | Generation) -> bytes:

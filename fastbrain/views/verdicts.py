@@ -41,7 +41,7 @@ class Verdicts:
             return "the line died out, and began again"
         old, new = self._brain(before), self._brain(after)
         words = change_in_words(old, new) if old and new else change_in_records(before.record, record)
-        return f"quicker: {words}" if record.outcome == "speed" else words
+        return {"speed": "quicker: ", "size": "smaller: "}.get(record.outcome, "") + words
 
 
 def _brain_as_saved(folder: Path, saved: _Saved) -> Brain | None:

@@ -8,7 +8,7 @@ import fastbrain
 from fastbrain import Brain, FastbrainError, Neuron
 from fastbrain.base import text as text_module
 from fastbrain.paths import Paths
-from fastbrain.storage.exports import FORMATS
+from fastbrain.storage.brains import FORMATS
 from support import DATA, random_brain
 
 BRAIN = random_brain(1, 12, degrees=(1, 3))

@@ -16,9 +16,9 @@ from fastbrain.analysis import importance
 from fastbrain.analysis.importance import importance_of
 from fastbrain.simulation.player import Player
 from fastbrain.simulation.wiring import Wiring
-from fastbrain.views import looks, theme
-from fastbrain.views.diagram import diagram_of
-from fastbrain.views.selection import Selection
+from fastbrain.views import theme
+from fastbrain.views.diagram import diagram_of, style
+from fastbrain.views.diagram.selection import Selection
 from fastbrain.worlds.open_field import OpenField
 from support import LARGE_PUBLISHED, dense_brain, needs_published, random_brain, wired
 
@@ -126,7 +126,7 @@ def test_an_arrow_is_as_heavy_as_its_cut_is_costly():
     brain = wired(10**5, HAND_WIRES | {5: (0, 0), 6: (1, 20), 100: (200,)})
     diagram = fastbrain.draw(brain, everything=True)
     arrows = drawn(diagram.svg())[1]
-    idle = {ends for ends, arrow in arrows.items() if arrow.width == looks.IDLE.width}
+    idle = {ends for ends, arrow in arrows.items() if arrow.width == style.IDLE.width}
     assert (idle, len(arrows)) == ({(6, 20), (100, 200)}, 6)
     assert "cutting it costs more" in diagram.source
 
@@ -134,7 +134,7 @@ def test_an_arrow_is_as_heavy_as_its_cut_is_costly():
 def test_the_quick_cuts_find_what_explain_finds(finished_run):
     study = fastbrain.explain(finished_run, seed=1, budget=200)
     arrows = drawn((finished_run / "brain.svg").read_text("utf-8"))[1]
-    heavy = {ends for ends, arrow in arrows.items() if arrow.width > looks.IDLE.width}
+    heavy = {ends for ends, arrow in arrows.items() if arrow.width > style.IDLE.width}
     assert {(cut.source, cut.target) for cut in study.cuts if cut.cost > 0.02} & arrows.keys() <= heavy
     assert heavy and heavy <= {(cut.source, cut.target) for cut in study.essential}
     assert {arrows[ends].colour for ends in heavy} == {theme.INK}

@@ -13,16 +13,16 @@ import fastbrain
 from fastbrain import CLASSIC, STANDARD, Brain, FastbrainError, Generation, Neuron, Record, Rounds
 from fastbrain.base.streams import Stream
 from fastbrain.evolution import trial as trial_module
+from fastbrain.evolution.judging import judge
 from fastbrain.evolution.mutation import LAWS, draw_sites
-from fastbrain.evolution.verdict import judge
-from fastbrain.simulation import paper
+from fastbrain.simulation import exam_mazes
 from fastbrain.simulation.exam import Exam
 from fastbrain.simulation.player import Player
 from fastbrain.simulation.structs import OUTCOME
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
-from fastbrain.views import status
-from fastbrain.views.printf import LineFormat
+from fastbrain.views.text import status
+from fastbrain.views.text.printf import LineFormat
 from fastbrain.worlds.open_field import OpenField
 from support import (
     LARGE_PUBLISHED,
@@ -191,7 +191,7 @@ def test_the_exam_equals_its_blocks_played_one_by_one():
 
 
 def test_a_sample_longer_than_a_sheet_is_the_same_on_any_thread_count(monkeypatch):
-    monkeypatch.setattr(paper, "_BLOCKS_PER_SHEET", 2)
+    monkeypatch.setattr(exam_mazes, "_BLOCKS_PER_SHEET", 2)
     brain = fastbrain.design(25, seed=2)
     one, many = (fastbrain.test(brain, mazes=5000, seed=1, threads=threads) for threads in (1, 4))
     assert one == many

@@ -7,7 +7,7 @@ import fastbrain
 from fastbrain import FastbrainError, model
 from fastbrain.analysis import explanation
 from fastbrain.analysis.pruning import prune
-from fastbrain.views.explanation import explanation_text, minimal_diagram
+from fastbrain.views.text.explanation import explanation_text, minimal_diagram
 from support import random_brain, wired
 
 HAND_WIRES = {(5, 0), (6, 1), (7, 2), (8, 3)}

@@ -10,8 +10,8 @@ import pytest
 
 import fastbrain
 from fastbrain import FastbrainError
-from fastbrain.storage import run_writer, versions
-from fastbrain.views import report as report_view
+from fastbrain.runs import versions, writer
+from fastbrain.views.html import report as report_view
 from support import DATA, ROOT, posix_only, records_of, snapshot
 
 SHORT = {"nodes": 10**6, "seed": 1, "generations": 12}
@@ -126,12 +126,12 @@ def test_a_history_saved_by_a_spreadsheet_leaves_the_brains_usable_and_a_way_out
 
 
 def test_thin_frees_a_full_disk(run, monkeypatch):
-    def write_if_there_is_room(*arguments, real=run_writer.write_atomically):
+    def write_if_there_is_room(*arguments, real=writer.write_atomically):
         if (run / "status.log").exists():
             raise OSError(errno.ENOSPC, "No space left on device")
         real(*arguments)
 
-    monkeypatch.setattr(run_writer, "write_atomically", write_if_there_is_room)
+    monkeypatch.setattr(writer, "write_atomically", write_if_there_is_room)
     fastbrain.thin(run)
     assert list(run.glob("mouse.brain.*")) == [final_of(run)]
 
@@ -144,7 +144,7 @@ def new_run():
 @pytest.mark.parametrize("command", ["report", "thin"])
 def test_latest_is_resolved_once(monkeypatch, command):
     first, started = new_run(), []
-    module, name = (report_view, "report_html") if command == "report" else (run_writer, "thin")
+    module, name = (report_view, "report_html") if command == "report" else (writer, "thin")
 
     def meanwhile(*arguments, real=getattr(module, name)):  # noqa: B008
         started.append(snapshot(new_run()))

@@ -10,9 +10,8 @@ import pytest
 
 import fastbrain
 from fastbrain import Ended, FastbrainError, Lines, Verdict
-from fastbrain.api import following
-from fastbrain.storage import onlooker, run_writer
-from fastbrain.storage.run_folder import RunFolder
+from fastbrain.runs import follow, live_run, writer
+from fastbrain.runs.folder import RunFolder
 from support import DATA, QUICK_RUN, posix_only, records_of, snapshot
 from terminals import Terminal
 
@@ -28,9 +27,9 @@ def clock(monkeypatch):
         clock.meanwhile()
 
     clock.sleep, clock.monotonic = sleep, lambda: clock.now
-    monkeypatch.setattr(following, "time", clock)
-    monkeypatch.setattr(onlooker, "_SILENT_SECONDS", 0)
-    monkeypatch.setattr(run_writer, "COMMIT_SECONDS", 0)
+    monkeypatch.setattr(follow, "time", clock)
+    monkeypatch.setattr(live_run, "_SILENT_SECONDS", 0)
+    monkeypatch.setattr(writer, "COMMIT_SECONDS", 0)
     return clock
 
 
@@ -66,7 +65,7 @@ def test_a_finished_run_takes_its_time_mostly_over_the_wins(clock, finished_run,
 
 @pytest.mark.parametrize(("wins", "held"), [(1, 0), (5, 300), (4000, 6000), (8, 10**6)])
 def test_any_run_with_a_win_takes_the_minute(wins, held):
-    win_seconds, held_seconds = following._pace(wins, held, 60, True)
+    win_seconds, held_seconds = follow._pace(wins, held, 60, True)
     assert wins * win_seconds + held * held_seconds == pytest.approx(60)
     assert win_seconds > held_seconds
 

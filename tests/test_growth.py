@@ -26,13 +26,13 @@ from fastbrain import (
 from fastbrain.analysis.routes import shortest_routes
 from fastbrain.evolution import edits, lookahead, sprouting
 from fastbrain.evolution.contest import Control
+from fastbrain.evolution.judging import judge
 from fastbrain.evolution.shuffle import Shuffle
-from fastbrain.evolution.verdict import judge
 from fastbrain.evolution.withering import lasting_ends, withered
 from fastbrain.simulation.player import Player, never
 from fastbrain.simulation.structs import OUTCOME
 from fastbrain.simulation.wiring import Wiring
-from fastbrain.views import report as report_page
+from fastbrain.views.html import report as report_page
 from support import random_brain, records_of, trial_from, wired
 
 SPROUTS, REWIRES = (replace(GROWTH, sprout_chance=chance) for chance in (1, 0))

@@ -14,8 +14,8 @@ from PIL import Image
 
 import fastbrain
 from fastbrain import FastbrainError
-from fastbrain.api.subjects import open_arena
-from fastbrain.storage.maze_file import read_maze
+from fastbrain.runs.brain_source import open_arena
+from fastbrain.storage.mazes import read_maze
 from fastbrain.worlds.drawn import DrawnMaze
 from support import DATA, PUBLISHED, ROOT, posix_only
 

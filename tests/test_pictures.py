@@ -11,9 +11,9 @@ from PIL import Image, ImageSequence
 
 import fastbrain
 from fastbrain import FastbrainError, model
-from fastbrain.simulation.takes import Camera
-from fastbrain.views import render, report
-from fastbrain.views.diagram import diagram_of
+from fastbrain.simulation.replay import Camera
+from fastbrain.views.diagram import diagram_of, render
+from fastbrain.views.html import report
 from fastbrain.worlds.open_field import OpenField
 from support import LARGE_PUBLISHED, ROOT, dense_brain, needs_published, posix_only, random_brain, wired
 

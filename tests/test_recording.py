@@ -14,7 +14,8 @@ import fastbrain
 from fastbrain import FastbrainError, Maze, World
 from fastbrain.simulation import player, recording
 from fastbrain.simulation.player import Player
-from fastbrain.views import raster, theme
+from fastbrain.views import theme
+from fastbrain.views.charts import raster
 from reference import ReferenceMouse, open_ground
 from support import DATA, ROOT, random_brain, wired
 

@@ -12,8 +12,8 @@ from PIL import Image
 
 import fastbrain
 from fastbrain import FastbrainError
-from fastbrain.views import render as renderer
-from fastbrain.views.render import render, render_each, warmed_up
+from fastbrain.views.diagram import render as renderer
+from fastbrain.views.diagram.render import render, render_each, warmed_up
 from support import posix_only, wait_until, without_module
 
 SHORT = ("evolve", "--nodes", "1M", "--seed", 1, "--generations", 2)
@@ -77,7 +77,7 @@ def test_drawing_needs_no_room_on_any_disk(start):
     """No file can grow by a byte, and the source is larger than a pipe."""
     script = f"""
 import resource
-from fastbrain.views.render import render
+from fastbrain.views.diagram.render import render
 resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
 print(render("/*" + "long\\n" * 100_000 + "*/ {ARROW}", "dot", ["png"])["png"][1:4])
 """
@@ -158,7 +158,7 @@ def test_nothing_outlives_a_killed_parent(tmp_path, start, busy):
     (tmp_path / "dot").chmod(0o755)
     env = without_module(tmp_path, "pygraphviz", HANG if busy == "pygraphviz" else "raise ImportError")
     script = f"""
-from fastbrain.views import render
+from fastbrain.views.diagram import render
 render.TIME_LIMIT_SECONDS = 600
 render.render("{ARROW}", "dot", ["svg"])
 """

@@ -14,9 +14,9 @@ import pytest
 
 import fastbrain
 from fastbrain import STANDARD, FastbrainError, Generation
-from fastbrain.api import running
-from fastbrain.storage import places, run_writer
-from fastbrain.views import render
+from fastbrain.runs import evolve, writer
+from fastbrain.storage import user_paths
+from fastbrain.views.diagram import render
 from support import QUICK_RUN, records_of, snapshot
 
 # Short, yet with a mutant win, an unchanged winner and a line that dies out.
@@ -42,7 +42,7 @@ def quick_drawing(monkeypatch):
     monkeypatch.setattr(
         render, "render", lambda source, engine, formats: dict.fromkeys(formats, source.encode())
     )
-    monkeypatch.setattr(running, "warmed_up", nullcontext)
+    monkeypatch.setattr(evolve, "warmed_up", nullcontext)
 
 
 def fail_nth_operation(patch, nth, error):
@@ -57,15 +57,15 @@ def fail_nth_operation(patch, nth, error):
                 append(arguments[0], arguments[1][: len(arguments[1]) // 2])
             if isinstance(error, Killed):
                 patch.setattr("pathlib.Path.unlink", lambda *_, **__: None)
-                patch.setattr(run_writer.RunWriter, "commit", lambda _: None)
+                patch.setattr(writer.RunWriter, "commit", lambda _: None)
             raise error
 
         return operation
 
-    append = run_writer._write_all
+    append = writer._write_all
     for name in ("fsync", "replace", "link"):
         patch.setattr(os, name, failing(getattr(os, name)))
-    patch.setattr(run_writer, "_write_all", failing(append))
+    patch.setattr(writer, "_write_all", failing(append))
     return calls
 
 
@@ -74,7 +74,7 @@ def fail_nth_operation(patch, nth, error):
 )
 @pytest.mark.parametrize("commit_seconds", [0, 1000])
 def test_each_write_can_fail(tmp_path, error, quick_drawing, monkeypatch, commit_seconds):
-    monkeypatch.setattr(run_writer, "COMMIT_SECONDS", commit_seconds)
+    monkeypatch.setattr(writer, "COMMIT_SECONDS", commit_seconds)
     with pytest.MonkeyPatch.context() as patch:
         calls = fail_nth_operation(patch, 0, error)
         unbroken = fastbrain.evolve(**SHORT, out=tmp_path / "unbroken")
@@ -126,8 +126,8 @@ def test_a_second_writer_is_refused(tmp_path, refused):
 
 def test_runs_of_the_same_second_get_their_own_folders(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(places.time, "strftime", lambda _: "now")
-    assert [places.new_folder("x").name for _ in range(3)] == ["now-x", "now-x-2", "now-x-3"]
+    monkeypatch.setattr(user_paths.time, "strftime", lambda _: "now")
+    assert [user_paths.new_folder("x").name for _ in range(3)] == ["now-x", "now-x-2", "now-x-3"]
 
 
 def test_a_file_system_without_links(tmp_path, monkeypatch, quick_drawing):
@@ -138,7 +138,7 @@ def test_a_file_system_without_links(tmp_path, monkeypatch, quick_drawing):
     for name in ("os.link", "os.symlink"):
         monkeypatch.setattr(name, unsupported)
     without = fastbrain.evolve(**SHORT, out=tmp_path / "without")
-    places.point_latest_at(without.folder)
+    user_paths.point_latest_at(without.folder)
     assert records_of(without.folder) == records_of(with_links.folder)
     assert names_in(tmp_path) == {"with", "without"}
 

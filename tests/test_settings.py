@@ -11,9 +11,9 @@ import pytest
 
 import fastbrain
 from fastbrain import CLASSIC, GROWTH, STANDARD, Brain, FastbrainError, Rounds, Settings
-from fastbrain.api.subjects import open_arena
 from fastbrain.evolution.rules import RULE_SETS, RULES, as_typed
-from fastbrain.views.captions import search_facts
+from fastbrain.runs.brain_source import open_arena
+from fastbrain.views.text.captions import search_facts
 from support import QUICK_RUN, ROOT, random_brain
 
 BRAIN = fastbrain.design(seed=1)

@@ -10,10 +10,10 @@ import pytest
 
 import fastbrain
 from fastbrain.cli import narration
-from fastbrain.storage.run_folder import RunFolder
-from fastbrain.views import status
-from fastbrain.views.climb import Climb, Verdict, change_in_words
-from fastbrain.views.ticker import TIDY, Ticker
+from fastbrain.runs.folder import RunFolder
+from fastbrain.views.terminal.live_status import TIDY, LiveStatus
+from fastbrain.views.terminal.progress_table import ProgressTable, Verdict, change_in_words
+from fastbrain.views.text import status
 from support import QUICK_RUN, posix_only, wired
 from terminals import Terminal, on_a_screen
 
@@ -68,14 +68,14 @@ def test_lines_are_read_back_to_the_character(finished_run):
 @pytest.mark.parametrize("columns", [80, 120, 160])
 @pytest.mark.parametrize("no_color", ["", "1"])
 def test_colour_and_the_footer(monkeypatch, finished_run, columns, no_color):
-    screen, climb = on_a_screen(monkeypatch, columns), Climb()
+    screen, climb = on_a_screen(monkeypatch, columns), ProgressTable()
     monkeypatch.setenv("NO_COLOR", no_color)
-    ticker, figures = Ticker(screen, climb), np.zeros((15, 30))
+    live_status, figures = LiveStatus(screen, climb), np.zeros((15, 30))
     figures[5], figures[9], figures[11] = 10, 5, 20
-    ticker.rounds(figures)
+    live_status.rounds(figures)
     climb.add(win := Verdict(replace(first_win(finished_run), score=98.0, found=0.739), lambda: "it grew"))
-    ticker.verdict(win)
-    ticker.paint()
+    live_status.verdict(win)
+    live_status.paint()
     colours = [screen.colour_of(words) for words in ("CM1", "EM1", "EM2", "1Δ", "Winner")]
     if no_color:
         assert not re.search(r"\x1b\[[\d;]*m", screen.written)
@@ -111,8 +111,10 @@ def test_the_closing_lines_fit_80_columns(tmp_path, monkeypatch):
 
 def test_a_delay_dwells_on_each_line_of_a_win_and_hurries_the_rest(tmp_path, monkeypatch, finished_run):
     last = [record for record in records(finished_run) if record.mutant_won][1].generation
-    pauses, pause = [], Ticker.pause
-    monkeypatch.setattr(Ticker, "pause", lambda ticker, seconds: pauses.append(seconds) or pause(ticker, 0))
+    pauses, pause = [], LiveStatus.pause
+    monkeypatch.setattr(
+        LiveStatus, "pause", lambda live_status, seconds: pauses.append(seconds) or pause(live_status, 0)
+    )
     narrated(monkeypatch, fastbrain.evolve_events(**QUICK_RUN, generations=last, out=tmp_path), delay=1)
     wins = [record for record in records(tmp_path) if record.mutant_won]
     won_lines = sum(record.rounds for record in wins)
@@ -156,7 +158,7 @@ def test_a_long_climb_keeps_its_greatest_steps_within_a_screen(finished_run):
         replace(win, generation=number, version=number + 1, control_score=0, score=number % 100)
         for number in range(1, 2001)
     ]
-    climb = Climb(Verdict(step, lambda: "a long, long story; " * 9) for step in steps)
+    climb = ProgressTable(Verdict(step, lambda: "a long, long story; " * 9) for step in steps)
     _, *rows, last = climb.text(80, 22).splitlines()
     assert [row.split()[:2] for row in rows] == [[f"{number:,}", "99.0"] for number in range(99, 2000, 100)]
     assert (last, max(map(len, rows)) <= 80) == ("  Not shown: 1,980 lesser wins", True)
@@ -166,9 +168,13 @@ def test_a_long_climb_keeps_its_greatest_steps_within_a_screen(finished_run):
 @pytest.mark.parametrize("stuck", [False, True])
 def test_ctrl_c_leaves_the_terminal_clean(start, stuck):
     """Stuck, it is as if deep in compiled code, and is ended from another thread."""
-    deaf = "import signal, time; from fastbrain.views.ticker import Ticker; paint = Ticker.paint\n" + (
-        "def stuck(self): signal.pthread_sigmask(signal.SIG_BLOCK, [2]); paint(self); time.sleep(600)\n"
-        "Ticker.paint = stuck; from fastbrain.cli import main; main()"
+    deaf = (
+        "import signal, time; from fastbrain.views.terminal.live_status import LiveStatus\n"
+        "paint = LiveStatus.paint\n"
+        + (
+            "def stuck(self): signal.pthread_sigmask(signal.SIG_BLOCK, [2]); paint(self); time.sleep(600)\n"
+            "LiveStatus.paint = stuck; from fastbrain.cli import main; main()"
+        )
     )
     options = {"program": [sys.executable, "-c", deaf]} if stuck else {}
     with Terminal(start, "evolve", "--seed", 1, "--out", "run", "--delay", 0.05, **options) as terminal:

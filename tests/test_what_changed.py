@@ -9,15 +9,16 @@ from PIL import Image
 
 import fastbrain
 from fastbrain import FastbrainError, Neuron, model
-from fastbrain.api.subjects import open_arena
 from fastbrain.base.streams import Purpose, Stream
+from fastbrain.runs.brain_source import open_arena
+from fastbrain.runs.folder import RunFolder
 from fastbrain.simulation.arena import BLOCK
 from fastbrain.simulation.exam import Exam
-from fastbrain.simulation.takes import Camera
+from fastbrain.simulation.replay import Camera
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
-from fastbrain.storage.run_folder import RunFolder
-from fastbrain.views import changes, looks, report
+from fastbrain.views.diagram import changes, style
+from fastbrain.views.html import report
 from support import dense_brain, random_brain, wired
 from test_diagram import HAND_WIRES, assert_sound, drawn
 
@@ -35,7 +36,7 @@ def test_diff_lists_the_circuits_changes_first(tmp_path, cli):
     colours = {
         ends: arrow.colour for ends, arrow in drawn((tmp_path / "changes.svg").read_text("utf-8"))[1].items()
     }
-    for name, colour in (("added", looks.GAINED), ("removed", looks.LOST)):
+    for name, colour in (("added", style.GAINED), ("removed", style.LOST)):
         assert sorted(list(ends) for ends in colours if colours[ends] == colour) == facts[name]
     circuit, rest = changes.difference_text(fastbrain.diff(BEFORE, AFTER)).split("\n\n")
     assert circuit.startswith("In the circuit: 2 connections gained, 1 connection lost, 1 kind changed")
@@ -73,7 +74,7 @@ def test_slides_keep_neurons_in_place_and_mark_each_win(tmp_path, monkeypatch):
         for number, box in boxes.items():
             assert places.setdefault(number, sum(box)) == pytest.approx(sum(box), abs=1)
         added = fastbrain.diff(*(tmp_path / f"mouse.brain.v{win.version + step}" for step in (-1, 0))).added
-        gained = {ends for ends, arrow in arrows.items() if arrow.colour == looks.GAINED}
+        gained = {ends for ends, arrow in arrows.items() if arrow.colour == style.GAINED}
         assert set(list(added)[: added.in_circuit.sum()]) <= gained <= set(added)
         marks += len(gained)
     assert marks > 1

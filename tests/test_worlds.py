@@ -9,8 +9,8 @@ import pytest
 
 import fastbrain
 from fastbrain import FastbrainError, Maze, World
-from fastbrain.api.subjects import open_arena
 from fastbrain.base.streams import Stream
+from fastbrain.runs.brain_source import open_arena
 from fastbrain.simulation.player import Player
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.worlds.drawn import DrawnMaze

@@ -57,7 +57,7 @@ class Explanation:
 
     def _repr_html_(self) -> str:
         """Jupyter shows it as tables."""
-        from fastbrain.views.pages import explanation_html
+        from fastbrain.views.html import explanation_html
 
         return explanation_html(self)
 

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Iterator
 
-from fastbrain.api.subjects import BrainLike, MazeLike, Numb, Subject
 from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import one_of, require_listener, whole_in_range
 from fastbrain.base.limits import DEFAULT_NODES, MAX_MAZES
 from fastbrain.base.notices import notices
 from fastbrain.base.streams import Purpose, Stream, seed_or_fresh
 from fastbrain.brain import Brain
+from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb
 from fastbrain.simulation.exam import Exam, Score, warm_up
 from fastbrain.simulation.structs import Structs
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
-from fastbrain.storage.exports import FORMATS
-from fastbrain.storage.places import PathLike
+from fastbrain.storage.brains import FORMATS
+from fastbrain.storage.user_paths import PathLike
 
 OnProgress = Callable[[float, float], None]
 
@@ -23,7 +23,7 @@ _FORMAT_BY_SUFFIX = {".graphml": "graphml", ".json": "json", ".py": "python"}
 
 def load(source: BrainLike) -> Brain:
     """Read a brain file in either format, or a run folder's final brain or, unfinished, its champion."""
-    return Subject(source).brain
+    return BrainSource(source).brain
 
 
 def save(brain: BrainLike, path: PathLike, format: str | None = None) -> None:
@@ -31,7 +31,7 @@ def save(brain: BrainLike, path: PathLike, format: str | None = None) -> None:
 
     The default is the first, unless the name ends in .graphml, .json or .py.
     """
-    subject = Subject(brain)
+    subject = BrainSource(brain)
     out = subject.output(path)
     by_suffix = _FORMAT_BY_SUFFIX.get(out.suffix.lower(), "fastbrain")
     write = FORMATS[one_of("the format", by_suffix if format is None else format, FORMATS)]
@@ -63,7 +63,7 @@ def test(
     """
     mazes, stream = checked_mazes(mazes), exam_stream(seed)
     require_listener("on_progress", on_progress)
-    subject, tell = Subject(brain, maze, smell, numb), on_progress or (lambda *_: None)
+    subject, tell = BrainSource(brain, maze, smell, numb), on_progress or (lambda *_: None)
     path = None if out is None else subject.output_ending_in([".csv"], "a table", out)
     with Workers(threads) as workers:
         brain = subject.brain
@@ -71,7 +71,7 @@ def test(
         notices.info(f"Testing with seed {stream.seed}")
         exam = Exam(Wiring.of(brain), subject.arena, stream, mazes)
         if path:
-            from fastbrain.views.tables import csv_text
+            from fastbrain.views.text.tables import csv_text
 
             write_atomically(path, csv_text(_rows(exam, workers, tell)))
         else:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable
 
-from fastbrain.api.subjects import BrainLike, Subject
 from fastbrain.base.errors import FastbrainError, require_listener
 from fastbrain.base.streams import seed_or_fresh
 from fastbrain.paths import Graph
+from fastbrain.runs.brain_source import BrainLike, BrainSource
 from fastbrain.simulation import plain
 
 
@@ -18,7 +18,7 @@ class Mouse(plain.Mouse):
     error = FastbrainError
 
     def __init__(self, brain: BrainLike, *, seed: int | None = None) -> None:
-        self.seed, brain = seed_or_fresh(seed), Subject(brain).brain
+        self.seed, brain = seed_or_fresh(seed), BrainSource(brain).brain
         simulated = brain.neurons(Graph.of(brain).numbers)
         super().__init__(plain.Brain(brain.nodes, dict(simulated)), seed=self.seed)
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from fastbrain import model
 from fastbrain.api.brains import exam_stream
-from fastbrain.api.subjects import BrainLike, MazeLike, Numb, Subject, own_arena
 from fastbrain.base.atomic import require_writable, write_atomically
 from fastbrain.base.errors import FastbrainError, flag, whole_in_range
 from fastbrain.base.limits import MAX_GIF_MAZES, MAX_MAZES, MAX_WATCH_MAZES, MAX_WATCH_SPEED
@@ -15,15 +14,16 @@ from fastbrain.base.notices import notices
 from fastbrain.base.streams import seed_or_fresh
 from fastbrain.base.words import counted, printable
 from fastbrain.brain import Brain
+from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb, own_arena
+from fastbrain.runs.folder import DIAGRAMS
 from fastbrain.simulation.exam import Exam, warm_up
-from fastbrain.simulation.takes import Camera, Take
+from fastbrain.simulation.replay import Camera, Episode
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
-from fastbrain.storage.folders import RUN
-from fastbrain.storage.places import PathLike, resolved
-from fastbrain.storage.run_folder import DIAGRAMS
+from fastbrain.storage.result_folder import RUN
+from fastbrain.storage.user_paths import PathLike, resolved
 from fastbrain.views.diagram import Diagram, diagram_of
-from fastbrain.views.render import require_picture_suffix, warmed_up
+from fastbrain.views.diagram.render import require_picture_suffix, warmed_up
 
 HAND_WIRED = "hand-wired"
 DEFAULT_WATCH_MAZES = 3
@@ -35,7 +35,7 @@ def draw(brain: BrainLike, path: PathLike | None = None, *, everything: bool = F
 
     It is also saved, if given a path that ends in .png, .svg or .gv.
     """
-    subject, everything = Subject(brain), flag("everything", everything)
+    subject, everything = BrainSource(brain), flag("everything", everything)
     if path is not None:
         path = subject.beside(path)
         require_picture_suffix(path)
@@ -72,7 +72,7 @@ def watch(
     most = MAX_MAZES if flag("missed", missed) else MAX_WATCH_MAZES if gif is None else MAX_GIF_MAZES
     mazes = None if mazes is None else whole_in_range("the number of mazes", mazes, 1, most)
     speed = whole_in_range("the speed", speed, 1, MAX_WATCH_SPEED)
-    subject, seed = Subject(brain, maze, smell, numb), seed_or_fresh(seed)
+    subject, seed = BrainSource(brain, maze, smell, numb), seed_or_fresh(seed)
     out = None if gif is None else subject.output_ending_in([".gif"], "a GIF", gif)
     if beside is not None and out is None:
         raise FastbrainError("two brains can be shown side by side only in a GIF; name one")
@@ -80,7 +80,7 @@ def watch(
     brain, arena = subject.brain, subject.arena
     notices.info(f"Watching with seed {seed}")
     miss = _first_miss(subject, seed, mazes) if missed else None
-    from fastbrain.views import playback
+    from fastbrain.views.animation import playback
 
     film = (
         playback.maze_of_a_test(arena, seed, miss, mazes)
@@ -88,7 +88,7 @@ def watch(
         else playback.fresh_mazes(arena, seed, mazes or DEFAULT_WATCH_MAZES)
     )
     if out:
-        from fastbrain.views.animation import animate, animate_side_by_side
+        from fastbrain.views.animation.mouse_gif import animate, animate_side_by_side
 
         write_atomically(out, animate_side_by_side(pair, film) if pair else animate(brain, arena, film))
     elif miss:
@@ -97,22 +97,22 @@ def watch(
         _play(Camera(brain, arena, seed, model.NAMES).takes(mazes or DEFAULT_WATCH_MAZES), speed)
 
 
-def _pair(subject: Subject, beside: BrainLike, gif: PathLike) -> list[tuple[str, Brain]]:
+def _pair(subject: BrainSource, beside: BrainLike, gif: PathLike) -> list[tuple[str, Brain]]:
     """The other brain and then this one, each with its title."""
     ours = _title(subject, "This brain"), subject.brain
     if beside == HAND_WIRED:
         return [("Hand-wired", subject.brain.hand_wired()), ours]
-    other = Subject(beside)
+    other = BrainSource(beside)
     other.output(gif)
     return [(_title(other, "The other brain"), other.brain), ours]
 
 
-def _title(subject: Subject, otherwise: str) -> str:
+def _title(subject: BrainSource, otherwise: str) -> str:
     name = printable(subject.path.absolute().name) if subject.path else otherwise
     return name if len(name) <= _LONGEST_TITLE else f"…{name[1 - _LONGEST_TITLE :]}"
 
 
-def _first_miss(subject: Subject, seed: int, mazes: int | None) -> int:
+def _first_miss(subject: BrainSource, seed: int, mazes: int | None) -> int:
     warm_up(subject.arena)
     exam = Exam(Wiring.of(subject.brain), subject.arena, exam_stream(seed), mazes, 0)
     with Workers(None) as workers:
@@ -126,18 +126,18 @@ def _first_miss(subject: Subject, seed: int, mazes: int | None) -> int:
     return exam.failed_at
 
 
-def _play(takes: Iterable[Take], speed: int) -> None:
+def _play(takes: Iterable[Episode], speed: int) -> None:
     from rich.console import Console
 
-    from fastbrain.views import terminal
+    from fastbrain.views.terminal import maze_map
 
     console = Console()
     if sys.stdout.isatty() and not console.is_dumb_terminal:
-        terminal.play_live(takes, speed, console)
+        maze_map.play_live(takes, speed, console)
         return
-    notices.info(terminal.MAP_KEY)
+    notices.info(maze_map.MAP_KEY)
     for take in takes:
-        print(terminal.path_map(take), end="\n\n")
+        print(maze_map.path_map(take), end="\n\n")
 
 
 def report(run: PathLike, *, maze: MazeLike | None = None) -> Path:
@@ -145,10 +145,10 @@ def report(run: PathLike, *, maze: MazeLike | None = None) -> Path:
 
     `maze` is for a run in a world of your own, which otherwise gets no animation and no sample.
     """
-    from fastbrain.views.report import report_html  # matplotlib is too slow to import for every run.
+    from fastbrain.views.html.report import report_html  # matplotlib is too slow to import for every run.
 
     RUN.read_header(path := resolved(run, "a run"))
-    subject = Subject(path)
+    subject = BrainSource(path)
     assert subject.run is not None
     subject.run.require_history()
     subject.arena = own_arena(path, subject.run.manifest.settings.arena, maze)

@@ -9,18 +9,18 @@ import numpy as np
 
 from fastbrain.analysis.choice import Choice, chosen_neurons
 from fastbrain.api.brains import OnProgress, checked_mazes, exam_stream
-from fastbrain.api.subjects import BrainLike, MazeLike, Numb, Subject
 from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import flag, require_listener
 from fastbrain.base.limits import DEFAULT_RECORDED_MAZES
 from fastbrain.base.notices import notices
 from fastbrain.base.words import counted, mazes_won, printable
 from fastbrain.brain import Bytes, Numbers
-from fastbrain.simulation.paper import Paper
+from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb
+from fastbrain.simulation.exam_mazes import ExamMazes
 from fastbrain.simulation.recording import Recorder, Reel
 from fastbrain.simulation.structs import Structs
-from fastbrain.storage.places import PathLike
-from fastbrain.views.tables import csv_text, readings
+from fastbrain.storage.user_paths import PathLike
+from fastbrain.views.text.tables import csv_text, readings
 
 
 class Recording:
@@ -30,7 +30,7 @@ class Recording:
     """
 
     def __init__(
-        self, subject: Subject, recorder: Recorder, seed: int, on_progress: OnProgress | None
+        self, subject: BrainSource, recorder: Recorder, seed: int, on_progress: OnProgress | None
     ) -> None:
         self._subject, self._recorder, self._on_progress = subject, recorder, on_progress
         self.seed, self.maze = seed, subject.arena.description
@@ -67,7 +67,7 @@ class Recording:
 
     def png(self) -> bytes:
         """The raster."""
-        from fastbrain.views.raster import raster
+        from fastbrain.views.charts.raster import raster
 
         whole, nodes = self._whole, self._subject.brain.nodes
         note = f"Seed {self.seed}. The brain has {nodes:,} neurons; unconnected ones are not simulated"
@@ -132,12 +132,12 @@ def record(
     """
     mazes, voltages, stream = checked_mazes(mazes), flag("voltages", voltages), exam_stream(seed)
     require_listener("on_progress", on_progress)
-    subject = Subject(brain, maze, smell, numb)
+    subject = BrainSource(brain, maze, smell, numb)
     path = None if out is None else _output(subject, out)
     chosen = chosen_neurons(subject.brain, neurons)
     subject.arena.require_playable()
     notices.info(f"Recording with seed {stream.seed}. Unconnected neurons are not simulated")
-    recorder = Recorder(subject.brain, Paper(subject.arena, stream, mazes), chosen, voltages)
+    recorder = Recorder(subject.brain, ExamMazes(subject.arena, stream, mazes), chosen, voltages)
     recording = Recording(subject, recorder, stream.seed, on_progress)
     if path:
         recording._write(path)
@@ -146,5 +146,5 @@ def record(
     return recording
 
 
-def _output(subject: Subject, typed: PathLike) -> Path:
+def _output(subject: BrainSource, typed: PathLike) -> Path:
     return subject.output_ending_in([".csv", ".npz", ".png"], "a recording", typed)

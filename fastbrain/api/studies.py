@@ -4,18 +4,18 @@ import math
 
 from fastbrain.analysis.difference import Difference
 from fastbrain.analysis.explanation import Explanation, OnStage, Study
-from fastbrain.api.subjects import BrainLike, MazeLike, Numb, Subject
 from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import FastbrainError, require_listener, require_range
 from fastbrain.base.limits import DEFAULT_EXPLAIN_SECONDS
 from fastbrain.base.notices import notices
 from fastbrain.base.streams import seed_or_fresh
+from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb
 from fastbrain.simulation.workers import Workers
-from fastbrain.storage import native_format
-from fastbrain.storage.places import PathLike, resolved
-from fastbrain.views.changes import difference_diagram
-from fastbrain.views.explanation import minimal_diagram
-from fastbrain.views.render import SUFFIXES, require_picture_suffix
+from fastbrain.storage.brains import native_format
+from fastbrain.storage.user_paths import PathLike, resolved
+from fastbrain.views.diagram.changes import difference_diagram
+from fastbrain.views.diagram.render import SUFFIXES, require_picture_suffix
+from fastbrain.views.text.explanation import minimal_diagram
 
 
 def explain(
@@ -37,7 +37,7 @@ def explain(
     """
     require_range("the budget", budget, 0, math.inf)
     require_listener("on_stage", on_stage)
-    subject, seed = Subject(brain, maze, smell, numb), seed_or_fresh(seed)
+    subject, seed = BrainSource(brain, maze, smell, numb), seed_or_fresh(seed)
     if out is not None:
         if (suffix := resolved(out, "the output").suffix).lower() in SUFFIXES:
             raise FastbrainError(f"the output is a brain file, so it should not end in {suffix}")
@@ -62,7 +62,7 @@ def diff(before: BrainLike, after: BrainLike, out: PathLike | None = None) -> Di
 
     They are also drawn, if given a path that ends in .png, .svg or .gv.
     """
-    old, new = Subject(before), Subject(after)
+    old, new = BrainSource(before), BrainSource(after)
     if out is not None:
         old.output(out)
         require_picture_suffix(out := new.output(out))

@@ -9,7 +9,7 @@ import click
 
 import fastbrain
 from fastbrain.base import limits
-from fastbrain.base.progress import progress_bar
+from fastbrain.base.notices import progress_bar
 from fastbrain.base.words import mazes_won
 from fastbrain.cli import options
 from fastbrain.cli.output import answer, notice

@@ -34,26 +34,26 @@ def follow(run: Path | None, seconds: float) -> None:
     """
     from fastbrain.cli.narration import ticking
     from fastbrain.cli.summary import followed_summary, following_notice
-    from fastbrain.views.climb import Climb
-    from fastbrain.views.status import figures_in
-    from fastbrain.views.ticker import is_terminal, screen_size
+    from fastbrain.views.terminal.live_status import is_terminal, screen_size
+    from fastbrain.views.terminal.progress_table import ProgressTable
+    from fastbrain.views.text.status import figures_in
 
     on_terminal = is_terminal(sys.stdout)
     with closing(fastbrain.follow(run, seconds=seconds if on_terminal else 0)) as events:
         for started in events:
             assert isinstance(started, fastbrain.Started)
             notice(following_notice(started, with_key=on_terminal))
-            climb = Climb()
-            with ticking(climb) if on_terminal else nullcontext() as ticker:
+            climb = ProgressTable()
+            with ticking(climb) if on_terminal else nullcontext() as live_status:
                 while not isinstance(event := next(events), fastbrain.Ended):
                     if isinstance(event, fastbrain.Verdict):
                         climb.add(event)
-                        if ticker:
-                            ticker.verdict(event)
-                    elif ticker and isinstance(event, fastbrain.Lines):
-                        ticker.rounds(figures_in(event.text))
-                    if ticker:
-                        ticker.flush()
+                        if live_status:
+                            live_status.verdict(event)
+                    elif live_status and isinstance(event, fastbrain.Lines):
+                        live_status.rounds(figures_in(event.text))
+                    if live_status:
+                        live_status.flush()
             answer(followed_summary(started, climb, *screen_size(sys.stdout)), {}, False)
             if not on_terminal:
                 return

@@ -8,7 +8,7 @@ import click
 
 import fastbrain
 from fastbrain.base import limits
-from fastbrain.base.progress import progress_bar, staged_progress_bar
+from fastbrain.base.notices import progress_bar, staged_progress_bar
 from fastbrain.cli import options
 from fastbrain.cli.output import answer
 
@@ -95,7 +95,7 @@ def explain(as_json: bool, **arguments: Any) -> None:
     Example:
       fastbrain explain runs/latest --out minimal.brain
     """
-    from fastbrain.views.explanation import explanation_facts, explanation_text
+    from fastbrain.views.text.explanation import explanation_facts, explanation_text
 
     with staged_progress_bar("Measuring the whole brain") as advance:
         study = fastbrain.explain(**arguments, on_stage=advance)
@@ -114,7 +114,7 @@ def diff(before: Path, after: Path, out: Path | None, as_json: bool) -> None:
     Example:
       fastbrain diff runs/latest/mouse.brain.v1 runs/latest --out changes.png
     """
-    from fastbrain.views.changes import difference_facts, difference_text
+    from fastbrain.views.diagram.changes import difference_facts, difference_text
 
     difference = fastbrain.diff(before, after, out)
     facts = difference_facts(difference) | {"out": out and str(out)} if as_json else {}

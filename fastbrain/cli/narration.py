@@ -7,20 +7,20 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from fastbrain.api.events import Events, Result, Started
-from fastbrain.base.progress import progress_bar
+from fastbrain.base.notices import progress_bar
 from fastbrain.base.words import command_line
 from fastbrain.cli.output import advise_resuming, answer, notice
 from fastbrain.cli.process import EXIT_UNFINISHED, tidy_on_interruption
 from fastbrain.cli.summary import facts, start_notice, summary
 from fastbrain.evolution.experiment import Generation
 from fastbrain.evolution.trial import Rounds
+from fastbrain.runs.events import Events, Result, Started
+from fastbrain.runs.folder import RunFolder
+from fastbrain.runs.verdicts import Verdicts
 from fastbrain.simulation.exam import ExamProgress
-from fastbrain.storage.run_folder import RunFolder
-from fastbrain.views import status
-from fastbrain.views.climb import Climb
-from fastbrain.views.ticker import TIDY, Ticker, is_terminal, screen_size
-from fastbrain.views.verdicts import Verdicts
+from fastbrain.views.terminal.live_status import TIDY, LiveStatus, is_terminal, screen_size
+from fastbrain.views.terminal.progress_table import ProgressTable
+from fastbrain.views.text import status
 
 # An exam that ends sooner than about this many of its progress events needs no bar.
 _EVENTS_BEFORE_A_BAR = 5
@@ -35,12 +35,12 @@ def narrate(events: Events, *, quiet: bool, delay: float, as_json: bool) -> int:
         folder = started.folder or Path()
         advise_resuming(folder)
         notice(start_notice(started, folder, with_key=not (quiet or as_json)))
-        verdicts, climb = Verdicts(folder), Climb()
+        verdicts, climb = Verdicts(folder), ProgressTable()
         for entry in RunFolder(folder).entries() if started.generations and not as_json else ():
             climb.add(verdicts.next(entry.record, entry.digest))
         if is_terminal(sys.stdout) and not as_json:
-            with ticking(climb) as ticker:
-                result = _on_a_terminal(events, verdicts, climb, ticker, quiet, delay)
+            with ticking(climb) as live_status:
+                result = _on_a_terminal(events, verdicts, climb, live_status, quiet, delay)
         else:
             result = _plainly(events, verdicts, climb, quiet, delay, as_json)
 
@@ -51,41 +51,46 @@ def narrate(events: Events, *, quiet: bool, delay: float, as_json: bool) -> int:
 
 
 @contextmanager
-def ticking(climb: Climb) -> Iterator[Ticker]:
+def ticking(climb: ProgressTable) -> Iterator[LiveStatus]:
     """However it ends, the terminal is left clean."""
     tidy_on_interruption(TIDY)
-    with closing(Ticker(sys.stdout, climb)) as ticker:
-        yield ticker
-        ticker.paint()
+    with closing(LiveStatus(sys.stdout, climb)) as live_status:
+        yield live_status
+        live_status.paint()
     tidy_on_interruption("")
 
 
 def _on_a_terminal(
-    events: Events, verdicts: Verdicts, climb: Climb, ticker: Ticker, quiet: bool, delay: float
+    events: Events,
+    verdicts: Verdicts,
+    climb: ProgressTable,
+    live_status: LiveStatus,
+    quiet: bool,
+    delay: float,
 ) -> Result:
     """With a delay, a trial is held back until it is known whether it deserves the time."""
     trial: list[status.Floats] = []
     for event in events:
         if isinstance(event, Rounds) and not quiet:
-            (trial.append if delay else ticker.rounds)(status.figures_of(event))
+            (trial.append if delay else live_status.rounds)(status.figures_of(event))
         elif isinstance(event, ExamProgress):
-            ticker.exam(event.done, event.total)
+            live_status.exam(event.done, event.total)
         elif isinstance(event, Generation):
             record = event.record
             for figures in trial:
-                ticker.rounds(figures, delay if record.mutant_won else 0)
+                live_status.rounds(figures, delay if record.mutant_won else 0)
             trial.clear()
             climb.add(verdict := verdicts.next(record))
-            ticker.verdict(verdict)
+            live_status.verdict(verdict)
             if delay:  # A win is dwelt on, and the wait for the next goes by ever faster.
                 held = max(climb.lineage.since_win, 1)
-                ticker.pause(delay * (_LINES_PER_VERDICT if record.mutant_won else 1 / math.sqrt(held)))
+                live_status.pause(delay * (_LINES_PER_VERDICT if record.mutant_won else 1 / math.sqrt(held)))
     assert isinstance(event, Result)
     return event
 
 
 def _plainly(
-    events: Events, verdicts: Verdicts, climb: Climb, quiet: bool, delay: float, as_json: bool
+    events: Events, verdicts: Verdicts, climb: ProgressTable, quiet: bool, delay: float, as_json: bool
 ) -> Result:
     exam_events = 0
     with ExitStack() as bar:

@@ -11,7 +11,7 @@ import click
 
 from fastbrain import model
 from fastbrain.base import limits
-from fastbrain.base.counts import parse_count
+from fastbrain.base.words import parse_count
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -7,7 +7,7 @@ import click
 
 import fastbrain
 from fastbrain.base import limits
-from fastbrain.base.progress import progress_bar
+from fastbrain.base.notices import progress_bar
 from fastbrain.cli import options
 from fastbrain.cli.brains import mazes_option
 from fastbrain.cli.output import answer

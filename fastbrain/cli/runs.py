@@ -113,6 +113,6 @@ def rules(as_json: bool) -> None:
     Example:
       fastbrain rules --json
     """
-    from fastbrain.views.rule_table import rule_table
+    from fastbrain.views.text.rule_table import rule_table
 
     answer(rule_table(), {"rules": fastbrain.rules()}, as_json)

@@ -4,12 +4,12 @@ import sys
 import textwrap
 from pathlib import Path
 
-from fastbrain.api.events import Result, Started
 from fastbrain.base.words import command_line, counted, mazes_won, printable, short_count
 from fastbrain.evolution.settings import Settings
-from fastbrain.storage.run_folder import LOG
-from fastbrain.views import captions, outlook, status
-from fastbrain.views.climb import Climb
+from fastbrain.runs.events import Result, Started
+from fastbrain.runs.folder import LOG
+from fastbrain.views.terminal.progress_table import ProgressTable
+from fastbrain.views.text import captions, status
 
 _LARGE_NODES = 10_000
 _MARGIN = 14
@@ -22,7 +22,7 @@ def start_notice(started: Started, folder: Path, *, with_key: bool) -> str:
     doing = f"Resuming after generation {started.generations:,}:" if started.generations else "Evolving"
     lines = [
         f"{doing} {_experiment(settings)}",
-        *outlook.outlook(settings),
+        *captions.outlook(settings),
         f"Log to tail: {folder / LOG}",
     ]
     return "\n".join(lines + [status.key(settings.rules)] * with_key)
@@ -41,7 +41,7 @@ def _experiment(settings: Settings) -> str:
     )
 
 
-def followed_summary(started: Started, climb: Climb, width: int, height: int) -> str:
+def followed_summary(started: Started, climb: ProgressTable, width: int, height: int) -> str:
     lineage = climb.lineage
     exam = captions.exam_result(started.settings, lineage)
     stopped = (
@@ -52,7 +52,7 @@ def followed_summary(started: Started, climb: Climb, width: int, height: int) ->
     return "\n".join(["", climb.text(width, height - len(lines) - 3), "", *lines])
 
 
-def summary(result: Result, folder: Path, climb: Climb, width: int, height: int) -> str:
+def summary(result: Result, folder: Path, climb: ProgressTable, width: int, height: int) -> str:
     """The climb and the files come last, so that they are what stays on the screen."""
     settings, generations = result.settings, counted(result.generations, "generation")
     picture = folder / ("brain.gv" if result.drawing_error else "brain.png")
@@ -111,7 +111,7 @@ def _suggestions(result: Result, folder: Path) -> list[str]:
         commands = [command_line(name, folder) for name in ("follow", "watch", "explain", "report")]
         commands.append(command_line("draw", folder, "--all"))
         return commands + [growth] * (settings.rules.favours_low_numbers and settings.nodes >= _LARGE_NODES)
-    if outlook.cannot_learn(settings):
+    if captions.cannot_learn(settings):
         return [growth]
     more = (
         ("--generations", 2 * max(result.generations, 50))

@@ -8,7 +8,7 @@ import click
 import fastbrain
 from fastbrain.base import limits
 from fastbrain.base.errors import FastbrainError
-from fastbrain.base.progress import progress_bar
+from fastbrain.base.notices import progress_bar
 from fastbrain.base.words import counted
 from fastbrain.cli import options, rule_options
 from fastbrain.cli.output import answer

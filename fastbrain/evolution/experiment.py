@@ -7,12 +7,12 @@ from fastbrain import model
 from fastbrain.base.streams import Purpose, Stream
 from fastbrain.brain import Brain
 from fastbrain.evolution.contest import Contest, Control
+from fastbrain.evolution.judging import judge
 from fastbrain.evolution.lineage import Checkpoint, Outcome, Record, Winner
 from fastbrain.evolution.lookahead import Lookahead
 from fastbrain.evolution.mutation import LAWS
 from fastbrain.evolution.settings import Settings
 from fastbrain.evolution.trial import MUTANTS, Rounds, Trial
-from fastbrain.evolution.verdict import judge
 from fastbrain.evolution.withering import withered
 from fastbrain.paths import Paths
 from fastbrain.simulation.exam import Exam, ExamProgress, warm_up

@@ -5,10 +5,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, NamedTuple, Self
 
-from fastbrain.base.counts import parse_count
 from fastbrain.base.errors import FastbrainError, flag, one_of, require_range, shown, whole_in_range
 from fastbrain.base.limits import MAX_GENERATIONS
-from fastbrain.base.words import joined
+from fastbrain.base.words import joined, parse_count
 from fastbrain.evolution.mutation import LAWS
 from fastbrain.model import MAX_NODES
 

@@ -7,13 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
-from fastbrain.lab.arguments import Common, Misuse, checked
-from fastbrain.storage.places import PathLike
+from fastbrain.lab.arguments import ArgumentError, Common, checked
+from fastbrain.storage.user_paths import PathLike
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-    from fastbrain.base.progress import Advance
+    from fastbrain.base.notices import Advance
     from fastbrain.lab.genetic.algorithm import Cohort, Observer
     from fastbrain.lab.genetic.snake_game import Scene
     from fastbrain.lab.workbench import LabResult, Workbench
@@ -208,11 +208,11 @@ def gates(
 
     sources = "a gate (xor or cswap), or `table`, or `inputs` and `labels`"
     if (inputs is None) != (labels is None):
-        raise Misuse("`inputs` and `labels` go together; for one file that has both, use `table`")
+        raise ArgumentError("`inputs` and `labels` go together; for one file that has both, use `table`")
     if [gate, table, inputs].count(None) < 2:
-        raise Misuse(f"give only one of these: {sources}")
+        raise ArgumentError(f"give only one of these: {sources}")
     if (label and not table) or (gate and (ignore or labels_are)):
-        raise Misuse("`label` is for a `table`, and `ignore` and `labels_are` are for your own files")
+        raise ArgumentError("`label` is for a `table`, and `ignore` and `labels_are` are for your own files")
     bench = _bench(common, {sources: gate or table or inputs})
     if table:
         samples, terms = from_one_table(Path(table), label, ignore, labels_are, bench.notice)
@@ -237,7 +237,7 @@ def _bench(common: Common, needs: dict[str, object] | None = None) -> Workbench:
 
     for name, given in (needs or {}).items():
         if given is None and "load" not in common:
-            raise Misuse(f"give {name} to learn from, or `load` a saved result")
+            raise ArgumentError(f"give {name} to learn from, or `load` a saved result")
     return Workbench(common)
 
 

@@ -11,7 +11,7 @@ from typing import Any, ParamSpec, TypedDict, TypeVar
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.limits import MAX_SEED
 from fastbrain.lab import limits
-from fastbrain.storage.places import PathLike, resolved
+from fastbrain.storage.user_paths import PathLike, resolved
 
 Given = ParamSpec("Given")
 Returned = TypeVar("Returned")
@@ -25,7 +25,7 @@ class Common(TypedDict, total=False):
     on_progress: Callable[[float, float], None]
 
 
-class Misuse(FastbrainError):
+class ArgumentError(FastbrainError):
     """A wrong call. An argument's name stands in `backticks`, so that a command can show it as an option."""
 
 
@@ -54,8 +54,8 @@ class OneOf(tuple[str, ...]):
         return value
 
 
-def _wrong(name: str, wanted: str, value: object) -> Misuse:
-    return Misuse(f"{name} must be {wanted}, not {' '.join(brief(value).split())}")
+def _wrong(name: str, wanted: str, value: object) -> ArgumentError:
+    return ArgumentError(f"{name} must be {wanted}, not {' '.join(brief(value).split())}")
 
 
 def _instance(kind: Any, wanted: str) -> Callable[[Any, str], Any]:
@@ -73,7 +73,7 @@ def one_or_more(value: Any, name: str) -> list[object]:
 
 def three_numbers(value: Any, name: str) -> list[float]:
     if len(triple := list(_LIST(value, name))) != 3:
-        raise Misuse(f"give three numbers, not {len(triple)}")
+        raise ArgumentError(f"give three numbers, not {len(triple)}")
     return [SUMMAND(number, "each number") for number in triple]
 
 
@@ -129,14 +129,14 @@ def checked(function: Callable[Given, Returned]) -> Callable[Given, Returned]:
         try:
             given = signature.bind(*positional, **named).arguments
         except TypeError as error:
-            raise Misuse(f"{function.__name__}: {error}") from None
+            raise ArgumentError(f"{function.__name__}: {error}") from None
         common = given.pop("common", {})
         for name in common.keys() - Common.__annotations__.keys():
-            raise Misuse(f"{function.__name__} takes no `{name}`")
+            raise ArgumentError(f"{function.__name__} takes no `{name}`")
         given = {name: value for name, value in (given | common).items() if value is not None}
         for name in given:
             if name in SETTINGS and "load" in given:
-                raise Misuse(f"`load` does not train, so it cannot take `{name}`")
+                raise ArgumentError(f"`load` does not train, so it cannot take `{name}`")
         return function(**{name: CHECKS[name](value, f"`{name}`") for name, value in given.items()})  # type: ignore[call-arg]
 
     return call

@@ -7,7 +7,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator
 
 from fastbrain.lab.arrays import Floats
 from fastbrain.views import theme
-from fastbrain.views.plots import figure_bytes, styled_figure
+from fastbrain.views.charts import figure_bytes, styled_figure
 
 
 def curve_png(

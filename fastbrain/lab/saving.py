@@ -14,10 +14,10 @@ from fastbrain.base.limits import MAX_SEED
 from fastbrain.base.text import quoted
 from fastbrain.lab.fields import SavedFields
 from fastbrain.lab.trained import Trained
-from fastbrain.storage.folders import LAB
-from fastbrain.storage.places import RUNS, new_folder
+from fastbrain.storage.result_folder import LAB
+from fastbrain.storage.user_paths import RUNS, new_folder
 from fastbrain.version import __version__
-from fastbrain.views.render import save_graph
+from fastbrain.views.diagram.render import save_graph
 
 Kind = TypeVar("Kind", bound=Trained)
 

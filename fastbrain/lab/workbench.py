@@ -7,7 +7,7 @@ from typing import Any
 
 from numpy.random import Generator
 
-from fastbrain.base.progress import Advance
+from fastbrain.base.notices import Advance
 from fastbrain.base.streams import seed_or_fresh
 from fastbrain.lab import saving
 from fastbrain.lab.arguments import Common

@@ -19,7 +19,7 @@ from fastbrain.base.streams import Stream
 from fastbrain.brain import Brain, Numbers
 from fastbrain.model import FULL_SCORE
 from fastbrain.simulation.arena import Arena, Mazes
-from fastbrain.simulation.paper import Paper, maze_rows
+from fastbrain.simulation.exam_mazes import ExamMazes, maze_rows
 from fastbrain.simulation.player import Player, StopCheck, never
 from fastbrain.simulation.structs import Structs
 from fastbrain.simulation.wiring import Wiring
@@ -101,7 +101,7 @@ class Exam:
         self._wiring, self._arena, self._stream = wiring, arena, stream
         self._misses_allowed = misses_allowed
         self._started = time.perf_counter()
-        self._paper = Paper(arena, stream, mazes)
+        self._paper = ExamMazes(arena, stream, mazes)
         self._total, self._unclaimed = self._paper.total, iter(self._paper.blocks)
         self._lock = threading.Lock()
         self.failed_at: int | None = None  # The maze, counted from 1, that was one miss too many.

@@ -9,7 +9,7 @@ from fastbrain.base.errors import FastbrainError
 from fastbrain.base.limits import MAX_RECORDING_BYTES
 from fastbrain.brain import Brain, Bytes, Numbers
 from fastbrain.simulation.arena import Mazes
-from fastbrain.simulation.paper import Paper, maze_rows, places
+from fastbrain.simulation.exam_mazes import ExamMazes, maze_rows, places
 from fastbrain.simulation.player import Player
 from fastbrain.simulation.structs import TICK_END, Structs
 from fastbrain.simulation.wiring import Wiring
@@ -47,7 +47,7 @@ class Reel(NamedTuple):
 class Recorder:
     """`neurons` must be simulated ones, in rising order. Every pass over `reels` gives the same."""
 
-    def __init__(self, brain: Brain, paper: Paper, neurons: Numbers, with_voltages: bool) -> None:
+    def __init__(self, brain: Brain, paper: ExamMazes, neurons: Numbers, with_voltages: bool) -> None:
         self.paper, self.neurons, self.with_voltages = paper, neurons, with_voltages
         self._wiring = Wiring.of(brain, every_firing=True)
         self._slots = self._wiring.slots_of(neurons)

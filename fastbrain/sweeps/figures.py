@@ -12,7 +12,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLoca
 from fastbrain.base.words import short_count
 from fastbrain.evolution.rules import as_typed
 from fastbrain.sweeps.summary import Group, Summary
-from fastbrain.views.plots import COLOURS, figure_bytes, styled_figure
+from fastbrain.views.charts import COLOURS, figure_bytes, styled_figure
 
 FINISHED, OUTCOME = "finished.png", "outcome.png"
 

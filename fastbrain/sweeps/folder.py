@@ -10,8 +10,8 @@ from pathlib import Path
 from fastbrain.base.atomic import require_writable, write_atomically
 from fastbrain.base.errors import FastbrainError
 from fastbrain.evolution.rules import RULES, as_typed
-from fastbrain.storage.folders import SWEEP
-from fastbrain.storage.manifest import MAZE
+from fastbrain.runs.manifest import MAZE
+from fastbrain.storage.result_folder import SWEEP
 from fastbrain.sweeps import format_1
 from fastbrain.sweeps.grid import Grid
 from fastbrain.sweeps.jobs import NO_RESULT, Job, Output, Row

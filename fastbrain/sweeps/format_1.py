@@ -9,11 +9,11 @@ from fastbrain.analysis.sample import measure
 from fastbrain.base.atomic import write_atomically
 from fastbrain.evolution.rules import added_since, rules_named
 from fastbrain.evolution.settings import Settings
-from fastbrain.storage import history
-from fastbrain.storage.brain_file import read_brain
-from fastbrain.storage.manifest import MAZE, Manifest, format_1_maze, format_1_stretch
-from fastbrain.storage.run_folder import HISTORY
-from fastbrain.storage.run_writer import thinned_files
+from fastbrain.runs import history
+from fastbrain.runs.folder import HISTORY
+from fastbrain.runs.manifest import MAZE, Manifest, format_1_maze, format_1_stretch
+from fastbrain.runs.writer import thinned_files
+from fastbrain.storage.brains import read_brain
 from fastbrain.sweeps.grid import Grid
 from fastbrain.sweeps.jobs import BRAIN, Row, brain_columns
 from fastbrain.sweeps.plan import Plan

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from fastbrain.analysis.sample import measure
-from fastbrain.api.runs import evolve
 from fastbrain.base.errors import FastbrainError
 from fastbrain.brain import Brain
 from fastbrain.evolution.settings import Settings
 from fastbrain.paths import Paths
+from fastbrain.runs.evolve import evolve
+from fastbrain.runs.manifest import Manifest
+from fastbrain.runs.versions import content_of
+from fastbrain.runs.writer import thinned_files
 from fastbrain.simulation.exam import Score, warm_up
-from fastbrain.storage.manifest import Manifest
-from fastbrain.storage.run_writer import thinned_files
-from fastbrain.storage.versions import content_of
 from fastbrain.version import __version__
 from fastbrain.worlds.custom import World
 

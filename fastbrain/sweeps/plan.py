@@ -8,7 +8,7 @@ from fastbrain.base.errors import whole_in_range
 from fastbrain.base.limits import MAX_SWEEP_RUNS
 from fastbrain.evolution.rules import RULE_SETS, RULES, Rules, added_since, as_typed, rule_name, rules_named
 from fastbrain.evolution.settings import Settings
-from fastbrain.storage.folders import SWEEP
+from fastbrain.storage.result_folder import SWEEP
 from fastbrain.sweeps.grid import Grid, safe_name
 from fastbrain.sweeps.jobs import Row
 

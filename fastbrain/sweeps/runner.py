@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 from fastbrain.api.brains import OnProgress
-from fastbrain.api.compiling import compile_side_by_side
-from fastbrain.api.subjects import MazeLike, Numb, open_arena
 from fastbrain.base.atomic import write_atomically
 from fastbrain.base.cores import usable_cores
 from fastbrain.base.errors import FastbrainError, require_listener, shown, whole_in_range
@@ -18,8 +16,10 @@ from fastbrain.base.notices import notices
 from fastbrain.base.words import counted
 from fastbrain.evolution.rules import RULES, Rules, Value, rule_changes, rules_named
 from fastbrain.evolution.settings import Settings
+from fastbrain.runs.brain_source import MazeLike, Numb, open_arena
+from fastbrain.runs.compiling import compile_side_by_side
 from fastbrain.simulation.exam import warm_up
-from fastbrain.storage.places import RUNS, PathLike, resolved
+from fastbrain.storage.user_paths import RUNS, PathLike, resolved
 from fastbrain.sweeps.folder import SUMMARY, SweepFolder
 from fastbrain.sweeps.grid import Grid
 from fastbrain.sweeps.jobs import Job, Output, Row

@@ -14,8 +14,8 @@ from fastbrain.base.jit import inlined, lean_jit
 from fastbrain.simulation.arena import Arena, Mazes, Tickets
 from fastbrain.simulation.intrinsics import choose
 from fastbrain.simulation.structs import ONE, ZERO, Struct, Structs
+from fastbrain.worlds.mt19937 import LANES, STATE, WORDS, Words, first_words
 from fastbrain.worlds.scents import Cells, Scents, Walls
-from fastbrain.worlds.twister import LANES, STATE, WORDS, Words, first_words
 
 LEAST_STEPS = 8
 _MOST_STEPS = 60

@@ -5,7 +5,7 @@ import pytest
 
 from fastbrain import FastbrainError, lab
 from fastbrain.lab import saving
-from fastbrain.storage.folders import LAB
+from fastbrain.storage.result_folder import LAB
 
 
 @pytest.fixture(autouse=True)

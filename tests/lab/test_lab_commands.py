@@ -12,7 +12,7 @@ from rich.cells import cell_len
 
 from fastbrain.base.errors import FastbrainError
 from fastbrain.cli.lab import lab
-from fastbrain.views import render
+from fastbrain.views.diagram import render
 
 SAVED = Path(__file__).with_name("saved")
 PLOTS = {"raster.png", "synapses.png"}

@@ -18,7 +18,7 @@ from fastbrain.lab.hebb.logic import FlipFlop, Nand
 from fastbrain.lab.rovers.evolution import Rover
 from fastbrain.lab.saving import load, save
 from fastbrain.lab.trained import Stage
-from fastbrain.storage.folders import LAB
+from fastbrain.storage.result_folder import LAB
 
 SAVED = Path(__file__).with_name("saved")
 # A figure that each result gave when it was saved.

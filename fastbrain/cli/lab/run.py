@@ -10,10 +10,10 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from fastbrain.base.progress import progress_bar
+from fastbrain.base.notices import progress_bar
 from fastbrain.cli import options
 from fastbrain.cli.output import answer, notice
-from fastbrain.lab.arguments import CHECKS, FLAG, TEXT, Interval, Misuse, OneOf
+from fastbrain.lab.arguments import CHECKS, FLAG, TEXT, ArgumentError, Interval, OneOf
 
 Function = Callable[..., Any]
 
@@ -29,7 +29,7 @@ def run(function: Function, /, as_json: bool, **given: Any) -> Any:
             nullcontext() if typed.keys() & {"load", "on_generation"} else progress_bar("Training") as advance
         ):
             result = function(**typed, on_notice=notice, on_progress=advance)
-    except Misuse as error:
+    except ArgumentError as error:
         spelled = {f"`{each.name}`": each.opts[0] for each in context.command.params}
         raise click.UsageError(re.sub(r"`\w+`", lambda it: spelled.get(it[0], it[0]), str(error))) from None
     answer(result.text, result.facts, as_json)

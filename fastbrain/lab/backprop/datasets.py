@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.text import quoted
 from fastbrain.base.words import counted, printable
-from fastbrain.lab.arguments import Misuse
+from fastbrain.lab.arguments import ArgumentError
 from fastbrain.lab.backprop.samples import GATES, Samples
 from fastbrain.lab.backprop.tables import MISSING, MISSING_NUMBER, Notice, Table, read_table
 from fastbrain.lab.backprop.terms import Amount, Classes, Coding, Terms, Value, encoded, listed
@@ -131,7 +131,7 @@ def _dataset(inputs: list[_Column], labels: list[_Column], labels_are: str | Non
     if inputs and inputs[0].numbers_the_rows():
         notice(f"{inputs.pop(0).table.path}: left out the first column, which only tells the rows apart")
     if not inputs or not labels:
-        raise Misuse(
+        raise ArgumentError(
             "there must be a column of inputs and one of labels, between commas, semicolons, tabs or spaces"
         )
     columns, left_out = _whole_rows(inputs + labels, notice)
@@ -172,7 +172,9 @@ def _input_coding(column: _Column, values: list[Value]) -> Coding:
         return Amount(column.name)
     if len(set(values)) > max(2, len(values) / 2):
         problem = f"{quoted(column.name)} holds text that seldom repeats, such as {quoted(values[0])}"
-        raise Misuse(f"{column.table.path}: {problem}; leave it out with `ignore`, or name it with `label`")
+        raise ArgumentError(
+            f"{column.table.path}: {problem}; leave it out with `ignore`, or name it with `label`"
+        )
     return _classes(column, values)
 
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.random import Generator
 
-from fastbrain.base.progress import Advance
+from fastbrain.base.notices import Advance
 from fastbrain.base.words import counted
 from fastbrain.lab.arrays import Floats
 from fastbrain.lab.backprop.listing import aligned, outputs_in_words, rows_in_words, rows_text

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from fastbrain.lab.genetic.snake_game import SIDE, Point, Scene
 from fastbrain.views import theme
-from fastbrain.views.gif import font, gif_bytes
+from fastbrain.views.animation.gif import font, gif_bytes
 
 _CELL, _INSET, _CAPTION_HEIGHT = 22, 3, 28
 _MOST_FRAMES = 1500  # They are all in memory at once.

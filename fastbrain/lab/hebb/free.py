@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from fastbrain.base.errors import FastbrainError
-from fastbrain.base.progress import Advance
+from fastbrain.base.notices import Advance
 from fastbrain.base.words import counted
 from fastbrain.lab.arrays import Flags
 from fastbrain.lab.fields import SavedFields
@@ -15,7 +15,7 @@ from fastbrain.lab.hebb.network import OUTPUTS, THRESHOLD, WEIGHT_MAPS, Network,
 from fastbrain.lab.hebb.panels import draw_matrix, draw_raster
 from fastbrain.lab.limits import MAX_NEURONS, MAX_TICKS
 from fastbrain.lab.trained import Findings, Trained
-from fastbrain.views.plots import figure_bytes, styled_figure
+from fastbrain.views.charts import figure_bytes, styled_figure
 
 REPLAY_TICKS = 200
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.random import Generator
 
-from fastbrain.base.progress import Advance
+from fastbrain.base.notices import Advance
 from fastbrain.base.words import percent_down
 from fastbrain.lab.arrays import Floats
 from fastbrain.lab.fields import SavedFields
@@ -14,7 +14,7 @@ from fastbrain.lab.hebb.network import THRESHOLD, Network, Synapses
 from fastbrain.lab.hebb.panels import draw_raster, draw_weights
 from fastbrain.lab.trained import Findings, Trained
 from fastbrain.views import theme
-from fastbrain.views.plots import figure_bytes, styled_figure
+from fastbrain.views.charts import figure_bytes, styled_figure
 
 X, Y, Z = NEURONS = range(3)
 INPUTS = {(1, 1): 0.35, (1, 0): 0.15, (0, 1): 0.15, (0, 0): 0.35}

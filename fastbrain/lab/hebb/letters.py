@@ -19,7 +19,7 @@ from fastbrain.lab.hebb.alphabet import ALPHABET, plain_letters
 from fastbrain.lab.hebb.panels import draw_matrix, draw_raster
 from fastbrain.lab.limits import MAX_MAGNITUDE
 from fastbrain.lab.trained import Findings, Trained
-from fastbrain.views.plots import figure_bytes, styled_figure
+from fastbrain.views.charts import figure_bytes, styled_figure
 
 SIZE = len(ALPHABET)
 PAIRS = ["".join(pair) for pair in product(ALPHABET, repeat=2)]

@@ -8,14 +8,14 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.random import Generator
 
-from fastbrain.base.progress import Advance
+from fastbrain.base.notices import Advance
 from fastbrain.base.words import percent_down
 from fastbrain.lab.arrays import Flags, Floats
 from fastbrain.lab.fields import SavedFields
 from fastbrain.lab.hebb.network import Network, Synapses
 from fastbrain.lab.hebb.panels import draw_raster, draw_weights
 from fastbrain.lab.trained import Findings, Trained
-from fastbrain.views.plots import figure_bytes, styled_figure
+from fastbrain.views.charts import figure_bytes, styled_figure
 
 RULES = ("corrective", "hebbian")
 TEST_EXAMPLES, SHOWN_EXAMPLES = 4000, 40

@@ -5,7 +5,7 @@ from PIL import Image, ImageDraw
 from fastbrain.lab.arrays import Integers
 from fastbrain.lab.rovers.course import HEIGHT, OBSTACLES, RADIUS, SENSOR_TURNS, STEPS, WIDTH, course
 from fastbrain.views import theme
-from fastbrain.views.gif import font, gif_bytes
+from fastbrain.views.animation.gif import font, gif_bytes
 
 _SCALE, _CAPTION_HEIGHT, _TICKS_A_FRAME = 2, 30, 6
 

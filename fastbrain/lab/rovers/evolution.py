@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.random import Generator
 
-from fastbrain.base.progress import Advance
+from fastbrain.base.notices import Advance
 from fastbrain.lab.arrays import Flags, Floats, Integers
 from fastbrain.lab.curves import fitness_png
 from fastbrain.lab.fields import SavedFields

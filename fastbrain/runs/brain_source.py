@@ -1,0 +1,141 @@
+"""What callers name: a brain, the run that it may come from, and the world to try it in."""
+
+import os
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from fastbrain.analysis.sample import Sample, measure
+from fastbrain.base.errors import FastbrainError, reporting_os_errors, shown
+from fastbrain.base.notices import notices
+from fastbrain.base.words import joined
+from fastbrain.brain import Brain
+from fastbrain.evolution.contest import Control
+from fastbrain.runs.folder import RunFolder
+from fastbrain.runs.manifest import Manifest
+from fastbrain.simulation.arena import Arena
+from fastbrain.simulation.player import never
+from fastbrain.storage.brains import read_brain
+from fastbrain.storage.mazes import read_maze
+from fastbrain.storage.result_folder import RUN, require_replaceable
+from fastbrain.storage.user_paths import LATEST, PathLike, resolved
+from fastbrain.views.text import captions
+from fastbrain.worlds.custom import CustomWorld, World
+from fastbrain.worlds.table import BUILT_IN, WORLDS
+
+BrainLike = Brain | PathLike
+MazeLike = World | Arena | PathLike
+Numb = str | Collection[str] | None
+
+
+def open_arena(maze: MazeLike, smell: str | None = None, numb: Numb = None) -> Arena:
+    """From a built-in world's name, a maze file's path or a `World`."""
+    if isinstance(maze, Arena | World):
+        arena = maze if isinstance(maze, Arena) else CustomWorld.of(maze)
+    elif not isinstance(maze, str | os.PathLike):
+        raise FastbrainError(f"a maze must be a name, a path or a World instance, not {shown(maze)}")
+    elif maze in BUILT_IN:
+        arena = WORLDS[str(maze)]()
+    elif os.path.exists(path := resolved(maze, "a maze")):  # noqa: PTH110  # It is never an error.
+        arena = read_maze(path)
+    else:
+        raise FastbrainError(f"{maze}: no such maze file; the built-in mazes are {', '.join(BUILT_IN)}")
+    if smell is None and numb is None:
+        return arena
+    return replace(
+        arena, smell=arena.smell if smell is None else smell, numb=arena.numb if numb is None else numb
+    )
+
+
+def own_arena(run: Path | str, saved: Arena, maze: MazeLike | None = None) -> Arena:
+    """A run's world. One of the user's own must be handed in again, since no saved name is ever imported."""
+    if maze is not None:
+        if (arena := open_arena(maze, saved.smell, saved.numb)) != saved:
+            raise FastbrainError(f"{run} was evolved {saved.place}, and the world given has other mazes")
+        return saved if saved.is_playable else arena
+    if saved.text:
+        notices.info(f"Using the run's own copy of {saved.label}")
+    return saved
+
+
+class BrainSource:
+    """A brain in memory, a brain file, or a run folder's champion. Its path is settled once, here."""
+
+    def __init__(
+        self, source: BrainLike, maze: MazeLike | None = None, smell: str | None = None, numb: Numb = None
+    ) -> None:
+        if not isinstance(source, Brain | str | os.PathLike):
+            raise FastbrainError(f"a brain must be a Brain or a path, not {type(source).__name__}")
+        self._source, self._maze, self._senses = source, maze, (smell, numb)
+        self.path = None if isinstance(source, Brain) else resolved(source, "a brain")
+        with reporting_os_errors("read", self.path or ""):
+            self.run = RunFolder(self.path) if self.path and self.path.is_dir() else None
+        self.file = self.run.file_of(self.run.champion) if self.run else self.path
+
+    @cached_property
+    def brain(self) -> Brain:
+        return self._source if isinstance(self._source, Brain) else read_brain(self.file or Path())
+
+    @cached_property
+    def arena(self) -> Arena:
+        """The one named, else that of the run whose folder the brain is in, else the open field."""
+        maze, folder = self._maze, self.file and Path(os.path.realpath(self.file)).parent
+        if (maze is None or isinstance(maze, World)) and folder and RUN.is_in(folder):
+            saved = (self.run.manifest if self.run else Manifest.read(folder)).settings.arena
+            if maze is None:
+                maze = own_arena(folder, saved)
+            elif (handed_back := open_arena(maze, saved.smell, saved.numb)) == saved:
+                maze = handed_back
+        return open_arena("open" if maze is None else maze, *self._senses)
+
+    def beside(self, typed: PathLike) -> Path:
+        """Another path of the same call. If `runs/latest` stands in both, it means one run."""
+        path = resolved(typed, "the output")
+        if self.path and not isinstance(self._source, Brain):
+            for named, meant in (
+                (Path(self._source), self.path),
+                (Path(self._source).parent, self.path.parent),
+            ):
+                if named.name == LATEST and Path(typed).is_relative_to(named):
+                    return meant / Path(typed).relative_to(named)
+        return path
+
+    def output(self, typed: PathLike) -> Path:
+        """A file to write, refused now if it would replace anything that it must not."""
+        path, maze_file = self.beside(typed), None if self._maze is None else self.arena.source
+        require_replaceable(path, brain=self.file, maze=maze_file)
+        return path
+
+    def output_ending_in(self, suffixes: Sequence[str], what: str, typed: PathLike) -> Path:
+        """As `output`, for a file whose name must say what it is."""
+        if (path := self.output(typed)).suffix.lower() not in suffixes:
+            raise FastbrainError(f"{what}'s name must end in {joined(suffixes, 'or')}, unlike {typed}")
+        return path
+
+    @cached_property
+    def is_edited(self) -> bool:
+        """Whether a run's champion differs from what the run saved."""
+        assert self.run is not None
+        run, last = self.run, self.run.lineage.last
+        if run.digest(run.champion) or not (last and run.lineage.complete and self.arena.is_playable):
+            return run.is_edited(run.champion)
+        # Format 1 kept no digests. But a final brain was the last trial's control, which can be replayed.
+        trial = Control(self.brain, run.manifest.settings).played(last.generation, 0, never)[1].trial
+        ticks = (trial.ticks[0] + trial.ticks[1]) / 2 / trial.rounds
+        return self.brain.connections != last.connections or abs(ticks - last.control_ticks) > 1e-6
+
+    def notes(self) -> list[str]:
+        """What a caption says of it."""
+        run, arena, notes = self.run, self.arena, []
+        if run:
+            settings = run.manifest.settings
+            if not run.lacks_rows and not self.is_edited:
+                needs_sample = arena.is_playable and not run.lineage.complete
+                sample = Sample.of(self.brain, arena, settings.seed) if needs_sample else None
+                return captions.run_notes(settings, run.lineage, sample)
+            doubt = "The run's history cannot be read" if run.lacks_rows else "Edited since the run saved it"
+            notes = [*captions.origin_notes(settings, None), doubt]
+        return (
+            [*notes, captions.sample_note(measure(self.brain, arena), arena)] if arena.is_playable else notes
+        )

@@ -1,0 +1,65 @@
+"""The first and last events of a run."""
+
+from collections.abc import Generator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fastbrain.analysis.sample import Sample
+from fastbrain.brain import Brain
+from fastbrain.evolution.experiment import Generation
+from fastbrain.evolution.lineage import Lineage, Record
+from fastbrain.evolution.settings import Settings
+from fastbrain.evolution.trial import Rounds
+from fastbrain.runs.versions import version_name
+from fastbrain.simulation.exam import ExamProgress
+
+
+@dataclass(frozen=True)
+class Started:
+    """The first event. A resumed run has `generations` behind it, and may be `complete` already."""
+
+    settings: Settings
+    folder: Path | None
+    generations: int
+    complete: bool
+
+
+@dataclass(frozen=True)
+class Result:
+    """The last event. `brain` is the final brain or, if a limit ended the run, the champion."""
+
+    brain: Brain
+    settings: Settings
+    lineage: Lineage = field(repr=False)
+    seconds: float
+    folder: Path | None = None
+    drawing_error: str | None = None
+    sample: Sample | None = field(default=None, repr=False)  # Of an unfinished run's champion.
+    # Filled in by `evolve` and `resume`. A stream hands out each record as it goes instead.
+    history: tuple[Record, ...] = field(default=(), repr=False)
+
+    @property
+    def complete(self) -> bool:
+        return self.lineage.complete
+
+    @property
+    def generations(self) -> int:
+        return self.lineage.generations
+
+    @property
+    def seed(self) -> int:
+        return self.settings.seed
+
+    @property
+    def brain_path(self) -> Path | None:
+        return self.folder / version_name(self.lineage.champion) if self.folder else None
+
+    def _repr_html_(self) -> str:
+        """Jupyter shows its outcome, its learning curve and its diagram."""
+        from fastbrain.views.html import result_html
+
+        return result_html(self.brain, self.settings, self.lineage, self.sample, self.history)
+
+
+Event = Started | Rounds | ExamProgress | Generation | Result
+Events = Generator[Event, None, None]

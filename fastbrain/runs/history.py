@@ -1,0 +1,90 @@
+"""history.csv: a row for each generation. A whole row commits its generation."""
+
+import csv
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple, get_args
+
+from fastbrain.base.errors import FastbrainError, reporting_os_errors
+from fastbrain.evolution.lineage import Outcome, Record, Winner
+
+
+def _optional(text: str) -> int | None:
+    return int(text) if text else None
+
+
+def _word_of(words: tuple[str, ...]) -> Callable[[str], str]:
+    return lambda text: words[words.index(text)]
+
+
+_PARSERS: dict[str, Callable[[str], Any]] = {
+    **{"generation": int, "version": int},
+    **{"winner": _word_of(get_args(Winner)), "outcome": _word_of(get_args(Outcome)), "rounds": int},
+    **dict.fromkeys(("score", "found", "ticks", "control_score", "control_ticks", "lead"), float),
+    **dict.fromkeys(("mutations", "connections", "circuit"), int),
+    **dict.fromkeys(("exam_failed_at", "exam_found", "exam_mazes", "exam_starts", "log_bytes"), _optional),
+    **{"hidden": _optional, "motors": str, "tried": _optional, "digest": str},
+}
+COLUMNS = list(_PARSERS)
+FORMAT_1_COLUMNS = COLUMNS[: COLUMNS.index("hidden")]
+
+
+class DamagedHistoryError(FastbrainError):
+    pass
+
+
+class Entry(NamedTuple):
+    record: Record
+    log_bytes: int | None = None  # The length of status.log when the generation ended.
+    digest: str | None = None  # Of the brain file that it saved.
+
+    def text(self, columns: list[str]) -> str:
+        values = vars(self.record) | {"log_bytes": self.log_bytes, "digest": self.digest}
+        return ",".join(["" if (value := values[name]) is None else str(value) for name in columns]) + "\n"
+
+
+def header(columns: list[str]) -> str:
+    return ",".join(columns) + "\n"
+
+
+def columns_for(last: Record | None) -> list[str]:
+    """A history keeps the columns that it began with."""
+    return FORMAT_1_COLUMNS if last and last.tried is None else COLUMNS
+
+
+def read_entries(path: Path, known_whole: int = 0) -> Iterator[Entry]:
+    """The committed rows. Beyond generation `known_whole`, a line with no end was cut off by a crash."""
+    if not path.exists():
+        return
+    with reporting_os_errors("read", path), path.open(encoding="utf-8-sig", errors="replace") as file:
+        columns: list[str] = []
+        generation = 0
+        for number, line in enumerate(file, 1):
+            is_last = not line.endswith("\n")
+            if is_last and (generation >= known_whole or not columns):
+                return
+            try:
+                if not any(cells := next(csv.reader([line]), [])):
+                    continue
+                if not columns:
+                    columns = [COLUMNS, FORMAT_1_COLUMNS][[COLUMNS, FORMAT_1_COLUMNS].index(cells)]
+                    continue
+                entry = _entry(columns, cells, generation := generation + 1)
+            except (ValueError, csv.Error):
+                if is_last:
+                    return
+                expected = f"the row of generation {generation}" if columns else "fastbrain's header"
+                cause = "damaged, or saved again by a spreadsheet"
+                raise DamagedHistoryError(f"{path}, line {number}: {cause}: expected {expected}") from None
+            yield entry
+
+
+def _entry(columns: list[str], cells: list[str], generation: int) -> Entry:
+    values = {name: _PARSERS[name](cell) for name, cell in zip(columns, cells, strict=True)}
+    log_bytes, digest = values.pop("log_bytes"), values.pop("digest", None) or None
+    record = Record(**values)
+    if not record.generation == generation == record.version - 1 or (log_bytes or 0) < 0:
+        raise ValueError
+    if record.outcome == "complete" and not (record.exam_mazes and record.exam_found is not None):
+        raise ValueError
+    return Entry(record, log_bytes, digest)

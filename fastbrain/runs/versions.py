@@ -1,0 +1,86 @@
+"""A run's brain files, and how to tell that one is still as the run wrote it."""
+
+import hashlib
+import os
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+from fastbrain.base.atomic import temporary_beside, write_atomically
+from fastbrain.base.errors import reporting_os_errors
+from fastbrain.base.notices import notices
+from fastbrain.brain import Brain
+from fastbrain.storage.brains import native_format
+from fastbrain.storage.user_paths import unused
+
+SHARED_ABOVE_BYTES = 1 << 20
+
+
+def version_name(version: int) -> str:
+    return f"mouse.brain.v{version}"
+
+
+def content_of(brain: Brain) -> bytes:
+    return b"".join(native_format.write(brain))
+
+
+def digest_of(content: bytes) -> str:
+    """Line ends count for nothing. The letter in front keeps a spreadsheet from seeing a number."""
+    plain = content.removeprefix("\ufeff".encode()).replace(b"\r\n", b"\n").rstrip()
+    return "d" + hashlib.sha256(plain).hexdigest()[:15]
+
+
+def digest_at(path: Path) -> str:
+    with reporting_os_errors("read", path):
+        return digest_of(path.read_bytes())
+
+
+def remove(path: Path) -> None:
+    with suppress(FileNotFoundError):
+        if os.name == "nt":  # Windows will not delete a write-protected file.
+            path.chmod(stat.S_IWRITE)
+        path.unlink()
+
+
+class VersionWriter:
+    """Saves version after version. It never destroys what it finds in a version's place."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._temporary = folder, temporary_beside(folder / "version")
+        self._brain: Brain | None = None
+        self._original: Path | None = None
+
+    def save(self, version: int, brain: Brain) -> str:
+        """Return the file's digest."""
+        path = self._folder / version_name(version)
+        if brain is not self._brain:
+            self._brain, self._content, self._original = brain, content_of(brain), None
+            self._digest = digest_of(self._content)
+        with reporting_os_errors("write", path):
+            if os.path.lexists(path) and self._is_in_place(path):
+                return self._digest
+            if self._original is None:
+                write_atomically(path, self._content)
+                self._original = path
+            elif len(self._content) <= SHARED_ABOVE_BYTES or not self._share(self._original, path):
+                # Not synced. After a power cut, its digest leads back to the original.
+                self._temporary.write_bytes(self._content)
+                self._temporary.replace(path)
+        return self._digest
+
+    def _is_in_place(self, path: Path) -> bool:
+        """Whether an earlier try saved it already. Anything else there is moved aside."""
+        if path.is_file() and digest_at(path) == self._digest:
+            return True
+        if not path.is_file() or path.stat().st_size:
+            kept = path.rename(unused(path.with_name(f"{path.name}.kept")))
+            notices.info(f"{path} was not this run's version, and is now {kept.name}")
+        return False
+
+    def _share(self, original: Path, path: Path) -> bool:
+        with suppress(OSError):  # This file system has no hard links, or the file has too many.
+            original.chmod(original.stat().st_mode & ~0o222)
+            os.link(original, path)
+            return True
+        self._original = path
+        return False

@@ -1,0 +1,201 @@
+"""Writing a run folder, so that a kill at any instant loses nothing.
+
+Log lines and brains are written as they come. A few times a second they are made durable, and then their
+rows join history.csv. Resuming goes on from the last whole row, and evolves the rest again, identically.
+"""
+
+import os
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from functools import reduce
+from itertools import chain
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from fastbrain.base.atomic import LEFTOVER_PATTERN, open_when_free, sync_folder, write_atomically
+from fastbrain.base.errors import FastbrainError, reporting_os_errors
+from fastbrain.brain import Brain
+from fastbrain.evolution.lineage import Lineage, Record
+from fastbrain.runs import history
+from fastbrain.runs.folder import HISTORY, LOG, RunFolder, size_of
+from fastbrain.runs.manifest import MAZE, Manifest
+from fastbrain.runs.versions import (
+    SHARED_ABOVE_BYTES,
+    VersionWriter,
+    content_of,
+    digest_of,
+    remove,
+    version_name,
+)
+from fastbrain.storage.result_folder import RUN
+
+COMMIT_SECONDS = 0.25
+
+
+@contextmanager
+def creating(path: Path, manifest: Manifest, first: Brain) -> Iterator[RunFolder]:
+    """Start a run in a folder that holds none, and keep its lock."""
+    files = {version_name(1): content_of(first)} | _maze_file(manifest)
+    with RUN.creating(path, files):
+        for name, content in files.items():
+            write_atomically(path / name, content)
+        manifest = replace(manifest, first_digest=digest_of(files[version_name(1)]))
+        write_atomically(path / RUN.header, manifest.text(Lineage()))
+        yield RunFolder(path)
+
+
+@contextmanager
+def opening(path: Path) -> Iterator[RunFolder]:
+    """Take the lock of a run that exists."""
+    with RUN.opening(path):
+        yield RunFolder(path)
+
+
+def update_manifest(run: RunFolder, lineage: Lineage, **changes: Any) -> None:
+    run.manifest = replace(run.manifest, **changes)
+    write_atomically(run.path / RUN.header, run.manifest.text(lineage))
+
+
+def thin(run: RunFolder) -> None:
+    """Delete the log, and each brain that the run wrote but for the champion and one that it was given."""
+    run.require_history()
+    run.brain(run.champion)  # Nothing goes unless what stays can be read.
+    kept = {run.file_of(run.champion).name, version_name(1) if run.manifest.settings.start else None}
+    with reporting_os_errors("thin", run.path):
+        for file in [run.path / LOG, *run.path.glob(LEFTOVER_PATTERN)]:
+            remove(file)
+        for version in range(run.lineage.current.version, 0, -1):
+            file = run.path / version_name(version)
+            if file.name not in kept and file.is_file() and not (size_of(file) and run.is_edited(version)):
+                remove(file)
+    update_manifest(run, run.lineage, thinned=True)  # Last, since a full disk has room only now.
+
+
+def thinned_files(manifest: Manifest, records: Iterable[Record], champion: Brain) -> dict[str, bytes]:
+    """What `thin` would leave of a run that was never saved, less its diagram."""
+    records, content = list(records), content_of(champion)
+    lineage, digest = reduce(Lineage.after, records, Lineage()), digest_of(content)
+    columns = history.columns_for(lineage.last)
+    entries = (
+        history.Entry(row, None, digest if row.version == lineage.champion else None) for row in records
+    )
+    return _maze_file(manifest) | {
+        version_name(lineage.champion): content,
+        HISTORY: "".join([history.header(columns), *(entry.text(columns) for entry in entries)]).encode(),
+        RUN.header: replace(manifest, thinned=True).text(lineage).encode(),
+    }
+
+
+def _maze_file(manifest: Manifest) -> dict[str, bytes]:
+    return {MAZE: text.encode()} if (text := manifest.settings.arena.text) else {}
+
+
+class RunWriter:
+    """Appends generations to a locked run."""
+
+    def __init__(self, run: RunFolder, log: BinaryIO, rows: BinaryIO) -> None:
+        self._folder, self._log, self._rows = run.path, log, rows
+        self._columns, self._versions = history.columns_for(run.lineage.last), VersionWriter(run.path)
+        self._log_bytes, self._waiting, self._due = log.tell(), list[str](), 0.0
+
+    def log(self, text: bytes) -> None:
+        _append(self._log, text)
+        self._log_bytes += len(text)
+
+    def save(self, record: Record, brain: Brain) -> None:
+        digest = self._versions.save(record.version, brain)
+        self._waiting.append(history.Entry(record, self._log_bytes, digest).text(self._columns))
+
+    def commit_if_due(self) -> None:
+        if time.monotonic() >= self._due:
+            self.commit()
+
+    def commit(self) -> None:
+        rows, self._waiting = "".join(self._waiting), []
+        if rows:
+            sync_folder(self._folder)
+            _append(self._log, b"", sync=True)
+            _append(self._rows, rows.encode(), sync=True)
+            self._due = time.monotonic() + COMMIT_SECONDS
+
+
+def _append(file: BinaryIO, content: bytes, *, sync: bool = False) -> None:
+    with reporting_os_errors("write", file.name):
+        _write_all(file, content)
+        if sync:
+            os.fsync(file.fileno())
+
+
+def _write_all(file: BinaryIO, content: bytes) -> None:
+    """Unbuffered, so that `tail -f` sees it now and closing the file has nothing left to fail on."""
+    while content:
+        content = content[file.write(content) :]
+
+
+@contextmanager
+def appending(run: RunFolder, **changes: Any) -> Iterator[RunWriter]:
+    """Cut the log and the history back to the last committed generation, and open the run for more."""
+    if run.damage:
+        run.require_history()
+    log_bytes = reduce(lambda _, entry: entry.log_bytes or 0, run.entries(), 0)
+    with reporting_os_errors("write", run.path):
+        _mend_log(run.path / LOG, log_bytes)
+        _mend_versions(run)
+        for file in run.path.glob(LEFTOVER_PATTERN):
+            file.unlink()
+    columns = history.columns_for(run.lineage.last)
+    rows = (entry.text(columns) for entry in run.entries())
+    write_atomically(run.path / HISTORY, chain([history.header(columns)], rows))
+    run.manifest = run.manifest.evolving_from(run.lineage.generations + 1)
+    update_manifest(run, run.lineage, **changes, **{"drawn_at": None} if run.lacks_rows else {})
+
+    with ExitStack() as files:
+        with reporting_os_errors("write", run.path):
+            log, table = (
+                files.enter_context(open_when_free(run.path / name, "ab", buffering=0))
+                for name in (LOG, HISTORY)
+            )
+            log.seek(log.truncate(log_bytes))
+        writer = RunWriter(run, log, table)
+        try:
+            yield writer
+        except BaseException:
+            with suppress(FastbrainError):  # The first failure is the one to report.
+                writer.commit()
+            raise
+        writer.commit()
+
+
+def _mend_log(path: Path, committed: int) -> None:
+    """Give it back its line ends. Its committed part must then end as a verdict does."""
+    if not committed:
+        return
+    with suppress(FileNotFoundError):
+        with path.open("rb") as log:
+            is_converted = b"\r" in log.read(1000)
+        if is_converted:
+            write_atomically(path, _lines_of(path))
+        with path.open("rb") as log:
+            log.seek(max(committed - 2, 0))
+            if log.read(2) == b"\n\n":
+                return
+    raise FastbrainError(
+        f"{path} is missing, cut short or changed; rename {HISTORY}, and `resume` will rebuild both"
+    )
+
+
+def _lines_of(path: Path) -> Iterator[str]:
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        yield from file
+
+
+def _mend_versions(run: RunFolder) -> None:
+    """Refill the copies that a power cut emptied, and part the small files that format 1 linked."""
+    for version in range(1, run.lineage.current.version + 1):
+        path = run.path / version_name(version)
+        with suppress(FileNotFoundError):
+            status = path.stat()
+            if not status.st_size or (status.st_nlink > 1 and status.st_size <= SHARED_ABOVE_BYTES):
+                write_atomically(path, run.file_of(version).read_bytes())

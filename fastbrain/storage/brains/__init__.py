@@ -1,0 +1,80 @@
+"""Brain files in either format."""
+
+import json
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from itertools import chain
+from pathlib import Path
+
+from fastbrain.base.errors import FastbrainError
+from fastbrain.base.limits import MAX_BRAIN_FILE_BYTES, MAX_CLASSIC_EXPORT_NODES
+from fastbrain.base.text import quoted, read_chunks
+from fastbrain.brain import Brain
+from fastbrain.paths import Graph
+from fastbrain.storage.brains import classic_format, native_format
+from fastbrain.storage.brains.neuron_lines import BrainFileError, listing
+
+_READERS = {"fastbrain": native_format.read, "neuron": classic_format.read}
+
+
+def read_brain(path: Path) -> Brain:
+    with closing(read_chunks(path, "brain file", MAX_BRAIN_FILE_BYTES)) as chunks:
+        opening = ""
+        for chunk in chunks:
+            opening += chunk
+            if not chunk.isspace():
+                break
+        if not opening or opening.isspace():
+            raise FastbrainError(f"{path}: not a brain file: it is empty")
+        first_word = opening.lstrip()[:200].split(maxsplit=1)[0]
+        try:
+            if first_word.lower() not in _READERS:
+                cause = f"not a brain file: it begins with {quoted(first_word)}, not 'fastbrain' or 'Neuron'"
+                raise BrainFileError(cause, 1 + opening.count("\n", 0, opening.index(first_word)))
+            return _READERS[first_word.lower()](chain([opening], chunks))
+        except BrainFileError as damage:
+            raise FastbrainError(f"{path}, line {damage.line}: {damage}") from None
+
+
+def _classic(brain: Brain) -> Iterable[bytes]:
+    if brain.nodes > MAX_CLASSIC_EXPORT_NODES:
+        raise FastbrainError(
+            f"the classic format lists every neuron, so its limit is {MAX_CLASSIC_EXPORT_NODES:,}; "
+            f"this brain has {brain.nodes:,}"
+        )
+    return classic_format.write(brain)
+
+
+def _graphml(brain: Brain) -> Iterable[str]:
+    import networkx as nx
+
+    yield '<?xml version="1.0" encoding="UTF-8"?>\n'
+    yield from (line + "\n" for line in nx.generate_graphml(brain.to_networkx(), named_key_ids=True))
+
+
+def _json(brain: Brain) -> Iterable[str]:
+    import networkx as nx
+
+    yield from json.JSONEncoder(indent=1).iterencode(nx.node_link_data(brain.to_networkx(), edges="edges"))
+    yield "\n"
+
+
+def _python(brain: Brain) -> Iterable[str | bytes]:
+    """The neurons are a table in a string, because Python needs gigabytes to compile a million tuples."""
+    from importlib.resources import files
+
+    yield f"# A brain of {brain.nodes:,} neurons, and the model that runs it. Run this file, or import it:\n"
+    yield "#\n#     mouse = Mouse(BRAIN, seed=1)\n#     motors = mouse.tick([7, 0, 0, 12])\n\n"
+    yield files("fastbrain.simulation").joinpath("plain.py").read_text("utf-8")
+    yield f'\n\n# neuron kind voltage -> targets\nBRAIN = Brain.from_table({brain.nodes:_}, """\n'
+    yield from listing(brain, Graph.of(brain).numbers, native_format.WORDS)
+    yield '""")\n\nif __name__ == "__main__":\n    main(BRAIN)\n'
+
+
+FORMATS: dict[str, Callable[[Brain], Iterable[str | bytes]]] = {
+    "fastbrain": native_format.write,
+    "classic": _classic,
+    "graphml": _graphml,
+    "json": _json,
+    "python": _python,
+}

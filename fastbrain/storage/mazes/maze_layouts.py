@@ -1,0 +1,162 @@
+"""The ways that lines of text are cut into cells."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fastbrain.base.errors import FastbrainError
+from fastbrain.base.limits import MAX_MAZE_SIDE
+from fastbrain.worlds.drawn import TOO_LARGE
+
+SEE_THE_LIST = "docs/mazes.md lists the forms that are known"
+
+_WALLS, _OPEN = "#█%", ". "
+_WRAPPING = r'["\[\]]|(?<=[01])(?:\.0*)?(?:[eE]\+00)?'  # Quotes, brackets, and the tail of 1.00e+00.
+_POST_OR_BAR = r"\s*(\||[o+][- ])"
+_MOST_LINES = 4 * MAX_MAZE_SIDE
+_LONGEST_LINE = 32 * MAX_MAZE_SIDE  # numpy writes 25 characters for a cell.
+
+
+class MazeFileError(FastbrainError):
+    """A fault in a maze file, not yet given the file's name."""
+
+    def __init__(self, cause: str, line: int | None = None, column: int | None = None) -> None:
+        super().__init__(cause)
+        self.place = (f", line {line}" if line else "") + (f", column {column}" if column else "")
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+
+
+class Sheet(NamedTuple):
+    """Rows of cells as the file spells them, and where they stand in it. Beyond a row's end is wall."""
+
+    rows: Sequence[Sequence[str]]
+    lines: list[Line]
+    indent: int = 0
+    pitch: float = 1  # Columns of the file to a cell.
+
+    def misread(self, row: int, column: int, cause: str) -> MazeFileError:
+        return MazeFileError(cause, self.lines[row].number, self.indent + int(column * self.pitch) + 1)
+
+
+def lines_of(text: str) -> list[Line]:
+    """Those that are not empty. Far too many, or one far too long, is refused before any more work."""
+    lines: list[Line] = []
+    for number, line in enumerate(text.replace("\N{NO-BREAK SPACE}", " ").split("\n"), 1):
+        if len(lines) > _MOST_LINES or len(line) > _LONGEST_LINE:
+            raise MazeFileError(TOO_LARGE)
+        if line:  # A row with no open cell is typed as walls, so an empty line is never a row.
+            lines.append(Line(number, line))
+    return lines
+
+
+def characters(lines: list[Line]) -> Sheet:
+    """A character to a cell, with or without a space between. Rows may be ragged."""
+    filled = _filled(lines)
+    rows, margin = _dedented(filled)
+    if _is_spaced(rows):
+        return _spaces_as_floor(lines, margin, margin, 2)
+    # Leading spaces are floor, unless every row has the same number and a wall seals them off.
+    is_sealed = all(row[0] in _WALLS for row in rows)
+    return _spaces_as_floor(lines, margin, margin if is_sealed else 0, 1)
+
+
+def packed(lines: list[Line]) -> Sheet:
+    """A character to a cell, in rows of one length."""
+    rows, margin = _dedented(lines := _filled(lines))
+    return _rectangular(Sheet(rows, lines, margin))
+
+
+def fields(lines: list[Line]) -> Sheet:
+    """Cells between separators, as spreadsheets and numpy write them. Columns are counted in cells."""
+    lines = _filled(lines, ' \t,;"')
+    texts = [re.sub(_WRAPPING, "", line.text).strip(" \t,;") for line in lines]
+    if not (separator := next((each for each in "\t;, " if each in texts[0]), None)):
+        return _rectangular(Sheet(texts, lines))
+    rows = [[cell.strip() for cell in text.split(separator.strip(" ") or None)] for text in texts]
+    return _rectangular(Sheet(rows, lines))
+
+
+def posts(lines: list[Line]) -> Sheet:
+    """Each post is a cell, and so is what lies between two of them. Notes may follow the last row."""
+    end = max((at for at, line in enumerate(lines, 1) if re.match(_POST_OR_BAR, line.text)), default=1)
+    rows, margin = _dedented(lines := _filled(lines[:end]))
+    pitch = len(re.split("[o+]", rows[0])[1]) + 1
+    cells = []
+    for index, row in enumerate(row.ljust(len(rows[0])) for row in rows):
+        if (row[0] in "o+") == bool(index % 2):
+            raise MazeFileError("every other line must be a row of posts", lines[index].number)
+        pairs = ((row[post], _between(row[post + 1 : post + pitch])) for post in range(0, len(row), pitch))
+        cells.append([cell for pair in pairs for cell in pair if cell])
+    if len(rows) % 2 == 0:
+        raise MazeFileError("a row of posts must follow", lines[-1].number)
+    return _rectangular(Sheet(cells, lines, margin, pitch / 2))
+
+
+def _between(text: str) -> str:
+    """One character for a wall, a mark or nothing. Anything else, like a bar out of line, is left be."""
+    return text[0] if set(text) in ({"-"}, {" "}) else text.strip() if text.strip().isupper() else text
+
+
+def _filled(lines: list[Line], blanks: str | None = None) -> list[Line]:
+    return [line for line in lines if line.text.strip(blanks)]
+
+
+def _dedented(lines: list[Line]) -> tuple[list[str], int]:
+    margin = min((len(line.text) - len(line.text.lstrip()) for line in lines), default=0)
+    return [line.text[margin:].rstrip() for line in lines], margin
+
+
+def _rectangular(sheet: Sheet) -> Sheet:
+    for line, row in zip(sheet.lines, sheet.rows, strict=True):
+        if len(row) != len(sheet.rows[0]):
+            raise MazeFileError(
+                f"a row of {len(row)} cells, where the first has {len(sheet.rows[0])}", line.number
+            )
+    return sheet
+
+
+def _is_spaced(rows: list[str]) -> bool:
+    if max(map(len, rows)) < 3 or any(row[1::2].strip(" ") for row in rows):
+        return False
+    closed_up = [row[::2] for row in rows]
+    text = "\n".join(closed_up)
+    if _is_framed(closed_up) or ("." in text and " " not in text):
+        return True
+    if re.search(f"[.]|[{_WALLS}]{{2}}", text):
+        raise MazeFileError(
+            "it could have a space between cells, or floor in every other column; write its floor as dots"
+        )
+    return False
+
+
+def _is_framed(rows: list[str]) -> bool:
+    """Whether a wall runs all the way round, but for a way in and a way out."""
+    width = max(map(len, rows))
+    top, bottom = rows[0].ljust(width), rows[-1].ljust(width)
+    border = top + bottom + "".join(row[0] + row.ljust(width)[-1] for row in rows[1:-1])
+    has_corners = all(corner in _WALLS for corner in top[0] + top[-1] + bottom[0] + bottom[-1])
+    return min(len(rows), width) > 2 and has_corners and sum(map(border.count, _OPEN)) <= 2
+
+
+def _spaces_as_floor(lines: list[Line], margin: int, indent: int, pitch: int) -> Sheet:
+    """Decide which spaces at the ends of lines, and which lines of spaces, are floor."""
+    inked = [line.text.rstrip()[indent::pitch] for line in lines]
+    typed = [re.split(r"[^\S ]", line.text[indent:])[0][::pitch] for line in lines]  # Up to any tab.
+    rows = [row for row in inked if row]
+    width, is_framed = max(map(len, rows)), _is_framed(rows)
+    text = "".join(row[margin - indent :] for row in rows)
+    has_floor_of_spaces = " " in text or "." not in text
+
+    # A line of spaces that spans the maze is a row. A shorter one is a row only in an open maze of spaces.
+    shortest = margin - indent + 1 if has_floor_of_spaces and not is_framed else width
+    kept = [index for index, row in enumerate(typed) if inked[index] or len(row) >= shortest]
+    is_sealed = is_framed or all(len(row) == width and row[-1] in _WALLS for row in rows)
+    if has_floor_of_spaces and not is_sealed:
+        width = max(width, min(len(spaced) for row, spaced in zip(inked, typed, strict=True) if row))
+    ends = [min(len(row), width) * has_floor_of_spaces for row in typed]
+    cells = [inked[index].ljust(ends[index] if inked[index] else width) for index in kept]
+    return Sheet(cells, [lines[index] for index in kept], indent, pitch)

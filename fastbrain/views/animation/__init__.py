@@ -1,0 +1,1 @@
+"""Mazes played back as moving pictures."""

@@ -1,0 +1,60 @@
+"""A run's history as charts."""
+
+from collections.abc import Sequence
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from fastbrain.evolution.lineage import Record
+from fastbrain.views import theme
+from fastbrain.views.charts import figure_bytes, styled_figure
+
+# Narrow, so that the lettering is still legible when a phone shrinks it.
+_WIDTH = 5.6
+
+
+def learning_curve(history: Sequence[Record]) -> bytes:
+    """The score is a mean that a near miss lifts, so the share of mazes really won stands beside it."""
+    with styled_figure(_WIDTH, 3.6) as figure:
+        axes = _by_generation(figure, history, "Out of 100", [100 * record.found for record in history])
+        axes.lines[0].set(label="share of mazes won", zorder=3)
+        generations, scores = zip(*((record.generation, record.score) for record in history), strict=True)
+        axes.plot(generations, scores, color=theme.FAINT, linewidth=1.1, label="mean score")
+        wins = [record for record in history if record.mutant_won]
+        generations, shares = tuple(win.generation for win in wins), [100 * win.found for win in wins]
+        axes.plot(generations, shares, "o", color=theme.ORANGE, markersize=4, label="mutant win", zorder=4)
+        if deaths := [record.generation for record in history if record.outcome == "died_out"]:
+            axes.vlines(deaths, -10, 104, colors=theme.RED, linestyles="dashed", label="line died out")
+        axes.set_ylim(-10, 104)
+        figure.legend(loc="outside upper center", ncols=2 if deaths else 3)
+        return figure_bytes(figure, "svg")
+
+
+def ticks_chart(history: Sequence[Record]) -> bytes:
+    return _plain(history, "Mean ticks in a maze", [record.control_ticks for record in history])
+
+
+def circuit_chart(history: Sequence[Record]) -> bytes:
+    """Format 1 recorded only the whole circuit's size."""
+    hidden = [record.hidden for record in history if record.hidden is not None]
+    if len(hidden) == len(history):
+        return _plain(history, "Hidden neurons in the circuit", hidden)
+    return _plain(history, "Circuit, with its sensors\nand motors", [record.circuit for record in history])
+
+
+def _plain(history: Sequence[Record], label: str, values: Sequence[float]) -> bytes:
+    with styled_figure(_WIDTH, 2.6) as figure:
+        axes = _by_generation(figure, history, label, values)
+        axes.set_ylim(0, max([*values, 1]) * 1.08)
+        axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+        return figure_bytes(figure, "svg")
+
+
+def _by_generation(figure: Figure, history: Sequence[Record], label: str, values: Sequence[float]) -> Axes:
+    axes = figure.subplots()
+    generations = [record.generation for record in history]
+    axes.plot(generations, values, linewidth=1.4, marker="." if len(history) < 3 else "")
+    axes.set(xlabel="Generation", ylabel=label)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    return axes

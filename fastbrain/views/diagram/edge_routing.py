@@ -1,0 +1,106 @@
+"""Arrows as Bézier curves, each bent just enough to pass every neuron that it does not touch."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastbrain import model
+from fastbrain.views.diagram.node_placement import Points
+
+_MARGIN, _GAP = 9.0, 2.5  # Beside a neuron that an arrow passes, and before one that it touches.
+_APART, _LOOP = 10, 22  # How far an arrow with an opposite bows, and how far a self-connection stands out.
+_OUTWARD = {"sensor": -1 + 0j, "motor": 1 + 0j, "hidden": 1j}
+
+# How far each control point stands to the side: the gentlest and most even first.
+_BENDS = np.array(
+    sorted(
+        ((0, first, second, 0) for first in range(-286, 287, 22) for second in range(-286, 287, 22)),
+        key=lambda bend: bend[1] ** 2 + bend[2] ** 2 + 2 * (bend[1] - bend[2]) ** 2,
+    )
+)
+_TIMES = np.linspace(0, 1, 257)
+_BERNSTEIN = np.array([ways * _TIMES**k * (1 - _TIMES) ** (3 - k) for k, ways in enumerate((1, 3, 3, 1))])
+
+
+class Outline(NamedTuple):
+    """A superellipse: the power is 1 for a diamond, 2 for an ellipse, and high for a box."""
+
+    width: float
+    height: float
+    power: int
+
+    def holds(self, offsets: Points, margin: float) -> NDArray[np.bool_]:
+        across, up = offsets.real / (self.width / 2 + margin), offsets.imag / (self.height / 2 + margin)
+        return abs(across) ** self.power + abs(up) ** self.power < 1
+
+
+def arcs(
+    arrows: Iterable[tuple[int, int]], places: Mapping[int, complex], outlines: Mapping[int, Outline]
+) -> dict[tuple[int, int], Points] | None:
+    """Four control points for each arrow, from centre to centre. None if one of them finds no way."""
+    numbers, centres = np.array(list(places)), np.array(list(places.values()))
+    reach = np.array([outlines[number][:2] for number in places]) / 2 + _MARGIN
+    wanted, curves = dict.fromkeys(arrows), dict[tuple[int, int], Points]()
+    for source, target in wanted:
+        if source == target:
+            choices = _loops(source, places[source], outlines[source])
+        else:
+            choices = _bows(source, target, places[source], places[target])
+            if (target, source) in wanted:  # It keeps clear of its opposite, or leaves room for it.
+                opposite = curves.get((target, source))
+                middle = (places[source] + places[target]) / 2 if opposite is None else midpoint(opposite)
+                choices = choices[abs(midpoint(choices) - middle) > _APART * (1 if opposite is None else 2)]
+        passed = (numbers != source) & (numbers != target)
+        for some in np.split(choices, [1, *range(16, len(choices), 48)]):
+            offsets = (some @ _BERNSTEIN[:, ::4])[..., None] - centres[passed]
+            hits = (abs(offsets.real) < reach[passed, 0]) & (abs(offsets.imag) < reach[passed, 1])
+            if len(clear := np.flatnonzero(~hits.any(axis=(1, 2)))):
+                curves[source, target] = some[clear[0]]
+                break
+        else:
+            return None
+    return curves
+
+
+def _bows(source: int, target: int, tail: complex, head: complex) -> Points:
+    """An arrow within a column keeps to its outer side, where it crosses no other."""
+    sideways = _BENDS * 1j * (head - tail) / abs(head - tail)
+    if model.role(source) == model.role(target) != "hidden":
+        sideways = sideways[(sideways.real * _OUTWARD[model.role(source)].real >= 0).all(axis=1)]
+    bows: Points = tail + (head - tail) * np.arange(4) / 3 + sideways
+    return bows
+
+
+def _loops(number: int, centre: complex, outline: Outline) -> Points:
+    ways = _OUTWARD[model.role(number)] * np.array([1, -1, 1j, -1j])[:, None]
+    length = (np.where(ways.real, outline.width, outline.height) / 2 + _LOOP) * 4 / 3
+    loops: Points = centre + ways * (length * np.array([0, 1, 1, 0]) + np.array([0, 42j, -42j, 0]))
+    return loops
+
+
+def midpoint(curves: Points) -> Points:
+    middles: Points = curves @ _BERNSTEIN[:, len(_TIMES) // 2]
+    return middles
+
+
+def along(curve: Points) -> Points:
+    points: Points = curve @ _BERNSTEIN
+    return points
+
+
+def trimmed(curve: Points, source: Outline, target: Outline, head: float) -> tuple[list[complex], complex]:
+    """The shaft between two outlines, as control points, and the tip of a head of this length."""
+    points = along(curve)
+    first = int(source.holds(points - points[0], -_GAP).argmin()) - 1
+    tip = int(np.flatnonzero(~target.holds(points - points[-1], _GAP))[-1])
+    last = int(np.flatnonzero(abs(points[:tip] - points[tip]) >= head).max(initial=first + 1))
+
+    def blossom(*times: int) -> complex:
+        controls = curve
+        for time in _TIMES[list(times)]:
+            controls = controls[:-1] * (1 - time) + controls[1:] * time
+        return complex(controls[0])
+
+    return [blossom(*[first] * (3 - k), *[last] * k) for k in range(4)], complex(points[tip])

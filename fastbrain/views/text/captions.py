@@ -1,0 +1,135 @@
+"""An experiment and its outcome in words, for captions, closing lines and the report."""
+
+from dataclasses import replace
+
+from fastbrain import model
+from fastbrain.analysis.sample import Sample
+from fastbrain.base.words import command_line, counted, mazes_won, percent_down
+from fastbrain.brain import Brain
+from fastbrain.evolution.lineage import Lineage
+from fastbrain.evolution.rules import RULE_SETS, Rules, as_typed
+from fastbrain.evolution.settings import Settings
+from fastbrain.paths import Paths
+from fastbrain.runs.folder import RunFolder
+from fastbrain.runs.manifest import MAZE
+from fastbrain.runs.versions import version_name
+from fastbrain.simulation.arena import Arena
+from fastbrain.simulation.exam import Score
+
+BIAS = "its mutations favour the low numbers, where the sensors and motors are"
+
+
+def assignments(rules: Rules) -> list[str]:
+    return [f"{name}={as_typed(value)}" for name, value in rules.changes.items()]
+
+
+def rules_phrase(rules: Rules) -> str:
+    changes = ", ".join(assignments(rules))
+    return f"{rules.label} rules" + (f" ({changes})" if changes else "")
+
+
+def origin_notes(settings: Settings, generations: int | None) -> list[str]:
+    span = "" if generations is None else f" for {counted(generations, 'generation')}"
+    return [
+        f"Evolved under {rules_phrase(settings.rules)}{span}, seed {settings.seed}",
+        *([BIAS.capitalize()] if settings.rules.favours_low_numbers else []),
+        *([f"Started from {settings.start}, not from a blank brain"] if settings.start else []),
+        *([f"The maze is the run's own copy of {settings.arena.label}"] if settings.arena.text else []),
+    ]
+
+
+def run_notes(settings: Settings, lineage: Lineage, sample: Sample | None) -> list[str]:
+    """For a champion that is as the run saved it."""
+    origin, *others = origin_notes(settings, lineage.generations)
+    if exam := exam_result(settings, lineage):
+        return [origin, *others, f"Exam: {exam}"]
+    notes = [f"{origin}, unfinished; this is version {lineage.champion}", *others]
+    return [*notes, sample_note(sample.brain, settings.arena), hand_wired_note(sample)] if sample else notes
+
+
+def exam_result(settings: Settings, lineage: Lineage) -> str | None:
+    last = lineage.last
+    if last is None or last.exam_found is None or not last.exam_mazes:
+        return None
+    return mazes_won(last.exam_found, last.exam_mazes, settings.arena.description, last.exam_starts)
+
+
+def exam_note(found: int, mazes: int, arena: Arena) -> str:
+    return f"Exam: {mazes_won(found, mazes, arena.description)}"
+
+
+def sample_note(score: Score, arena: Arena) -> str:
+    if score.mazes == 0:
+        return "No sample: a single maze takes this brain too long"
+    return f"A sample, not the exam: {mazes_won(score.found, score.mazes, arena.description)}"
+
+
+def hand_wired_note(sample: Sample) -> str:
+    found, mazes = sample.hand_wired.found, sample.hand_wired.mazes
+    return f"The hand-wired brain won {found:,} of {mazes:,} there ({percent_down(found, mazes or 1)})"
+
+
+def search_facts(lineage: Lineage, champion: Brain) -> dict[str, str]:
+    """What the search found, and what it took. A run begun in format 1 did not record the latter."""
+    paths = Paths.of(champion)
+    fixed = paths.circuit_size - paths.hidden_size
+    circuit = f"{counted(paths.hidden_size, 'hidden neuron')}, with {fixed} of the 8 sensors and motors"
+    facts = {"Circuit": circuit if fixed else "none: no sensor reaches a motor"}
+    if lineage.last and lineage.last.tried is not None:
+        reached = lineage.best.reached
+        found = ", ".join(f"{motor} {generation:,}" for motor, generation in reached.items())
+        missing = [model.NAMES[motor] for motor in model.MOTORS if model.NAMES[motor] not in reached]
+        parts = [f"first reached in generation: {found}"] if found else []
+        parts += [f"never reached: {', '.join(missing)}"] if missing else []
+        whose = "in this brain's line, " if lineage.best_dead else ""
+        facts |= {"Motors": whose + "; ".join(parts), "Tried": counted(lineage.tried, "new connection")}
+    return facts
+
+
+def rule_options(rules: Rules) -> list[str]:
+    """The words that ask a command for these rules."""
+    changes = (word for assignment in assignments(rules) for word in ("--set", assignment))
+    return ["--rules", rules.name if rules.name in RULE_SETS else "standard", *changes]
+
+
+def recipe(run: RunFolder) -> str:
+    """The command that repeats the run or, for a world of the user's own, the Python."""
+    saved, arena = run.manifest.settings, run.manifest.settings.arena
+    settings = replace(saved, generations=max(saved.generations, run.lineage.generations))
+    start = run.path / version_name(1) if settings.start else None
+    if not (arena.is_built_in or arena.text):
+        first = f", start={str(start)!r}" if start else ""
+        return (
+            f"from fastbrain import Rules, evolve\nrules = {settings.rules!r}\n"
+            f"evolve({settings.nodes}, seed={settings.seed}, rules=rules, "
+            f"generations={settings.generations}, maze={arena.label}(), "
+            f"smell={arena.smell!r}, numb={arena.numb!r}{first})"
+        )
+    return command_line(
+        "evolve",
+        *(("--from", start) if start else ("--nodes", settings.nodes)),
+        *("--seed", settings.seed, *rule_options(settings.rules)),
+        *("--maze", run.path / MAZE if arena.text else arena.name),
+        *(("--smell", arena.smell) if arena.smell != arena.usual_smell else ()),
+        *(word for sensor in arena.numb for word in ("--numb", sensor)),
+        *("--generations", settings.generations),
+    )
+
+
+# Above this, a uniform mutation joins a sensor to a motor too seldom for a run of any likely length.
+_MOST_NODES_FOR_UNIFORM = 5000
+
+
+def cannot_learn(settings: Settings) -> bool:
+    is_uniform = settings.rules.uses("site_exponent") and settings.rules.site_exponent == 0
+    return is_uniform and settings.start is None and settings.nodes > _MOST_NODES_FOR_UNIFORM
+
+
+def outlook(settings: Settings) -> list[str]:
+    """Lines for the start of a run."""
+    if not cannot_learn(settings):
+        return []
+    return [
+        f"These rules cannot learn at {settings.nodes:,} neurons: a uniform mutation all but never "
+        "joins a sensor to a motor. --rules growth can."
+    ]

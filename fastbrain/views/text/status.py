@@ -1,0 +1,134 @@
+"""The original's status line, verdict and closing lines, to the character, and the line's shorter forms."""
+
+import re
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastbrain.base.words import percent_down
+from fastbrain.evolution.experiment import Generation
+from fastbrain.evolution.lineage import Record
+from fastbrain.evolution.rules import Rules
+from fastbrain.evolution.trial import Rounds
+from fastbrain.views.text.printf import LineFormat
+
+Floats = NDArray[np.float64]
+
+STATUS_LINE = (
+    "Won: %5.1f%% m=%03d m1=%03d m2=%03d Δ=%8.5f "
+    "CM1: %8.4f%6.1f%% CM2: %8.4f%6.1f%% EM1: %8.4f%6.1f%% EM2: %8.4f%6.1f%% 1Δ=%8.5f 2Δ=%8.5f \n"
+)
+
+_KEY = """\
+Each line is a round, in which four mice play a maze each:
+  Won       the controls' mean score; 100 means the cheese was found every time
+  m m1 m2   moves made this round by CM1, EM1 and EM2
+  Δ         the gap between the controls' means; a trial ends when it is small
+  CM, EM    control and experimental (mutant) mice: mean, then this round's
+  1Δ 2Δ     each mutant's mean less the controls'"""
+
+_STATUS_FORMAT = LineFormat(STATUS_LINE)
+_WINNERS = {
+    "control": "Control Group",
+    "mutant1": "Experimental Mouse #1",
+    "mutant2": "Experimental Mouse #2",
+}
+
+# The forms of the line, widest first, each with the rows of `figures_of` that it shows.
+_FORMS = (
+    (STATUS_LINE, range(15)),
+    (
+        "Won: %5.1f%% m=%03d m1=%03d m2=%03d Δ=%5.1f "
+        "CM1 %5.1f%4.0f%% CM2 %5.1f%4.0f%% EM1 %5.1f%4.0f%% EM2 %5.1f%4.0f%% 1Δ=%6.1f 2Δ=%6.1f\n",
+        range(15),
+    ),
+    (
+        "Won: %5.1f%% Δ=%5.1f CM1 %5.1f CM2 %5.1f EM1 %5.1f EM2 %5.1f 1Δ=%6.1f 2Δ=%6.1f\n",
+        (0, 4, 5, 7, 9, 11, 13, 14),
+    ),
+    ("Won: %5.1f%% EM1 %5.1f EM2 %5.1f\n", (0, 9, 11)),
+)
+_FIGURE = re.compile(r"(?<=[ =])-?\d+(?:\.\d+)?(?=[ %])")
+_MUTANTS = re.compile(r"(EM1.*)(EM2\S* \S+)")
+_GREEN, _USUAL_COLOUR = 32, 39
+
+
+def key(rules: Rules) -> str:
+    """What the fields of the status line mean, and the verdict's `Mutate:`."""
+    if not rules.uses("max_sprout"):
+        mutate = "how many mutations each of the next mutants gets"
+    elif rules.withers_before_trial:
+        mutate = "connections in a sprout; only branches that reach a motor are built"
+    else:
+        mutate = "connections in a sprout; mutants that do not sprout are rewired"
+    return f"{_KEY}\n  Mutate:   {mutate}\n"
+
+
+def text_of(event: Rounds | Generation) -> bytes:
+    """In UTF-8."""
+    if isinstance(event, Rounds):
+        return _STATUS_FORMAT.lines(figures_of(event))
+    return ending_lines(event.record).encode()
+
+
+def figures_of(rounds: Rounds) -> Floats:
+    """A row for each field of the status line."""
+    scores, means, moves = rounds.scores, rounds.means, rounds.moves
+    figures = np.empty((15, scores.shape[1]))
+    figures[0] = won = (means[0] + means[1]) / 2
+    figures[1], figures[2:4], figures[4] = moves[0], moves[2:], abs(means[0] - means[1])
+    figures[5:13:2], figures[6:13:2], figures[13:] = means, scores, means[2:] - won
+    return figures
+
+
+def figures_in(text: str) -> Floats:
+    """The same, read back from whole status lines."""
+    lines = [figures for figures in map(_FIGURE.findall, text.splitlines()) if len(figures) == 15]
+    return np.array(lines, np.float64).reshape(-1, 15).T
+
+
+def fitted_lines(figures: Floats, width: int, *, in_colour: bool) -> str:
+    """In the widest form that is sure to fit. In colour, a mutant is green while it leads both controls."""
+    line, rows = _form(width, len(str(int(figures[1:4].max(initial=999)))), in_colour)
+    leads = figures[9:13:2] > np.maximum(figures[5], figures[7])
+    return line.lines(np.concatenate([figures, np.where(leads, _GREEN, _USUAL_COLOUR)])[rows]).decode()
+
+
+@cache
+def _form(width: int, move_digits: int, in_colour: bool) -> tuple[LineFormat, list[int]]:
+    widest = (100, *[10**move_digits - 1] * 3, 110, *[100] * 8, -110, -110)
+    fitting = (form for form in _FORMS if len(form[0] % tuple(widest[row] for row in form[1])) <= width + 1)
+    text, shown = next(fitting, _FORMS[-1])
+    rows = list(shown)
+    if in_colour:  # A colour's code is printed as one more figure.
+        text = _MUTANTS.sub("\x1b[%2dm\\1\x1b[%2dm\\2\x1b[m", text)
+        rows.insert(rows.index(9), 15)
+        rows.insert(rows.index(11), 16)
+    return LineFormat(text), rows
+
+
+def ending_lines(record: Record) -> str:
+    return closing_lines(record) if record.outcome == "complete" else verdict_lines(record)
+
+
+def verdict_lines(record: Record) -> str:
+    lines = [f"Winner: {_WINNERS[record.winner]}", f"  Score: {record.score:.1f}%"]
+    if record.mutant_won:
+        lines.append(f"  Δ={record.lead:+.5f}")
+    lines += [f"  Saving New Version {record.version}", f"  Mutate: {record.mutations}"]
+    if record.outcome == "speed":
+        lines.append(f"  Ticks: {record.control_ticks:.0f} -> {record.ticks:.0f}")
+    if record.exam_failed_at:
+        lines.append(f"  Exam failed at maze {record.exam_failed_at}")
+    if record.outcome == "died_out":
+        lines.append("  The line died out")
+    return "\n" + "\n".join(lines) + "\n\n"
+
+
+def closing_lines(record: Record) -> str:
+    share = percent_down(record.exam_found or 0, record.exam_mazes or 1)
+    return (
+        f"\n  Experiment complete.  Mouse has found the cheese {share} of the time.\n"
+        f"  Saving New Version {record.version}\n"
+    )

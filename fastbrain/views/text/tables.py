@@ -1,0 +1,40 @@
+"""Mazes, spikes and voltages as CSV text, a piece at a time."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from fastbrain.brain import Numbers
+from fastbrain.simulation.recording import SPIKE, Reel
+from fastbrain.simulation.structs import Structs
+from fastbrain.views.text.printf import LineFormat
+
+_READING = np.dtype([*SPIKE.descr, ("spikes", "i4"), ("voltage", "u1")])
+
+
+def csv_text(tables: Iterable[Structs]) -> Iterator[bytes]:
+    """Tables of the same columns, one under another. True is written as 1."""
+    line = None
+    for table in tables:
+        names = table.dtype.names or ()
+        if line is None:
+            fields = ("%1.6f" if table.dtype[name].kind == "f" else "%1d" for name in names)
+            line = LineFormat(",".join(fields) + "\n")
+            yield ",".join(names).encode() + b"\n"
+        yield line.lines(np.array([table[name] for name in names], np.float64))
+
+
+def readings(reel: Reel, neurons: Numbers) -> Structs:
+    """A row for each neuron on each tick: how often it fired, and the voltage that it was left with."""
+    rows = np.zeros(reel.voltages.shape, _READING)
+    for name in "maze", "tick", "row", "column":
+        rows[name] = reel.ticks[name][:, None]
+    rows["neuron"], rows["voltage"] = neurons, reel.voltages
+    when = _moments(reel.ticks).searchsorted(_moments(reel.spikes))
+    np.add.at(rows["spikes"], (when, neurons.searchsorted(reel.spikes["neuron"])), 1)
+    return rows.ravel()
+
+
+def _moments(rows: Structs) -> Numbers:
+    moments: Numbers = rows["maze"].astype(np.int64) << 32 | rows["tick"]
+    return moments

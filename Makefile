@@ -3,13 +3,16 @@ BIN := .venv/bin
 # uv is a few times quicker than pip, and pip brings it.
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 
-.PHONY: run install test lint wheel-check bench
+.PHONY: run install quick test lint wheel-check bench
 
 run: install
 	$(BIN)/fastbrain evolve --nodes 1000000
 	@printf '\nTo get fastbrain on your PATH:  source %s/activate\n' '$(BIN)'
 
 install: .venv/installed
+
+quick: .venv/installed-dev
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 -m "not slow"
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest -n auto --maxprocesses 4

@@ -1,18 +1,33 @@
+import inspect
+import logging
 import os
+import re
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+import tempfile
+from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
 
 import fastbrain
+from fastbrain.cli.group import dispatch
 from support import COMMAND, QUICK_RUN
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+STARTS_A_PROCESS = re.compile(r"subprocess\.|playwright|\benv=|\bprocess=True|fastbrain\.sweep\(")
+
+
+def pytest_collection_modifyitems(items):
+    """Keep tests that start a process out of `make quick`. One that only takes long is marked by hand."""
+    for item in items:
+        if "start" in item.fixturenames or STARTS_A_PROCESS.search(inspect.getsource(item.function)):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")
@@ -27,20 +42,48 @@ def default_run(tmp_path_factory):
     return fastbrain.evolve(1_000_000, seed=1, out=tmp_path_factory.mktemp("default") / "run").folder
 
 
+def run_as_a_process(arguments, folder, env):
+    return subprocess.run(
+        [*COMMAND, *arguments],
+        cwd=folder,
+        env=os.environ | {"PYTHONIOENCODING": "utf-8"} | env,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=240,
+    )
+
+
+def run_in_this_process(arguments, folder):
+    """Spares a test the second or so that the imports take."""
+    with (
+        chdir(folder),
+        patch.object(sys, "argv", ["fastbrain", *arguments]),
+        # A command adds log handlers, which must not outlast it.
+        patch.object(logging.getLogger("fastbrain.compile"), "handlers", []),
+        patch.object(logging.getLogger("fastbrain.notices"), "handlers", []),
+        tempfile.TemporaryFile("w+", encoding="utf-8") as output,
+        tempfile.TemporaryFile("w+", encoding="utf-8") as notices,
+    ):
+        with redirect_stdout(output), redirect_stderr(notices):
+            code = dispatch()
+        output.seek(0)
+        notices.seek(0)
+        return subprocess.CompletedProcess(arguments, code, output.read(), notices.read())
+
+
 @pytest.fixture
 def cli(tmp_path):
-    """Run the real program in an empty folder. The exit code must be `code`."""
+    """Run a command in an empty folder. The exit code must be `code`.
 
-    def run(*arguments, code=0, env=None, **options):
-        result = subprocess.run(
-            [*COMMAND, *map(str, arguments)],
-            cwd=tmp_path,
-            env=os.environ | {"PYTHONIOENCODING": "utf-8"} | (env or {}),
-            capture_output=True,
-            encoding="utf-8",
-            timeout=240,
-            **options,
-        )
+    It gets a process of its own only with `process=True`, or with `env`, which adds environment variables.
+    """
+
+    def run(*arguments, code=0, env=None, process=False):
+        arguments = [str(argument) for argument in arguments]
+        if process or env:
+            result = run_as_a_process(arguments, tmp_path, env or {})
+        else:
+            result = run_in_this_process(arguments, tmp_path)
         assert "Traceback" not in result.stderr, result.stderr
         assert result.returncode == code, result.stderr
         return result

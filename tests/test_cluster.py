@@ -62,7 +62,7 @@ def test_a_worker_of_another_version_and_a_lost_scheduler(tmp_path, start, refus
     assert waiting.interrupt() == 130
 
     (worker,) = add_workers(1, env=without_module(tmp_path, "fastbrain", "__version__ = '0.0.1'"))
-    assert "has fastbrain 0.0.1" in refused(*GRID, "--scheduler", address)
+    assert "has fastbrain 0.0.1" in refused(*GRID, "--scheduler", address, process=True)
     worker.terminate()
     worker.wait()
 
@@ -86,7 +86,7 @@ cloudpickle.cloudpickle._make_function = lambda *_: os._exit(11)
 """
     _, address, add_workers = cluster
     (worker,) = add_workers(1, env=without_module(tmp_path, "sitecustomize", foreign))
-    assert f"has {name} 3.99, but this is {name} " in refused(*GRID, "--scheduler", address)
+    assert f"has {name} 3.99, but this is {name} " in refused(*GRID, "--scheduler", address, process=True)
     assert worker.poll() is None
 
 
@@ -112,9 +112,11 @@ jobs.run_job = run_job
 
 
 def test_no_scheduler_and_no_extra(tmp_path, refused):
-    assert "cannot reach" in refused(*GRID, "--scheduler", "nonsense://127.0.0.1:1")
+    assert "cannot reach" in refused(*GRID, "--scheduler", "nonsense://127.0.0.1:1", process=True)
     with socket.socket() as ours:  # Bound but not listening, so nobody else can be there.
         ours.bind(("127.0.0.1", 0))
-        assert "no answer" in refused(*GRID, "--scheduler", f"127.0.0.1:{ours.getsockname()[1]}")
+        assert "no answer" in refused(
+            *GRID, "--scheduler", f"127.0.0.1:{ours.getsockname()[1]}", process=True
+        )
     assert "[cluster]" in refused(*GRID, "--scheduler", "x", env=without_module(tmp_path, "distributed"))
     assert not (tmp_path / "runs").exists()

@@ -19,7 +19,7 @@ from support import ROOT, random_brain, records_of, snapshot
 
 
 def test_the_main_job(tmp_path, cli, default_run):
-    result = cli("evolve", "--nodes", "1,000,000", "--seed", 1)
+    result = cli("evolve", "--nodes", "1,000,000", "--seed", 1, process=True)
     (run,) = (path for path in (tmp_path / "runs").iterdir() if path.name != "latest")
     log = (run / "status.log").read_text("utf-8")
     assert "Experiment complete.  Mouse has found the cheese 100.0% of the time." in log
@@ -132,14 +132,18 @@ def test_bad_input_gets_one_line_and_changes_nothing(tmp_path, refused, argument
     assert (snapshot(tmp_path), sorted(tmp_path.iterdir())) == before
 
 
+@pytest.mark.parametrize(("arguments", "code"), [("test missing", 1), ("evolve --nodes many", 2)])
+def test_a_refusal_reaches_the_shell_as_one_line_and_an_exit_code(refused, arguments, code):
+    assert arguments.split()[-1] in refused(*arguments.split(), code=code, process=True)
+
+
 @pytest.mark.parametrize("name", group.commands)
 def test_help_shows_an_example_and_the_manual_has_every_option(name):
     command = group.commands[name]
     assert f"fastbrain {name} " in command.get_help(click.Context(command)).partition("Example")[2]
     manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md") if page.stem != "lab")
-    assert all(
-        option in manual for parameter in command.params for option in parameter.opts if option[0] == "-"
-    )
+    options = {option for parameter in command.params for option in parameter.opts if option[0] == "-"}
+    assert options <= set(re.findall(r"(?<![\w-])--?\w[\w-]*", manual))
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["--version"], ["evolve", "--help"]])

@@ -106,6 +106,7 @@ def test_every_arrow_of_a_small_circuit_can_be_traced(seed, nodes, hidden, degre
 
 
 @pytest.mark.parametrize("published", [False, pytest.param(True, marks=needs_published)])
+@pytest.mark.slow
 def test_a_hairballs_main_routes_pass_behind_no_neuron(published):
     brain = fastbrain.load(LARGE_PUBLISHED) if published else dense_brain(150, 4)
     diagram = diagram_of(brain, [], OpenField())
@@ -131,6 +132,7 @@ def test_an_arrow_is_as_heavy_as_its_cut_is_costly():
     assert "cutting it costs more" in diagram.source
 
 
+@pytest.mark.slow
 def test_the_quick_cuts_find_what_explain_finds(finished_run):
     study = fastbrain.explain(finished_run, seed=1, budget=200)
     arrows = drawn((finished_run / "brain.svg").read_text("utf-8"))[1]

@@ -41,6 +41,7 @@ def test_python_examples(tmp_path, start, page):
     assert process.returncode == 0, notices
 
 
+@pytest.mark.slow
 def test_the_walkthrough_runs_and_its_figures_are_true(cli):
     page = ROOT / "docs" / "walkthrough.md"
     printed = ""

@@ -235,6 +235,7 @@ def test_the_published_brains_score_as_in_the_original(path, mazes, found, score
 
 
 @pytest.mark.parametrize(("nodes", "maze"), [(500, "open"), (10**11, "open"), (10**6, "walls")])
+@pytest.mark.slow
 def test_a_blank_brain_learns_to_find_the_cheese(nodes, maze):
     result = fastbrain.evolve(nodes, seed=1, maze=maze)
     assert result.complete
@@ -243,6 +244,7 @@ def test_a_blank_brain_learns_to_find_the_cheese(nodes, maze):
     assert fastbrain.test(result.brain, mazes=2000, seed=99, maze=maze).found >= 1995
 
 
+@pytest.mark.slow
 def test_neither_threads_nor_batches_change_a_run(tmp_path, finished_run, monkeypatch):
     monkeypatch.setattr(trial_module, "_LONGEST_BATCH", 17)
     for threads in (1, 5):

@@ -45,6 +45,7 @@ def test_idle_and_repeated_connections_cost_nothing_and_go():
     assert "rear sensor -> back motor" in explanation_text(study)
 
 
+@pytest.mark.slow
 def test_a_finished_brain_shrinks_and_still_passes(finished_run):
     study = fastbrain.explain(finished_run, seed=2, budget=200)
     assert study.minimal.connections < study.brain.connections / 4
@@ -54,6 +55,7 @@ def test_a_finished_brain_shrinks_and_still_passes(finished_run):
     assert len({line for line in minimal_diagram(study).source.split() if line.startswith("penwidth")}) > 3
 
 
+@pytest.mark.slow
 def test_an_imperfect_brain_is_pruned_against_a_sample_on_any_thread_count():
     brain = wired(25, {5: (0,), 6: (1,), 7: (2,), 20: (21,)})
     one, two = (fastbrain.explain(brain, seed=1, budget=200, threads=threads) for threads in (1, 2))
@@ -62,6 +64,7 @@ def test_an_imperfect_brain_is_pruned_against_a_sample_on_any_thread_count():
     assert one.minimal.connections == 3
 
 
+@pytest.mark.slow
 def test_running_out_of_time_is_labelled(monkeypatch):
     looks_at_the_clock = iter(range(10**9))
     monkeypatch.setattr(explanation, "after_seconds", lambda _: lambda: next(looks_at_the_clock) > 150)

@@ -374,6 +374,7 @@ def test_a_mutant_that_equals_its_control_need_not_play_and_never_wins(monkeypat
     assert list(fastbrain.evolve(nodes, **arguments).history) == [event.record for event in events]
 
 
+@pytest.mark.slow
 def test_it_searches_finishes_and_says_how(tmp_path, cli, monkeypatch):
     monkeypatch.setattr(report_page, "DEFAULT_EXPLAIN_SECONDS", 0)
     result = cli("evolve", "--nodes", "25k", "--seed", 1, "--out", "run")
@@ -393,6 +394,7 @@ def test_it_searches_finishes_and_says_how(tmp_path, cli, monkeypatch):
 
 
 @pytest.mark.parametrize("threads", [2, 7])
+@pytest.mark.slow
 def test_neither_threads_nor_a_stop_change_a_run(tmp_path, monkeypatch, threads):
     arguments = {"nodes": 60_000, "rules": "growth", "seed": 2, "generations": 250}
     alone = fastbrain.evolve(**arguments, threads=1, out=tmp_path / "alone")

@@ -59,7 +59,7 @@ def test_numba_still_has_the_options_that_make_kernels_quick():
 
 def test_a_warm_run_neither_compiles_nor_sets_up_the_compiler(cli):
     main_job = ("evolve", "--nodes", "1M", "--seed", 1, "--json")
-    cli(*main_job)
+    cli(*main_job, process=True)
     notices = cli(*main_job, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "Compiling" not in notices
     assert "numba.np.linalg" not in notices

@@ -138,6 +138,7 @@ def test_the_largest_maze_plays():
     assert fastbrain.test(fastbrain.design(10**6, seed=1), maze=arena, mazes=5, seed=1).found == 5
 
 
+@pytest.mark.slow
 def test_a_run_keeps_its_own_maze(tmp_path, cli):
     (tmp_path / "my.maze").write_text(CLEAN)
     cli(

@@ -137,6 +137,7 @@ def test_watch_on_a_terminal_lights_the_sensors(start, finished_run):
 
 
 @pytest.mark.parametrize("maze", ["open", "walls", ROOT / "examples" / "rooms.maze"])
+@pytest.mark.slow
 def test_a_gif_moves_and_pulses(tmp_path, cli, finished_run, maze):
     cli("watch", finished_run, "--gif", "mouse.gif", "--seed", 1, "--maze", maze)
     assert (tmp_path / "mouse.gif").stat().st_size < 2_000_000
@@ -155,6 +156,7 @@ def test_a_report_before_the_first_generation(tmp_path):
     events.close()
 
 
+@pytest.mark.slow
 def test_a_reports_command_repeats_the_run(tmp_path, cli, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(report, "_EXPLAINING_SECONDS", 0)

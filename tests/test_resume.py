@@ -73,6 +73,7 @@ def fail_nth_operation(patch, nth, error):
     "error", [Killed(), OSError(errno.ENOSPC, "No space left on device")], ids=["kill", "full"]
 )
 @pytest.mark.parametrize("commit_seconds", [0, 1000])
+@pytest.mark.slow
 def test_each_write_can_fail(tmp_path, error, quick_drawing, monkeypatch, commit_seconds):
     monkeypatch.setattr(writer, "COMMIT_SECONDS", commit_seconds)
     with pytest.MonkeyPatch.context() as patch:
@@ -97,6 +98,7 @@ def test_each_write_can_fail(tmp_path, error, quick_drawing, monkeypatch, commit
         assert names_in(run) == names_in(unbroken.folder)
 
 
+@pytest.mark.slow
 def test_resuming_after_limits_and_a_move(tmp_path, finished_run):
     fastbrain.evolve(**QUICK_RUN, generations=7, out=tmp_path / "here", threads=1)
     assert not fastbrain.resume(tmp_path / "here", generations=20, threads=3).complete
@@ -180,6 +182,7 @@ def test_a_damaged_run_is_refused_and_left_alone(tmp_path, name, damage, message
 
 
 @pytest.mark.parametrize("kept_bytes", [0, 700, -30])
+@pytest.mark.slow
 def test_lost_history_never_passes_for_an_earlier_brain(tmp_path, finished_run, kept_bytes):
     run = shutil.copytree(finished_run, tmp_path / "run")
     (run / "history.csv").write_bytes((run / "history.csv").read_bytes()[:kept_bytes])

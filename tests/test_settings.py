@@ -73,6 +73,7 @@ def test_rules_and_set_on_the_command_line(tmp_path, cli):
     assert "time limit" in cli("resume", "run", "--minutes", 0, "--quiet", code=3).stdout
 
 
+@pytest.mark.slow
 def test_until_finishes_on_that_share_and_gives_the_true_figure(tmp_path):
     runs = [fastbrain.evolve(**QUICK_RUN, until=0.6, threads=n, out=tmp_path / str(n)) for n in (1, 3)]
     last = runs[0].history[-1]
@@ -193,6 +194,7 @@ def test_the_way_on_from_a_thinned_run_keeps_its_rules(tmp_path):
         fastbrain.resume(tmp_path, generations=2)
 
 
+@pytest.mark.slow
 def test_a_swept_rule_takes_a_list_that_looks_like_thousands(tmp_path, cli):
     sweep = ("sweep", "--nodes", 25, "--seeds", 1, "--generations", 1, "--out", "sweep", "--json")
     runs = json.loads(cli(*sweep, "--set", "patience=5,100").stdout)["runs"]

@@ -113,6 +113,7 @@ def test_watch_plays_the_first_miss_of_a_test(capsys):
         fastbrain.watch(wired(10**6, HAND_WIRES), seed=4, mazes=100, missed=True)
 
 
+@pytest.mark.slow
 def test_two_mice_run_the_same_mazes_side_by_side(tmp_path):
     def halves(brain):
         fastbrain.watch(brain, tmp_path / "two.gif", seed=1, mazes=1, maze="walls", beside="hand-wired")

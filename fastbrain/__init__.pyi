@@ -3,11 +3,11 @@ from .analysis.difference import Difference as Difference
 from .analysis.explanation import Explanation as Explanation
 from .analysis.knockout import Cut as Cut
 from .analysis.sample import Sample as Sample
+from .api.brains import Mouse as Mouse
 from .api.brains import design as design
 from .api.brains import load as load
 from .api.brains import save as save
 from .api.brains import test as test
-from .api.mouse import Mouse as Mouse
 from .api.pictures import draw as draw
 from .api.pictures import report as report
 from .api.pictures import watch as watch

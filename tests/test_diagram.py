@@ -147,8 +147,8 @@ def test_spikes_are_the_firings_of_the_source_for_each_copy(monkeypatch):
     brain, arena = wired(30, HAND_WIRES | {5: (0, 20, 20), 20: (21,)}), OpenField()
     spikes = importance_of(brain, arena, Selection.of(brain, everything=True).connections, cut=False).values
     wiring = Wiring.of(brain)
-    film = Player(wiring, importance._NOISE).film(next(importance._batches(arena, 1)))
-    fired = Counter(number for reel, _ in film for number in wiring.numbers_of(reel["slot"]).tolist())
+    film = Player(wiring, importance._NOISE).trace(next(importance._batches(arena, 1)))
+    fired = Counter(number for trace in film for number in wiring.numbers_of(trace.firings["slot"]).tolist())
     assert (spikes[5, 0], spikes[5, 20], spikes[20, 21]) == (fired[5], 2 * fired[5], fired[20])
     assert fired[5] > fired[20] > 0
 

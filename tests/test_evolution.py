@@ -15,7 +15,7 @@ from fastbrain.base.streams import Stream
 from fastbrain.evolution import trial as trial_module
 from fastbrain.evolution.judging import judge
 from fastbrain.evolution.mutation import LAWS, draw_sites
-from fastbrain.simulation import exam_mazes
+from fastbrain.simulation import exam as exam_module
 from fastbrain.simulation.exam import Exam
 from fastbrain.simulation.player import Player
 from fastbrain.simulation.structs import OUTCOME
@@ -191,7 +191,7 @@ def test_the_exam_equals_its_blocks_played_one_by_one():
 
 
 def test_a_sample_longer_than_a_sheet_is_the_same_on_any_thread_count(monkeypatch):
-    monkeypatch.setattr(exam_mazes, "_BLOCKS_PER_SHEET", 2)
+    monkeypatch.setattr(exam_module, "_BLOCKS_PER_SHEET", 2)
     brain = fastbrain.design(25, seed=2)
     one, many = (fastbrain.test(brain, mazes=5000, seed=1, threads=threads) for threads in (1, 4))
     assert one == many

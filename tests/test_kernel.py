@@ -149,7 +149,7 @@ def test_equals_the_reference_among_walls(seed, stepping):
 def test_a_film_shows_each_firing_of_the_reference(shape, stepping):
     mouse, reference = twins(random_brain(7, **shape), 7, every_firing=True)
     maze = OpenField().mazes(np.array([12345]))
-    reel = np.concatenate([reel.copy() for reel, _ in mouse.film(maze)])
+    reel = np.concatenate([trace.firings.copy() for trace in mouse.trace(maze)])
     reference.play(*ground_and_start(OpenField(), maze, 0))
     filmed = zip(
         reel["tick"], mouse.wiring.numbers_of(reel["slot"]), map(maze.position, reel["cell"]), strict=True
@@ -172,11 +172,11 @@ def test_cutting_a_circuit_equals_cutting_its_brain(seed, stepping):
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 def test_neither_budget_nor_batching_changes_a_result(shape, monkeypatch):
-    wiring, tickets = Wiring.of(random_brain(3, **shape)), np.arange(12) * 7919
-    at_once = Player(wiring, 5).play(OpenField().mazes(tickets))
+    wiring, maze_seeds = Wiring.of(random_brain(3, **shape)), np.arange(12) * 7919
+    at_once = Player(wiring, 5).play(OpenField().mazes(maze_seeds))
     monkeypatch.setattr(player_module, "WORK_PER_CALL", 3)
     mouse = Player(wiring, 5)
-    in_pieces = [mouse.play(OpenField().mazes(piece)) for piece in np.split(tickets, [1, 5])]
+    in_pieces = [mouse.play(OpenField().mazes(piece)) for piece in np.split(maze_seeds, [1, 5])]
     assert np.array_equal(np.concatenate(in_pieces), at_once)
 
 

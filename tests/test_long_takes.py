@@ -10,7 +10,7 @@ import pytest
 import fastbrain
 from fastbrain import model
 from fastbrain.runs.brain_source import open_arena
-from fastbrain.simulation import replay
+from fastbrain.simulation import recording
 from fastbrain.views.animation.playback import boards
 
 
@@ -24,12 +24,12 @@ def winding_maze(folder, side):
 def test_thinning_changes_next_to_nothing_that_is_shown(tmp_path, monkeypatch):
     def film():
         arena = open_arena(winding_maze(tmp_path, 64))
-        (take,) = replay.Camera(fastbrain.design(seed=1), arena, 1, model.NAMES).takes(1)
+        (take,) = recording.Recorder(fastbrain.design(seed=1), arena, 1, model.NAMES).episodes(1)
         return take
 
     whole = film()
-    monkeypatch.setattr(replay, "_THINNING_INTERVAL", 1000)
-    monkeypatch.setattr(replay, "_SPANS", 256)
+    monkeypatch.setattr(recording, "_THINNING_INTERVAL", 1000)
+    monkeypatch.setattr(recording, "_SPANS", 256)
     thin = film()
     assert len(thin.firings) < len(whole.firings) / 2
     for (frame, board), (true_frame, true_board) in zip(boards(thin, 1, 9), boards(whole, 1, 9), strict=True):

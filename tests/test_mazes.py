@@ -19,7 +19,7 @@ def maze(text):
 
 def starts(arena, count=300):
     """Each drawn maze's mouse, cheese, steps between them, and tick limit."""
-    for mazes in arena.batches(arena.draw_tickets(Stream(1), count)):
+    for mazes in arena.batches(arena.draw_maze_seeds(Stream(1), count)):
         for index, record in enumerate(mazes.records):
             mouse, cheese = mazes.position(record["start"]), mazes.position(record["cheese"])
             steps = Ground(mazes.walls_of(index).tolist(), mouse, [cheese]).steps[mouse]
@@ -27,8 +27,8 @@ def starts(arena, count=300):
 
 
 def test_the_open_exam_is_every_maze_once_in_shuffled_order():
-    tickets = OpenField().exam_tickets(Stream(1))
-    mazes = OpenField().mazes(tickets)
+    maze_seeds = OpenField().exam_maze_seeds(Stream(1))
+    mazes = OpenField().mazes(maze_seeds)
     mouse, cheese = (
         np.array(np.divmod(mazes.records[who], mazes.shape[1])) - 1 for who in ("start", "cheese")
     )
@@ -40,11 +40,11 @@ def test_the_open_exam_is_every_maze_once_in_shuffled_order():
         27,
         4,
     )
-    assert not np.array_equal(tickets, OpenField().exam_tickets(Stream(2)))
+    assert not np.array_equal(maze_seeds, OpenField().exam_maze_seeds(Stream(2)))
 
 
 def test_generated_mazes_are_perfect_and_all_different():
-    mazes = GeneratedWalls().mazes(GeneratedWalls().draw_tickets(Stream(1), 40))
+    mazes = GeneratedWalls().mazes(GeneratedWalls().draw_maze_seeds(Stream(1), 40))
     grids = [mazes.walls_of(index) for index in range(40)]
     assert len({grid.tobytes() for grid in grids}) == 40
     for grid in grids:
@@ -54,8 +54,8 @@ def test_generated_mazes_are_perfect_and_all_different():
         assert (~grid).sum() == len(Ground(grid.tolist(), (1, 1), [(1, 1)]).steps) == 225 + 224
 
 
-def plainly_carved(ticket):
-    random, grid = np.random.RandomState(ticket % 2**32), np.ones((33, 33), bool)
+def plainly_carved(maze_seed):
+    random, grid = np.random.RandomState(maze_seed % 2**32), np.ones((33, 33), bool)
     trail = [2 + 2 * np.array([random.randint(15), random.randint(15)])]
     while trail:
         grid[*trail[-1]] = False
@@ -71,10 +71,10 @@ def plainly_carved(ticket):
 
 
 def test_each_ticket_gives_the_maze_that_numpys_generator_would():
-    tickets = np.array([0, 2**32 - 1, *GeneratedWalls().draw_tickets(Stream(1), 68)])
-    mazes = GeneratedWalls().mazes(tickets)
-    for index, ticket in enumerate(tickets.tolist()):
-        assert (mazes.walls_of(index).tolist(), mazes.cheeses_of(index)) == plainly_carved(ticket)
+    maze_seeds = np.array([0, 2**32 - 1, *GeneratedWalls().draw_maze_seeds(Stream(1), 68)])
+    mazes = GeneratedWalls().mazes(maze_seeds)
+    for index, maze_seed in enumerate(maze_seeds.tolist()):
+        assert (mazes.walls_of(index).tolist(), mazes.cheeses_of(index)) == plainly_carved(maze_seed)
 
 
 def test_generated_starts_are_8_to_60_steps_away():

@@ -11,7 +11,7 @@ from PIL import Image, ImageSequence
 
 import fastbrain
 from fastbrain import FastbrainError, model
-from fastbrain.simulation.replay import Camera
+from fastbrain.simulation.recording import Recorder
 from fastbrain.views.diagram import diagram_of, render
 from fastbrain.views.html import report
 from fastbrain.worlds.open_field import OpenField
@@ -102,8 +102,8 @@ def test_a_layout_that_hangs_is_ended(monkeypatch):
 
 @pytest.mark.parametrize("ticks_per_frame", [1, 7])
 def test_frames_add_up_to_the_maze(ticks_per_frame):
-    for take in Camera(random_brain(1, 500, wired=3).hand_wired(), OpenField(), 1, model.NAMES).takes(3):
-        frames = list(take.frames(ticks_per_frame))
+    for take in Recorder(random_brain(1, 500, wired=3).hand_wired(), OpenField(), 1, model.NAMES).episodes(3):
+        frames = list(take.frames_at([*range(0, take.ticks, ticks_per_frame), take.ticks]))
         path = [take.start, *(step for frame in frames for step in frame.steps)]
         assert (frames[0].mouse, frames[-1].mouse, frames[-1].moves) == (
             take.start,

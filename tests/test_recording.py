@@ -87,8 +87,8 @@ def test_spikes_and_voltages_equal_the_plain_model(brain, monkeypatch):
     monkeypatch.setattr(
         Player, "restart", lambda self, seed: (restart(self, seed), self.dictate_noise(noise))
     )
-    monkeypatch.setattr(player, "_FILM_EVENTS", 40)
-    monkeypatch.setattr(player, "_PROBE_READINGS", 900)
+    monkeypatch.setattr(player, "_FIRINGS_PER_TRACE", 40)
+    monkeypatch.setattr(player, "_VOLTAGES_PER_TRACE", 900)
     seen = fastbrain.record(brain, seed=1, voltages=True)
     reference, spikes, ticks, voltages = ReferenceMouse(brain, noise.tolist()), [], [], []
     for maze, row, column, cheese_row, cheese_column, *_ in seen.mazes.tolist():

@@ -14,7 +14,7 @@ from fastbrain.runs.brain_source import open_arena
 from fastbrain.runs.folder import RunFolder
 from fastbrain.simulation.arena import BLOCK
 from fastbrain.simulation.exam import Exam
-from fastbrain.simulation.replay import Camera
+from fastbrain.simulation.recording import Recorder
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
 from fastbrain.views.diagram import changes, style
@@ -96,8 +96,8 @@ def test_a_retake_is_the_tests_own_maze(maze, mazes):
             if len(rows := [*rows, *batch]) > BLOCK + 100:
                 break
     for row in (rows[0], rows[BLOCK - 1], rows[BLOCK], rows[BLOCK + 100]):
-        take = Camera(brain, arena, 7, model.NAMES).retake(int(row["maze"]), mazes)
-        *_, last = take.frames(10**9)
+        take = Recorder(brain, arena, 7, model.NAMES).episode_of_test(int(row["maze"]), mazes)
+        (last,) = take.frames_at([take.ticks])
         assert (take.ticks, take.score, last.moves) == (row["ticks"], row["score"], row["moves"])
         assert (*take.start, *last.mouse) == row[
             ["start_row", "start_column", "end_row", "end_column"]

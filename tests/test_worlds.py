@@ -36,7 +36,7 @@ class Pillars(World):
 
 
 def drawn(arena, count):
-    for mazes in arena.batches(arena.draw_tickets(Stream(1), count)):
+    for mazes in arena.batches(arena.draw_maze_seeds(Stream(1), count)):
         for index in range(len(mazes)):
             yield mazes, index
 
@@ -55,9 +55,9 @@ def test_the_kernel_equals_the_plain_model(maze, smell, numb):
         noise = np.random.default_rng(0).integers(4, brain.nodes, size=60_000)
         mouse, reference = Player(Wiring.of(brain), 0), ReferenceMouse(brain, noise.tolist())
         mouse.dictate_noise(noise)
-        mazes = arena.mazes(arena.draw_tickets(Stream(2), 4))
+        mazes = arena.mazes(arena.draw_maze_seeds(Stream(2), 4))
         for index, outcome in enumerate(mouse.play(mazes)):
-            start = mazes.start_of(index)
+            start = mazes.position(mazes.records[index]["start"])
             ground = Ground(mazes.walls_of(index).tolist(), start, mazes.cheeses_of(index), arena.smell, numb)
             ground.tick_limit = {"open": 800, "fence": 1600}.get(arena.name, ground.tick_limit)
             ticks, moves, end, score = reference.play(ground, start)
@@ -71,7 +71,7 @@ def test_the_kernel_equals_the_plain_model(maze, smell, numb):
 def test_a_fence_stands_across_the_way_one_step_from_the_cheese():
     axes = Counter()
     for mazes, index in drawn(open_arena("fence"), 600):
-        mouse, (cheese,) = mazes.start_of(index), mazes.cheeses_of(index)
+        mouse, (cheese,) = mazes.position(mazes.records[index]["start"]), mazes.cheeses_of(index)
         assert (
             all(2 <= place <= 27 for place in (*mouse, *cheese)) and min(abs(np.subtract(mouse, cheese))) >= 4
         )

@@ -90,8 +90,8 @@ def _by_spikes(wiring: Wiring, arena: Arena, connections: Counter[Connection]) -
     firings, begun = np.zeros(len(wiring.neurons), np.int64), 0
     for maze in _batches(arena, 1):
         begun += 1
-        for reel, _ in mouse.film(maze):
-            firings += np.bincount(reel["slot"], minlength=len(firings))
+        for trace in mouse.trace(maze):
+            firings += np.bincount(trace.firings["slot"], minlength=len(firings))
             if mouse.work > _FILMING_WORK:
                 break
         if mouse.work > _FILMING_WORK:
@@ -102,6 +102,6 @@ def _by_spikes(wiring: Wiring, arena: Arena, connections: Counter[Connection]) -
 
 
 def _batches(arena: Arena, size: int) -> Iterator[Mazes]:
-    tickets = arena.draw_tickets(_STREAM.branch(Purpose.MAZES), _MOST_MAZES)
-    for start in range(0, len(tickets), size):
-        yield from arena.batches(tickets[start : start + size])
+    maze_seeds = arena.draw_maze_seeds(_STREAM.branch(Purpose.MAZES), _MOST_MAZES)
+    for start in range(0, len(maze_seeds), size):
+        yield from arena.batches(maze_seeds[start : start + size])

@@ -1,14 +1,16 @@
 """Loading, saving and scoring a brain."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from fastbrain.base.atomic import write_atomically
-from fastbrain.base.errors import one_of, require_listener, whole_in_range
+from fastbrain.base.errors import FastbrainError, one_of, require_listener, whole_in_range
 from fastbrain.base.limits import DEFAULT_NODES, MAX_MAZES
 from fastbrain.base.notices import notices
 from fastbrain.base.streams import Purpose, Stream, seed_or_fresh
 from fastbrain.brain import Brain
+from fastbrain.paths import Graph
 from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb
+from fastbrain.simulation import plain
 from fastbrain.simulation.exam import Exam, Score, warm_up
 from fastbrain.simulation.structs import Structs
 from fastbrain.simulation.wiring import Wiring
@@ -95,3 +97,25 @@ def _rows(exam: Exam, workers: Workers, tell: OnProgress) -> Iterator[Structs]:
     for rows in exam.sit_for_rows(workers):
         tell(exam.progress.done, exam.progress.total)
         yield rows
+
+
+class Mouse(plain.Mouse):
+    """A brain that lives a `tick` at a time, in plain Python. `seed` repeats its noise.
+
+    `voltages` maps each simulated neuron to its voltage, and `fired` lists the last tick's spikes.
+    """
+
+    error = FastbrainError
+
+    def __init__(self, brain: BrainLike, *, seed: int | None = None) -> None:
+        self.seed, brain = seed_or_fresh(seed), BrainSource(brain).brain
+        simulated = brain.neurons(Graph.of(brain).numbers)
+        super().__init__(plain.Brain(brain.nodes, dict(simulated)), seed=self.seed)
+
+    def tick(
+        self,
+        smells: Iterable[int] | Callable[[], Iterable[int]],
+        on_move: Callable[[int], object] | None = None,
+    ) -> list[int]:
+        require_listener("on_move", on_move)
+        return super().tick(smells, on_move)

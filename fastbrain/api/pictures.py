@@ -17,7 +17,7 @@ from fastbrain.brain import Brain
 from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb, own_arena
 from fastbrain.runs.folder import DIAGRAMS
 from fastbrain.simulation.exam import Exam, warm_up
-from fastbrain.simulation.replay import Camera, Episode
+from fastbrain.simulation.recording import Episode, Recorder
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage.result_folder import RUN
@@ -94,7 +94,7 @@ def watch(
     elif miss:
         _play(film(brain, model.NAMES), speed)
     else:
-        _play(Camera(brain, arena, seed, model.NAMES).takes(mazes or DEFAULT_WATCH_MAZES), speed)
+        _play(Recorder(brain, arena, seed, model.NAMES).episodes(mazes or DEFAULT_WATCH_MAZES), speed)
 
 
 def _pair(subject: BrainSource, beside: BrainLike, gif: PathLike) -> list[tuple[str, Brain]]:

@@ -16,8 +16,7 @@ from fastbrain.base.notices import notices
 from fastbrain.base.words import counted, mazes_won, printable
 from fastbrain.brain import Bytes, Numbers
 from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb
-from fastbrain.simulation.exam_mazes import ExamMazes
-from fastbrain.simulation.recording import Recorder, Reel
+from fastbrain.simulation.recording import Chunk, Recorder
 from fastbrain.simulation.structs import Structs
 from fastbrain.storage.user_paths import PathLike
 from fastbrain.views.text.tables import csv_text, readings
@@ -30,11 +29,18 @@ class Recording:
     """
 
     def __init__(
-        self, subject: BrainSource, recorder: Recorder, seed: int, on_progress: OnProgress | None
-    ) -> None:
-        self._subject, self._recorder, self._on_progress = subject, recorder, on_progress
-        self.seed, self.maze = seed, subject.arena.description
-        self.maze_count, self.spike_count, self.found = recorder.paper.total, 0, 0
+        self, subject: BrainSource, neurons: Numbers, mazes: int | None, seed: int, with_voltages: bool,
+        on_progress: OnProgress | None,
+    ) -> None:  # fmt: skip
+        self._subject = subject
+        self._recorder = Recorder(subject.brain, subject.arena, seed, neurons)
+        self._exam_mazes = self._recorder.mazes_of_test(mazes)
+        self._with_voltages = with_voltages
+        self._on_progress = on_progress
+        self.seed = seed
+        self.maze = subject.arena.description
+        self.maze_count = self._exam_mazes.total
+        self.spike_count = self.found = 0
 
     @property
     def neurons(self) -> Numbers:
@@ -83,24 +89,24 @@ class Recording:
         return f"<Recording: {self}>"
 
     @cached_property
-    def _whole(self) -> Reel:
-        return Reel.joined(self._reels())
+    def _whole(self) -> Chunk:
+        return Chunk.joined(self._chunks())
 
-    def _reels(self) -> Iterator[Reel]:
+    def _chunks(self) -> Iterator[Chunk]:
         on_progress, self._on_progress = self._on_progress, None
         spikes = found = done = 0
-        for reel in self._recorder.reels():
-            spikes, done = spikes + len(reel.spikes), done + len(reel.mazes)
-            found += int(reel.mazes["found"].sum())
+        for chunk in self._recorder.chunks(self._exam_mazes, self._with_voltages):
+            spikes, done = spikes + len(chunk.spikes), done + len(chunk.mazes)
+            found += int(chunk.mazes["found"].sum())
             if on_progress:
                 on_progress(done, self.maze_count)
-            yield reel
+            yield chunk
         self.spike_count, self.found = spikes, found
 
     def _write(self, path: Path) -> None:
         if path.suffix.lower() == ".csv":
-            neurons, with_voltages = self.neurons, self._recorder.with_voltages
-            tables = (readings(reel, neurons) if with_voltages else reel.spikes for reel in self._reels())
+            neurons, with_voltages = self.neurons, self._with_voltages
+            tables = (readings(chunk, neurons) if with_voltages else chunk.spikes for chunk in self._chunks())
             write_atomically(path, csv_text(tables))
         else:
             write_atomically(path, self.png() if path.suffix.lower() == ".png" else self._npz())
@@ -137,12 +143,11 @@ def record(
     chosen = chosen_neurons(subject.brain, neurons)
     subject.arena.require_playable()
     notices.info(f"Recording with seed {stream.seed}. Unconnected neurons are not simulated")
-    recorder = Recorder(subject.brain, ExamMazes(subject.arena, stream, mazes), chosen, voltages)
-    recording = Recording(subject, recorder, stream.seed, on_progress)
+    recording = Recording(subject, chosen, mazes, stream.seed, voltages, on_progress)
     if path:
         recording._write(path)
     else:
-        recording._whole = Reel.joined(recording._reels())
+        recording._whole = Chunk.joined(recording._chunks())
     return recording
 
 

@@ -95,8 +95,8 @@ def run_trial(
         count = max(1, min(wanted, longest, rules.max_rounds - played))
         if played + count > outcomes.shape[1]:
             outcomes = np.concatenate([outcomes, outcomes], axis=1)
-        tickets = _draw(random, count * mazes_in_a_round).reshape(count, -1).T.copy()
-        list(map_mice(partial(play, list(map_mice(arena.mazes, tickets))), mice))
+        maze_seeds = _draw(random, count * mazes_in_a_round).reshape(count, -1).T.copy()
+        list(map_mice(partial(play, list(map_mice(arena.mazes, maze_seeds))), mice))
         for row in twins:
             outcomes[row, played : played + count] = outcomes[row % 2, played : played + count]
 

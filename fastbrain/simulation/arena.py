@@ -1,8 +1,8 @@
-"""The contract that a world must meet: a ticket in, a maze out, in the form that the kernel reads."""
+"""The contract that a world must meet: a maze_seed in, a maze out, in the form that the kernel reads."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -15,7 +15,7 @@ from fastbrain.base.streams import Stream
 from fastbrain.simulation.structs import Structs
 
 Position = tuple[int, int]
-Tickets = NDArray[np.int64]
+MazeSeeds = NDArray[np.int64]
 
 BLOCK = 506
 UNSAVED = {"saved": False}  # The metadata of a field that is no part of an arena's options.
@@ -41,13 +41,17 @@ class Mazes:
     def __len__(self) -> int:
         return len(self.records)
 
+    def __getitem__(self, which: slice) -> "Mazes":
+        return replace(self, records=self.records[which])
+
     def position(self, cell: int) -> Position:
         """A cell's row and column, counted inside the border."""
-        row, column = divmod(int(cell) % (self.shape[0] * self.shape[1]), self.shape[1])
-        return row - 1, column - 1
+        return self.positions(int(cell))
 
-    def start_of(self, maze: int) -> Position:
-        return self.position(self.records[maze]["start"])
+    def positions(self, cells: Any) -> tuple[Any, Any]:
+        """The rows and the columns of an array of cells."""
+        rows, columns = divmod(cells % (self.shape[0] * self.shape[1]), self.shape[1])
+        return rows - 1, columns - 1
 
     def walls_of(self, maze: int) -> NDArray[np.bool_]:
         """One maze's grid, without the border."""
@@ -66,7 +70,7 @@ class Mazes:
 
 @dataclass(frozen=True, kw_only=True)
 class Arena(ABC):
-    """A source of mazes. Each is a pure function of its ticket, so batching changes nothing.
+    """A source of mazes. Each is a pure function of its maze_seed, so batching changes nothing.
 
     An arena is a value: its name in the table of worlds, and its fields, are all that a saved run keeps.
     """
@@ -93,7 +97,7 @@ class Arena(ABC):
         """Completes "256,036 mazes …"."""
 
     @abstractmethod
-    def _mazes(self, tickets: Tickets) -> Mazes: ...
+    def _mazes(self, maze_seeds: MazeSeeds) -> Mazes: ...
 
     @property
     def exam_size(self) -> int:
@@ -138,20 +142,20 @@ class Arena(ABC):
         values = {field.name: getattr(self, field.name) for field in fields(self) if not field.metadata}
         return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
 
-    def mazes(self, tickets: Tickets) -> Mazes:
-        mazes = self._mazes(tickets)
+    def mazes(self, maze_seeds: MazeSeeds) -> Mazes:
+        mazes = self._mazes(maze_seeds)
         mazes.numb = vars(self)["_numb_bits"]
         return mazes
 
-    def draw_tickets(self, stream: Stream, count: int) -> Tickets:
+    def draw_maze_seeds(self, stream: Stream, count: int) -> MazeSeeds:
         return stream.generator().integers(2**63, size=count)
 
-    def exam_tickets(self, stream: Stream) -> Tickets:
-        return self.draw_tickets(stream, self.exam_size)
+    def exam_maze_seeds(self, stream: Stream) -> MazeSeeds:
+        return self.draw_maze_seeds(stream, self.exam_size)
 
-    def batches(self, tickets: Tickets) -> Iterator[Mazes]:
-        for start in range(0, len(tickets), self.batch_size):
-            yield self.mazes(tickets[start : start + self.batch_size])
+    def batches(self, maze_seeds: MazeSeeds) -> Iterator[Mazes]:
+        for start in range(0, len(maze_seeds), self.batch_size):
+            yield self.mazes(maze_seeds[start : start + self.batch_size])
 
     def distinct_starts(self, mazes: Mazes) -> set[tuple[int, int]]:
         """The different starts in a batch, for an arena that may have few. Otherwise none."""

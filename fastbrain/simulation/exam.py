@@ -15,11 +15,10 @@ from itertools import chain, takewhile
 import numpy as np
 
 from fastbrain.base.jit import lean_jit
-from fastbrain.base.streams import Stream
+from fastbrain.base.streams import Purpose, Stream
 from fastbrain.brain import Brain, Numbers
 from fastbrain.model import FULL_SCORE
-from fastbrain.simulation.arena import Arena, Mazes
-from fastbrain.simulation.exam_mazes import ExamMazes, maze_rows
+from fastbrain.simulation.arena import BLOCK, Arena, Mazes, MazeSeeds
 from fastbrain.simulation.player import Player, StopCheck, never
 from fastbrain.simulation.structs import Structs
 from fastbrain.simulation.wiring import Wiring
@@ -217,3 +216,57 @@ class Exam:
             distinct_starts=len(self._starts) or None,
             seconds=time.perf_counter() - self._started,
         )
+
+
+_BLOCKS_PER_SHEET = 512  # Mazes are drawn a sheet at a time, and a whole exam fits on one.
+
+_PLACES = [f"{place}_{axis}" for place in ("start", "cheese", "end") for axis in ("row", "column")]
+MAZE_ROW = np.dtype(
+    [
+        *((name, "i8") for name in ("maze", *_PLACES, "steps", "ticks", "moves")),
+        ("score", "f8"),
+        ("found", "?"),
+    ]
+)
+
+
+class ExamMazes:
+    """The arena's whole exam, or `mazes` drawn with replacement, in blocks that each have their own noise."""
+
+    def __init__(self, arena: Arena, stream: Stream, mazes: int | None) -> None:
+        self._arena, self._stream = arena, stream
+        self.total = arena.exam_size if mazes is None else mazes
+        first = arena.exam_maze_seeds(stream.branch(Purpose.MAZES)) if mazes is None else self._draw_sheet(0)
+        self._sheet = 0, first
+        self.blocks = range(-(-self.total // BLOCK))
+        self.noise_seeds = stream.branch(Purpose.NOISE).generator().bit_generator.random_raw(len(self.blocks))
+
+    def batches(self, block: int) -> Iterator[tuple[int, Mazes]]:
+        """A block's mazes, each batch with the count of mazes before it."""
+        position = block * BLOCK
+        for mazes in self._arena.batches(self._tickets_of(block)):
+            yield position, mazes
+            position += len(mazes)
+
+    def _tickets_of(self, block: int) -> MazeSeeds:
+        sheet, place = divmod(block, _BLOCKS_PER_SHEET)
+        held, maze_seeds = self._sheet
+        if held != sheet:
+            self._sheet = _, maze_seeds = sheet, self._draw_sheet(sheet)
+        return maze_seeds[place * BLOCK : (place + 1) * BLOCK]
+
+    def _draw_sheet(self, sheet: int) -> MazeSeeds:
+        count = min(_BLOCKS_PER_SHEET * BLOCK, self.total - sheet * _BLOCKS_PER_SHEET * BLOCK)
+        return self._arena.draw_maze_seeds(self._stream.branch(Purpose.MAZES, sheet), count)
+
+
+def maze_rows(position: int, mazes: Mazes, outcomes: Structs) -> Structs:
+    """Numbered from `position` + 1. Of several cheeses a row has the one reached, or else the first."""
+    rows, records = np.empty(len(outcomes), MAZE_ROW), mazes.records[: len(outcomes)]
+    rows["maze"], rows["steps"] = position + 1 + np.arange(len(rows)), records["steps"]
+    rows["ticks"], rows["moves"], rows["score"] = outcomes["ticks"], outcomes["moves"], outcomes["score"]
+    rows["found"] = outcomes["score"] == FULL_SCORE
+    cheese = np.where(rows["found"], outcomes["end"], records["cheese"])
+    for place, cells in ("start", records["start"]), ("cheese", cheese), ("end", outcomes["end"]):
+        rows[f"{place}_row"], rows[f"{place}_column"] = mazes.positions(cells)
+    return rows

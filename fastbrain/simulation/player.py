@@ -2,15 +2,16 @@
 
 import time
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastbrain.base.jit import lean_jit
 from fastbrain.brain import Bytes, Numbers
 from fastbrain.simulation import kernel, structs
 from fastbrain.simulation.arena import Mazes
 from fastbrain.simulation.states import fresh_mouse
-from fastbrain.simulation.structs import Slots, Structs
+from fastbrain.simulation.structs import VOLT, Slots, Structs
 from fastbrain.simulation.wiring import Wiring
 
 # Stimulations in one call. Tens of milliseconds at most, so that Ctrl-C is heard.
@@ -19,8 +20,8 @@ WORK_PER_CALL = 300_000
 _NOISE_EVENTS = 2048
 _NOISE_EVENTS_IN_CACHE = 256
 _NOISE_EVENTS_WHEN_SKIPPING = 32
-_FILM_EVENTS = 4096
-_PROBE_READINGS = 65_536
+_FIRINGS_PER_TRACE = 4096
+_VOLTAGES_PER_TRACE = 65_536
 
 StopCheck = Callable[[], bool]
 
@@ -32,6 +33,15 @@ def never() -> bool:
 def after_seconds(seconds: float) -> StopCheck:
     deadline = time.monotonic() + seconds
     return lambda: time.monotonic() > deadline
+
+
+class Trace(NamedTuple):
+    """What happened in some consecutive ticks. The next trace overwrites its arrays."""
+
+    firings: Structs
+    outcomes: Structs  # Of all the mazes that have ended so far.
+    ticks: Structs  # Empty, like `voltages`, unless some slots are probed.
+    voltages: Bytes  # A row for the end of each tick, and a column for each probed slot.
 
 
 class Player:
@@ -78,25 +88,25 @@ class Player:
             done = kernel.play(*self._arguments(mazes, outcomes, None))
         return outcomes[:done]
 
-    def film(self, mazes: Mazes) -> Iterator[tuple[Structs, Structs]]:
-        """Yields the firings a reel at a time, each with the outcomes so far. The next reel overwrites it."""
-        outcomes, reel, done = *self._begin_film(mazes), 0
+    def trace(self, mazes: Mazes, probed: Slots | None = None) -> Iterator[Trace]:
+        """Play, and yield the firings a part at a time, with the voltages of any `probed` slots."""
+        self._begin(mazes)
+        outcomes = np.empty(len(mazes), structs.OUTCOME)
+        firings = np.empty(len(self._neurons) + _FIRINGS_PER_TRACE, structs.FIRING_EVENT)
+        columns = 0 if probed is None else len(probed)
+        ticks = np.empty(0 if probed is None else 1 + _VOLTAGES_PER_TRACE // (1 + columns), structs.TICK_END)
+        voltages = np.empty((len(ticks), columns), np.uint8)
+        done = written = 0
         while done < len(mazes):
             self._mouse["filmed"] = 0
-            done = kernel.play(*self._arguments(mazes, outcomes, reel))
-            yield reel[: self._mouse["filmed"]], outcomes[:done]
-
-    def probe(self, mazes: Mazes, slots: Slots) -> Iterator[tuple[Structs, Structs, Structs, Bytes]]:
-        """As `film`, and with each reel its ticks, and the voltages of these slots at the end of each."""
-        from fastbrain.simulation.probes import play_by_ticks
-
-        outcomes, reel, done = *self._begin_film(mazes), 0
-        ticks = np.empty(1 + _PROBE_READINGS // (1 + len(slots)), structs.TICK_END)
-        voltages = np.empty((len(ticks), len(slots)), np.uint8)
-        while done < len(mazes):
-            self._mouse["filmed"], arguments = 0, self._arguments(mazes, outcomes, reel)
-            done, count = play_by_ticks(arguments, self._mice, self._neurons, slots, ticks, voltages)
-            yield reel[: self._mouse["filmed"]], outcomes[:done], ticks[:count], voltages[:count]
+            arguments = self._arguments(mazes, outcomes, firings)
+            if probed is None:
+                done = kernel.play(*arguments)
+            else:
+                done, written = _play_by_ticks(arguments, self._mice, self._neurons, probed, ticks, voltages)
+            yield Trace(
+                firings[: self._mouse["filmed"]], outcomes[:done], ticks[:written], voltages[:written]
+            )
 
     def voltages(self) -> dict[int, int]:
         """The present voltage of each simulated neuron."""
@@ -108,16 +118,39 @@ class Player:
         mouse["steps"], mouse["numb"] = (-stride, stride, -1, 1), mazes.numb | self.wiring.idle_sensors
         mouse["maze"] = mouse["deadline"] = 0
 
-    def _begin_film(self, mazes: Mazes) -> tuple[Structs, Structs]:
-        self._begin(mazes)
-        reel = np.empty(len(self._neurons) + _FILM_EVENTS, structs.FIRING_EVENT)
-        return np.empty(len(mazes), structs.OUTCOME), reel
-
     def _arguments(self, mazes: Mazes, outcomes: Structs, reel: Structs | None) -> tuple[Any, ...]:
         return (
             self._mice, self._neurons, self.wiring.edges, self.wiring.noise_pool, self._noise_slots,
             self._noise_ticks, mazes.records, mazes.walls, mazes.smells, mazes.distances, outcomes, reel,
         )  # fmt: skip
+
+
+@lean_jit
+def _play_by_ticks(
+    arguments: tuple[Any, ...], mice: Structs, neurons: Structs, slots: Slots, ticks: Structs, voltages: Bytes
+) -> tuple[int, int]:
+    """Ask the kernel for one tick at a time, and read the voltages of `slots` after each.
+
+    It ends when the kernel stops or `ticks` is full. Return the mazes done and the ticks written.
+    """
+    mouse = mice[0]
+    usual = mouse.work_per_call, mouse.ticks_at_a_time
+    mouse.work_per_call = mouse.ticks_at_a_time = 1
+    written = 0
+    while written < len(ticks):
+        before = mouse.now
+        tick = ticks[written]
+        tick.maze = mouse.maze
+        kernel.play(*arguments)
+        if mouse.now == before:
+            break
+        tick.tick = mouse.now - mouse.entered_at
+        tick.cell = mouse.cell
+        for column in range(len(slots)):
+            voltages[written, column] = neurons[slots[column]].state // VOLT
+        written += 1
+    mouse.work_per_call, mouse.ticks_at_a_time = usual
+    return mouse.maze, written
 
 
 def _copy(records: Structs) -> Structs:

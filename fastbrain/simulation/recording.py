@@ -1,83 +1,212 @@
-"""The spikes and voltages of a test's mazes, as the kernel played them."""
+"""Recording a brain at play: as episodes to play back, or as tables of spikes and voltages."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.limits import MAX_RECORDING_BYTES
-from fastbrain.brain import Brain, Bytes, Numbers
-from fastbrain.simulation.arena import Mazes
-from fastbrain.simulation.exam_mazes import ExamMazes, maze_rows, places
-from fastbrain.simulation.player import Player
-from fastbrain.simulation.structs import TICK_END, Structs
+from fastbrain.base.streams import Purpose, Stream
+from fastbrain.brain import Brain, Bytes
+from fastbrain.model import MIN_NODES, MOTORS
+from fastbrain.simulation.arena import BLOCK, Arena, Mazes, Position
+from fastbrain.simulation.exam import ExamMazes, maze_rows
+from fastbrain.simulation.player import Player, StopCheck, never
+from fastbrain.simulation.structs import Structs
 from fastbrain.simulation.wiring import Wiring
 
 SPIKE = np.dtype([("maze", "i4"), ("tick", "i4"), ("neuron", "i8"), ("row", "i4"), ("column", "i4")])
 TICK = np.dtype([("maze", "i4"), ("tick", "i4"), ("row", "i4"), ("column", "i4")])
+_FIRING = np.dtype([("tick", "i8"), ("neuron", "i8"), ("cell", "i8"), ("moves", "i8")])
+
+# A long maze has millions of firings. Each time an episode gains this many, it drops those no frame shows.
+_THINNING_INTERVAL = 200_000
+_SPANS = 4096  # Thinning cuts an episode into this many spans of time, far more than it has frames.
 
 
-class Reel(NamedTuple):
-    """A stretch of whole ticks. Without voltages, the last two are empty."""
+@dataclass(frozen=True)
+class Frame:
+    """The state after `tick`, and what happened since the frame before."""
+
+    tick: int
+    moves: int
+    mouse: Position
+    steps: list[Position]
+    fired: frozenset[int]
+
+
+@dataclass(frozen=True)
+class Episode:
+    """One mouse in one maze, with the firings of the recorded neurons, in order."""
+
+    number: int
+    maze: Mazes
+    firings: Structs  # Each with the mouse's cell, and its count of moves, just after.
+    ticks: int
+    score: float | None  # None if the recording was cut short.
+
+    @property
+    def walls(self) -> NDArray[np.bool_]:
+        return self.maze.walls_of(0)
+
+    @property
+    def start(self) -> Position:
+        return self.maze.position(self.maze.records[0]["start"])
+
+    @cached_property
+    def cheeses(self) -> list[Position]:
+        return self.maze.cheeses_of(0)
+
+    def frames_at(self, ticks: Sequence[int]) -> Iterator[Frame]:
+        """A frame for each of these rising ticks. Past the episode's end, the mouse stands still."""
+        mouse = self.start
+        moves = start = 0
+        for tick, end in zip(ticks, self.firings["tick"].searchsorted(ticks, "right"), strict=True):
+            firings = self.firings[start:end]
+            start = end
+            steps = [self.maze.position(cell) for cell in firings["cell"][_is_move(firings)]]
+            if len(firings):
+                mouse = self.maze.position(firings["cell"][-1])
+                moves = int(firings["moves"][-1])
+            yield Frame(min(tick, self.ticks), moves, mouse, steps, frozenset(firings["neuron"].tolist()))
+
+
+class Chunk(NamedTuple):
+    """Some consecutive ticks of a test, as tables. Without voltages, the last two are empty."""
 
     spikes: Structs
-    mazes: Structs  # Those that ended in it.
+    mazes: Structs  # Those that ended in these ticks.
     ticks: Structs
     voltages: Bytes  # A row for each tick, and a column for each recorded neuron.
 
     @classmethod
-    def joined(cls, reels: Iterable["Reel"]) -> "Reel":
-        buffers, held = [bytearray() for _ in cls._fields], 0  # These grow in place, unlike arrays.
-        for reel in reels:
-            for buffer, array in zip(buffers, reel, strict=True):
+    def joined(cls, chunks: Iterable["Chunk"]) -> "Chunk":
+        buffers = [bytearray() for _ in cls._fields]  # These grow in place, unlike arrays.
+        for chunk in chunks:
+            for buffer, array in zip(buffers, chunk, strict=True):
                 buffer += array.tobytes()
-                held += array.nbytes
-            if held > MAX_RECORDING_BYTES:
+            if sum(map(len, buffers)) > MAX_RECORDING_BYTES:
                 raise FastbrainError(
                     f"the recording would take over {MAX_RECORDING_BYTES // 10**6:,} MB of memory; "
                     "record fewer mazes or neurons, or write a .csv, which has no limit"
                 )
         return cls._make(
             np.frombuffer(buffer, array.dtype).reshape(-1, *array.shape[1:])
-            for buffer, array in zip(buffers, reel, strict=True)
+            for buffer, array in zip(buffers, chunk, strict=True)
         )
 
 
 class Recorder:
-    """`neurons` must be simulated ones, in rising order. Every pass over `reels` gives the same."""
+    """Records some simulated `neurons` of a brain. For an episode they must include the motors."""
 
-    def __init__(self, brain: Brain, paper: ExamMazes, neurons: Numbers, with_voltages: bool) -> None:
-        self.paper, self.neurons, self.with_voltages = paper, neurons, with_voltages
+    def __init__(self, brain: Brain, arena: Arena, seed: int, neurons: Collection[int]) -> None:
+        self.neurons = np.array(neurons if isinstance(neurons, np.ndarray) else list(neurons), np.int64)
+        self._arena = arena
+        self._stream = Stream(seed)
         self._wiring = Wiring.of(brain, every_firing=True)
-        self._slots = self._wiring.slots_of(neurons)
+        self._slots = self._wiring.slots_of(self.neurons)
         self._is_recorded = np.zeros(len(self._wiring.neurons), np.bool_)
         self._is_recorded[self._slots] = True
+        # Compile now, so that it is not counted against a caller's time limit.
+        list(Player(Wiring.of(Brain.blank(MIN_NODES)), 0).trace(arena.mazes(np.zeros(1, np.int64))))
 
-    def reels(self) -> Iterator[Reel]:
+    def episodes(self, count: int, should_stop: StopCheck = never) -> Iterator[Episode]:
+        """One mouse in `count` fresh mazes. A seed gives every brain the same mazes."""
+        player = Player(self._wiring, self._stream.branch(Purpose.NOISE).word())
+        for number in range(1, count + 1):
+            maze_seeds = self._arena.draw_maze_seeds(self._stream.branch(Purpose.MAZES, number), 1)
+            yield self._episode(number, player, self._arena.mazes(maze_seeds), should_stop)
+            if should_stop():
+                return
+
+    def mazes_of_test(self, count: int | None) -> ExamMazes:
+        """The mazes and noise of `test` with this seed: `count` mazes, or the whole exam."""
+        return ExamMazes(self._arena, self._stream.branch(Purpose.EXAM), count)
+
+    def episode_of_test(self, number: int, mazes: int | None) -> Episode:
+        """Maze `number`, counted from 1, just as it went in a test of `mazes` mazes with this seed."""
+        exam_mazes = self.mazes_of_test(mazes)
+        block = (number - 1) // BLOCK
+        player = Player(self._wiring, exam_mazes.noise_seeds[block])
+        for mazes_before, batch in exam_mazes.batches(block):
+            index = number - 1 - mazes_before
+            player.play(batch[:index])  # Voltages carry over from the block's earlier mazes.
+            if index < len(batch):
+                break
+        return self._episode(number, player, batch[index : index + 1], never)
+
+    def chunks(self, exam_mazes: ExamMazes, with_voltages: bool) -> Iterator[Chunk]:
+        """A whole test, a chunk at a time. Every call gives the same."""
         player = Player(self._wiring, 0)
-        for block in self.paper.blocks:
-            player.restart(self.paper.noise_seeds[block])
-            for position, mazes in self.paper.batches(block):
-                yield from self._reels_of(player, position, mazes)
+        probed = self._slots if with_voltages else None
+        for block in exam_mazes.blocks:
+            player.restart(exam_mazes.noise_seeds[block])
+            for mazes_before, mazes in exam_mazes.batches(block):
+                ended = 0
+                for trace in player.trace(mazes, probed):
+                    firings = self._recorded(trace.firings)
+                    spikes = _table(SPIKE, firings, mazes_before, mazes)
+                    spikes["neuron"] = self._wiring.numbers_of(firings["slot"])
+                    ticks = _table(TICK, trace.ticks, mazes_before, mazes)
+                    rows = maze_rows(mazes_before, mazes, trace.outcomes)[ended:]
+                    ended = len(trace.outcomes)
+                    voltages = trace.voltages.copy().reshape(len(ticks), len(self.neurons))
+                    yield Chunk(spikes, rows, ticks, voltages)
 
-    def _reels_of(self, player: Player, position: int, mazes: Mazes) -> Iterator[Reel]:
-        def table(events: Structs, columns: np.dtype[np.void]) -> Structs:
-            rows = np.empty(len(events), columns)
-            rows["maze"], rows["tick"] = position + 1 + events["maze"], events["tick"]
-            rows["row"], rows["column"] = places(mazes, events["cell"])
-            return rows
+    def _episode(self, number: int, player: Player, maze: Mazes, should_stop: StopCheck) -> Episode:
+        parts: list[Structs] = []
+        moves = since_thinning = 0
+        for trace in player.trace(maze):
+            parts.append(self._episode_firings(trace.firings, moves))
+            moves = parts[-1]["moves"].max(initial=moves)
+            since_thinning += len(parts[-1])
+            if since_thinning > _THINNING_INTERVAL:
+                parts = [_thinned(np.concatenate(parts))]
+                since_thinning = 0
+            if should_stop():
+                break
+        firings = np.concatenate(parts)
+        if not len(trace.outcomes):
+            return Episode(number, maze, firings, int(firings["tick"].max(initial=0)), None)
+        outcome = trace.outcomes[0]
+        return Episode(number, maze, firings, int(outcome["ticks"]), float(outcome["score"]))
 
-        unprobed = np.empty(0, TICK_END), np.empty((0, len(self._slots)), np.uint8)
-        takes = (
-            player.probe(mazes, self._slots)
-            if self.with_voltages
-            else ((firings, outcomes, *unprobed) for firings, outcomes in player.film(mazes))
-        )
-        told = 0
-        for firings, outcomes, ticks, voltages in takes:
-            firings = firings.compress(self._is_recorded[firings["slot"]])
-            spikes = table(firings, SPIKE)
-            spikes["neuron"] = self._wiring.numbers_of(firings["slot"])
-            ended, told = maze_rows(position, mazes, outcomes)[told:], len(outcomes)
-            yield Reel(spikes, ended, table(ticks, TICK), voltages.copy())
+    def _episode_firings(self, events: Structs, earlier_moves: int) -> Structs:
+        events = self._recorded(events)
+        firings = np.empty(len(events), _FIRING)
+        firings["tick"] = events["tick"]
+        firings["cell"] = events["cell"]
+        firings["neuron"] = self._wiring.numbers_of(events["slot"])
+        firings["moves"] = earlier_moves + np.cumsum(_is_move(firings))
+        return firings
+
+    def _recorded(self, events: Structs) -> Structs:
+        return events.compress(self._is_recorded[events["slot"]])
+
+
+def _table(columns: np.dtype[np.void], events: Structs, mazes_before: int, mazes: Mazes) -> Structs:
+    """A row for each of the kernel's events, with its maze, tick, row and column filled in."""
+    rows = np.empty(len(events), columns)
+    rows["maze"] = mazes_before + 1 + events["maze"]
+    rows["tick"] = events["tick"]
+    rows["row"], rows["column"] = mazes.positions(events["cell"])
+    return rows
+
+
+def _is_move(firings: Structs) -> NDArray[np.bool_]:
+    is_move: NDArray[np.bool_] = firings["neuron"] < len(MOTORS)
+    return is_move
+
+
+def _thinned(firings: Structs) -> Structs:
+    """Only the first step onto each cell, and each neuron's last firing in each short span of time."""
+    steps = np.flatnonzero(_is_move(firings))
+    first_steps = steps[np.unique(firings["cell"][steps], return_index=True)[1]]
+    latest_first = firings[::-1]
+    spans = latest_first["tick"] // (1 + firings["tick"][-1] // _SPANS)
+    from_the_end = np.unique(latest_first["neuron"] * _SPANS + spans, return_index=True)[1]
+    return firings[np.union1d(first_steps, len(firings) - 1 - from_the_end)]

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from fastbrain.base.errors import FastbrainError, shown, whole_in_range
 from fastbrain.base.limits import MAX_MAZE_SIDE, MAX_MAZES
 from fastbrain.model import STRONGEST_SMELL
-from fastbrain.simulation.arena import UNSAVED, Arena, Mazes, Tickets
+from fastbrain.simulation.arena import UNSAVED, Arena, Mazes, MazeSeeds
 from fastbrain.worlds.scents import UNREACHED, Scents
 
 _FINGERPRINT_MAZES = 8
@@ -84,10 +84,10 @@ class CustomWorld(Arena):
     def is_playable(self) -> bool:
         return self.world is not None
 
-    def _mazes(self, tickets: Tickets) -> Mazes:
+    def _mazes(self, maze_seeds: MazeSeeds) -> Mazes:
         self.require_playable()
         assert self.world is not None
-        mazes = [_checked_maze(self.world, ticket) for ticket in tickets.tolist()]
+        mazes = [_checked_maze(self.world, maze_seed) for maze_seed in maze_seeds.tolist()]
         rows, columns = (np.max([maze.walls.shape for maze in mazes], axis=0) + 2).tolist()
         walls, fields = np.ones((len(mazes), rows, columns), np.bool_), np.arange(len(mazes))
         cheeses = np.empty((len(mazes), max(len(maze.cheeses) for maze in mazes)), np.int32)
@@ -112,7 +112,7 @@ class _Checked(NamedTuple):
     smells: NDArray[np.int64] | None
 
 
-def _checked_maze(world: World, ticket: int) -> _Checked:
+def _checked_maze(world: World, maze_seed: int) -> _Checked:
     def refusal(cause: str) -> FastbrainError:
         return FastbrainError(f"{type(world).__name__} gave {cause}")
 
@@ -128,7 +128,7 @@ def _checked_maze(world: World, ticket: int) -> _Checked:
         return array.astype(np.int64)
 
     with _ONE_AT_A_TIME:
-        given = world.maze(np.random.default_rng(ticket))
+        given = world.maze(np.random.default_rng(maze_seed))
         if not isinstance(given, tuple | list) or len(given) not in (3, 4):
             raise refusal(f"{shown(given)}, not a fastbrain.Maze")
         maze = Maze(*given)
@@ -154,7 +154,7 @@ def _checked_maze(world: World, ticket: int) -> _Checked:
 
 def _fingerprint(world: World) -> str:
     digest = hashlib.sha256()
-    for ticket in range(_FINGERPRINT_MAZES):
-        for part in _checked_maze(world, ticket):
+    for maze_seed in range(_FINGERPRINT_MAZES):
+        for part in _checked_maze(world, maze_seed):
             digest.update(b"" if part is None else repr(part.shape).encode() + part.astype("<u2").tobytes())
     return digest.hexdigest()[:16]

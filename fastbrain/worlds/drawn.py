@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.jit import lean_jit
 from fastbrain.base.limits import MAX_MAZE_SIDE
-from fastbrain.simulation.arena import BLOCK, UNSAVED, Arena, Mazes, Tickets
+from fastbrain.simulation.arena import BLOCK, UNSAVED, Arena, Mazes, MazeSeeds
 from fastbrain.worlds.scents import UNREACHED, Cells, Scents, Walls
 from fastbrain.worlds.walls import LEAST_STEPS
 
@@ -91,17 +91,17 @@ class DrawnMaze(Arena):
     def distinct_starts(self, mazes: Mazes) -> set[tuple[int, int]]:
         return set(zip(mazes.records["start"].tolist(), mazes.records["cheese"].tolist(), strict=True))
 
-    def _mazes(self, tickets: Tickets) -> Mazes:
+    def _mazes(self, maze_seeds: MazeSeeds) -> Mazes:
         mouse, least_steps, scents, places = self.plan
-        fields = np.zeros_like(tickets)
+        fields = np.zeros_like(maze_seeds)
         if scents is None:
-            fields, scents = (tickets & 0xFFFFFFFF) % len(places), self._every_scent
+            fields, scents = (maze_seeds & 0xFFFFFFFF) % len(places), self._every_scent
         if scents is None:
             cheeses, fields = np.unique(places[fields], return_inverse=True)
             scents = self._scents(cheeses[:, None])
         if mouse:
-            return scents.mazes(fields, np.full(len(tickets), mouse))
-        return scents.mazes(fields, scents.draw_starts(fields, least_steps, self._grid.size, tickets))
+            return scents.mazes(fields, np.full(len(maze_seeds), mouse))
+        return scents.mazes(fields, scents.draw_starts(fields, least_steps, self._grid.size, maze_seeds))
 
     @cached_property
     def _every_scent(self) -> Scents | None:

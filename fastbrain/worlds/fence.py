@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from fastbrain.simulation.arena import Arena, Mazes, Tickets
+from fastbrain.simulation.arena import Arena, Mazes, MazeSeeds
 from fastbrain.worlds.open_field import MARGIN, PAIRS, SIDE
 from fastbrain.worlds.scents import Scents
 
@@ -22,9 +22,9 @@ class Fence(Arena):
     usual_smell = "straight"
     place = "with a fence"
 
-    def _mazes(self, tickets: Tickets) -> Mazes:
+    def _mazes(self, maze_seeds: MazeSeeds) -> Mazes:
         choices = (2, len(PAIRS), len(PAIRS))
-        axes, *pairs = np.unravel_index(tickets % np.prod(choices), choices)
+        axes, *pairs = np.unravel_index(maze_seeds % np.prod(choices), choices)
         mice, cheeses = PAIRS[np.array(pairs)].transpose(2, 0, 1)
         sides = np.choose(axes, mice > cheeses)
         fields = np.ravel_multi_index((*(cheeses - MARGIN), axes, sides), _FIELDS)

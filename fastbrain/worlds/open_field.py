@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastbrain.base.streams import Stream
-from fastbrain.simulation.arena import Arena, Mazes, Tickets
+from fastbrain.simulation.arena import Arena, Mazes, MazeSeeds
 from fastbrain.simulation.structs import MAZE, Structs
 from fastbrain.worlds.scents import LEAST_TICKS
 
@@ -29,10 +29,10 @@ class OpenField(Arena):
     place = "in the open field"
     exam_size = len(PAIRS) ** 2
 
-    def _mazes(self, tickets: Tickets) -> Mazes:
-        return Mazes(_every_maze().take(tickets % self.exam_size), *_ground(self.smell))
+    def _mazes(self, maze_seeds: MazeSeeds) -> Mazes:
+        return Mazes(_every_maze().take(maze_seeds % self.exam_size), *_ground(self.smell))
 
-    def exam_tickets(self, stream: Stream) -> Tickets:
+    def exam_maze_seeds(self, stream: Stream) -> MazeSeeds:
         return stream.generator().permutation(self.exam_size)
 
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastbrain.base.jit import lean_jit, outlined
 from fastbrain.model import STRONGEST_SMELL
-from fastbrain.simulation.arena import Mazes, Tickets
+from fastbrain.simulation.arena import Mazes, MazeSeeds
 from fastbrain.simulation.intrinsics import choose
 from fastbrain.simulation.structs import MAZE, ONE, ZERO
 
@@ -50,14 +50,14 @@ class Scents:
             _straight(*np.divmod(cheeses, shape[1]), smells, distances, np.empty((2, shape[1]), np.int64))
         return cls(walls, shape, cheeses, smells, distances, steps, nearest_first)
 
-    def draw_starts(self, fields: Tickets, least: int, most: int, tickets: Tickets) -> Cells:
-        """For each ticket, a cell from `least` to `most` steps from the cheese of its field."""
-        starts = np.empty(len(tickets), np.int32)
-        # A ticket's low half has been used for the corridors or the cheese.
-        _draw_between(self.steps, self.nearest_first, fields, least, most, tickets >> 32, starts)
+    def draw_starts(self, fields: MazeSeeds, least: int, most: int, maze_seeds: MazeSeeds) -> Cells:
+        """For each maze_seed, a cell from `least` to `most` steps from the cheese of its field."""
+        starts = np.empty(len(maze_seeds), np.int32)
+        # A maze_seed's low half has been used for the corridors or the cheese.
+        _draw_between(self.steps, self.nearest_first, fields, least, most, maze_seeds >> 32, starts)
         return starts
 
-    def mazes(self, fields: Tickets, starts: NDArray[np.integer], tick_limit: int | None = None) -> Mazes:
+    def mazes(self, fields: MazeSeeds, starts: NDArray[np.integer], tick_limit: int | None = None) -> Mazes:
         cells, steps = self.walls.shape[1], self.steps[fields, starts]
         grid_starts = fields % len(self.walls) * cells
         records = np.empty(len(fields), MAZE)
@@ -141,7 +141,13 @@ def _straight(
 
 @lean_jit
 def _draw_between(
-    steps: Cells, nearest_first: Cells, fields: Tickets, least: int, most: int, draws: Tickets, starts: Cells
+    steps: Cells,
+    nearest_first: Cells,
+    fields: MazeSeeds,
+    least: int,
+    most: int,
+    draws: MazeSeeds,
+    starts: Cells,
 ) -> None:
     for maze in range(len(draws)):
         order, first, end = nearest_first[fields[maze]], 0, 0

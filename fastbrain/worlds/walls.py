@@ -1,7 +1,7 @@
 """A new maze of corridors every time.
 
-Saved runs depend on each ticket's maze. Its choices are those of `np.random.randint` once seeded with the
-ticket: a word's low bits, or the next word's if they are out of range, and no word where there is no choice.
+Saved runs depend on each seed's maze. Its choices are those of `np.random.randint` once seeded with the
+seed: a word's low bits, or the next word's if they are out of range, and no word where there is no choice.
 A maze takes about 150 words, so the generator's first 624 are plenty.
 """
 
@@ -11,7 +11,7 @@ import numpy as np
 from numba import uint64
 
 from fastbrain.base.jit import inlined, lean_jit
-from fastbrain.simulation.arena import Arena, Mazes, Tickets
+from fastbrain.simulation.arena import Arena, Mazes, MazeSeeds
 from fastbrain.simulation.intrinsics import choose
 from fastbrain.simulation.structs import ONE, ZERO, Struct, Structs
 from fastbrain.worlds.mt19937 import LANES, STATE, WORDS, Words, first_words
@@ -48,24 +48,24 @@ class GeneratedWalls(Arena):
     name = "walls"
     place = "with generated walls"
 
-    def _mazes(self, tickets: Tickets) -> Mazes:
-        walls, cheeses = np.ones((len(tickets), _STRIDE**2), np.bool_), np.zeros(len(tickets), np.int32)
-        _carve(tickets, walls, cheeses, np.empty(2 * STATE, np.uint32), np.empty(LANES, _DIGGER))
+    def _mazes(self, maze_seeds: MazeSeeds) -> Mazes:
+        walls, cheeses = np.ones((len(maze_seeds), _STRIDE**2), np.bool_), np.zeros(len(maze_seeds), np.int32)
+        _carve(maze_seeds, walls, cheeses, np.empty(2 * STATE, np.uint32), np.empty(LANES, _DIGGER))
         scents = Scents.spread(walls, (_STRIDE, _STRIDE), cheeses[:, None], self.smell)
-        fields = np.arange(len(tickets))
-        return scents.mazes(fields, scents.draw_starts(fields, LEAST_STEPS, _MOST_STEPS, tickets))
+        fields = np.arange(len(maze_seeds))
+        return scents.mazes(fields, scents.draw_starts(fields, LEAST_STEPS, _MOST_STEPS, maze_seeds))
 
 
 @lean_jit
-def _carve(tickets: Tickets, walls: Walls, cheeses: Cells, words: Words, diggers: Structs) -> None:
+def _carve(maze_seeds: MazeSeeds, walls: Walls, cheeses: Cells, words: Words, diggers: Structs) -> None:
     """Carve a maze into each solid grid, and move its cheese to a random open cell.
 
     Each step in a maze must wait for the last, so several mazes take turns and their steps overlap.
     """
-    for first in range(0, len(tickets), LANES):
-        lanes = min(LANES, len(tickets) - first)
+    for first in range(0, len(maze_seeds), LANES):
+        lanes = min(LANES, len(maze_seeds) - first)
         for lane in range(lanes):
-            words[lane], diggers[lane].next_word = tickets[first + lane] & 0xFFFFFFFF, lane
+            words[lane], diggers[lane].next_word = maze_seeds[first + lane] & 0xFFFFFFFF, lane
         first_words(words)
         for lane in range(lanes):
             _begin(diggers[lane], walls[first + lane], words)

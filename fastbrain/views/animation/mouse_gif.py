@@ -10,7 +10,7 @@ from PIL import Image, ImageColor, ImageDraw
 from fastbrain import model
 from fastbrain.brain import Brain
 from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.replay import Episode, Frame
+from fastbrain.simulation.recording import Episode, Frame
 from fastbrain.views import theme
 from fastbrain.views.animation.gif import font, gif_bytes
 from fastbrain.views.animation.playback import (

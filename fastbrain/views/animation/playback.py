@@ -10,7 +10,7 @@ from fastbrain.base.words import counted
 from fastbrain.brain import Brain
 from fastbrain.simulation.arena import Arena
 from fastbrain.simulation.player import after_seconds
-from fastbrain.simulation.replay import Camera, Episode, Frame
+from fastbrain.simulation.recording import Episode, Frame, Recorder
 
 Board = NDArray[np.uint8]
 Film = Callable[
@@ -33,13 +33,13 @@ class Tile(IntEnum):
 
 def fresh_mazes(arena: Arena, seed: int, mazes: int) -> Film:
     def film(brain: Brain, watched: Collection[int]) -> list[Episode]:
-        return list(Camera(brain, arena, seed, watched).takes(mazes, after_seconds(_FILMING_SECONDS)))
+        return list(Recorder(brain, arena, seed, watched).episodes(mazes, after_seconds(_FILMING_SECONDS)))
 
     return film
 
 
 def maze_of_a_test(arena: Arena, seed: int, number: int, mazes: int | None) -> Film:
-    return lambda brain, watched: [Camera(brain, arena, seed, watched).retake(number, mazes)]
+    return lambda brain, watched: [Recorder(brain, arena, seed, watched).episode_of_test(number, mazes)]
 
 
 def scenes(films: Sequence[Sequence[Episode]]) -> Iterator[tuple[Sequence[Episode], list[int]]]:

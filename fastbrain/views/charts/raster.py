@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from fastbrain import model
 from fastbrain.base.words import counted
 from fastbrain.brain import Bytes, Numbers
-from fastbrain.simulation.recording import Reel
+from fastbrain.simulation.recording import Chunk
 from fastbrain.simulation.structs import Structs
 from fastbrain.views import theme
 from fastbrain.views.charts import figure_bytes, styled_figure
@@ -21,7 +21,7 @@ _MOST_MAZES_MARKED = 50
 _COLUMNS, _ROWS = 2000, 600  # Finer than the pixels, so one mark may stand for all the spikes in its cell.
 
 
-def raster(whole: Reel, neurons: Numbers, caption: str) -> bytes:
+def raster(whole: Chunk, neurons: Numbers, caption: str) -> bytes:
     """A PNG."""
     bounds = np.concatenate([[0], whole.mazes["ticks"].cumsum()])
     times = bounds[whole.spikes["maze"] - 1] + whole.spikes["tick"]

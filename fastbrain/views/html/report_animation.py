@@ -7,7 +7,7 @@ from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Record
 from fastbrain.runs.folder import RunFolder
 from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.replay import Episode
+from fastbrain.simulation.recording import Episode
 from fastbrain.views import theme
 from fastbrain.views.animation import playback
 from fastbrain.views.diagram import bare_circuit, dot, legend

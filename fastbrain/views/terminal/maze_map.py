@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from fastbrain import model
-from fastbrain.simulation.replay import Episode, Frame
+from fastbrain.simulation.recording import Episode, Frame
 from fastbrain.views import theme
 from fastbrain.views.animation.playback import Board, Tile, around_the_mouse, boards, headline
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from fastbrain.brain import Numbers
-from fastbrain.simulation.recording import SPIKE, Reel
+from fastbrain.simulation.recording import SPIKE, Chunk
 from fastbrain.simulation.structs import Structs
 from fastbrain.views.text.printf import LineFormat
 
@@ -24,14 +24,14 @@ def csv_text(tables: Iterable[Structs]) -> Iterator[bytes]:
         yield line.lines(np.array([table[name] for name in names], np.float64))
 
 
-def readings(reel: Reel, neurons: Numbers) -> Structs:
+def readings(chunk: Chunk, neurons: Numbers) -> Structs:
     """A row for each neuron on each tick: how often it fired, and the voltage that it was left with."""
-    rows = np.zeros(reel.voltages.shape, _READING)
+    rows = np.zeros(chunk.voltages.shape, _READING)
     for name in "maze", "tick", "row", "column":
-        rows[name] = reel.ticks[name][:, None]
-    rows["neuron"], rows["voltage"] = neurons, reel.voltages
-    when = _moments(reel.ticks).searchsorted(_moments(reel.spikes))
-    np.add.at(rows["spikes"], (when, neurons.searchsorted(reel.spikes["neuron"])), 1)
+        rows[name] = chunk.ticks[name][:, None]
+    rows["neuron"], rows["voltage"] = neurons, chunk.voltages
+    when = _moments(chunk.ticks).searchsorted(_moments(chunk.spikes))
+    np.add.at(rows["spikes"], (when, neurons.searchsorted(chunk.spikes["neuron"])), 1)
     return rows.ravel()
 
 

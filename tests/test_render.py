@@ -10,10 +10,8 @@ import psutil
 import pytest
 from PIL import Image
 
-import fastbrain
 from fastbrain import FastbrainError
-from fastbrain.views.diagram import render as renderer
-from fastbrain.views.diagram.render import render, render_each, warmed_up
+from fastbrain.views.diagram.render import render, render_each
 from support import posix_only, wait_until, without_module
 
 SHORT = ("evolve", "--nodes", "1M", "--seed", 1, "--generations", 2)
@@ -109,7 +107,7 @@ def test_graphvizs_own_complaint_is_passed_on(source, engine, extension, cause):
 def test_a_failure_names_its_true_cause(shadow_pygraphviz, monkeypatch, body, cause):
     shadow_pygraphviz(body)
     monkeypatch.setenv("PATH", "")
-    with warmed_up(), pytest.raises(FastbrainError, match=cause):
+    with pytest.raises(FastbrainError, match=cause):
         render(ARROW, "dot", ["svg"])
 
 
@@ -118,35 +116,14 @@ def test_a_flood_of_warnings_does_not_stall_it():
     assert b"n599" in render(f"graph {{ {nodes} }}", "dot", ["svg"])["svg"]
 
 
-def test_a_warm_process_draws_the_same_and_ends_with_the_block(monkeypatch):
-    source = fastbrain.draw(fastbrain.design(seed=1)).source
-    cold = render(source, "dot", ["png", "svg"])
-    with warmed_up():
-        monkeypatch.setattr(sys, "executable", "no second process can start")
-        render(ARROW, "neato", ["svg"])
-        with ThreadPoolExecutor() as another_thread:
-            assert another_thread.submit(render, source, "dot", ["png", "svg"]).result() == cold
-        (child,) = renderers()
-    assert not child.is_running()
-
-
-def test_a_warm_process_outwaits_the_time_limit(monkeypatch):
-    monkeypatch.setattr(renderer, "TIME_LIMIT_SECONDS", 2)
-    with warmed_up():
-        render(ARROW, "dot", ["svg"])
-        with pytest.raises(psutil.TimeoutExpired):
-            renderers()[0].wait(2.2)
-
-
-def test_a_warm_process_that_died_is_replaced():
-    with warmed_up():
-        with pytest.raises(FastbrainError):
-            render("digraph { -> }", "dot", ["svg"])
-        assert render(ARROW, "dot", ["svg"])["svg"]
+def test_one_process_draws_a_batch_and_ends():
+    sources = [ARROW, "graph { c -- d }"]
+    assert render_each(sources, "dot", ["png"]) == [render(source, "dot", ["png"]) for source in sources]
+    assert not renderers()
 
 
 def test_threads_get_their_own_pictures():
-    with warmed_up(), ThreadPoolExecutor(3) as pool:
+    with ThreadPoolExecutor(3) as pool:
         pictures = pool.map(lambda name: render(f"graph {{ node{name}x }}", "dot", ["svg"]), range(6))
         assert all(f">node{name}x<" in str(picture) for name, picture in enumerate(pictures))
 

@@ -6,7 +6,6 @@ import json
 import os
 import shutil
 import tracemalloc
-from contextlib import nullcontext
 from dataclasses import replace
 from itertools import count
 
@@ -14,7 +13,7 @@ import pytest
 
 import fastbrain
 from fastbrain import STANDARD, FastbrainError, Generation
-from fastbrain.runs import evolve, writer
+from fastbrain.runs import writer
 from fastbrain.storage import user_paths
 from fastbrain.views.diagram import render
 from support import QUICK_RUN, records_of, snapshot
@@ -42,7 +41,6 @@ def quick_drawing(monkeypatch):
     monkeypatch.setattr(
         render, "render", lambda source, engine, formats: dict.fromkeys(formats, source.encode())
     )
-    monkeypatch.setattr(evolve, "warmed_up", nullcontext)
 
 
 def fail_nth_operation(patch, nth, error):

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterable
-from contextlib import nullcontext
 from pathlib import Path
 
 from fastbrain import model
@@ -23,7 +22,7 @@ from fastbrain.simulation.workers import Workers
 from fastbrain.storage.result_folder import RUN
 from fastbrain.storage.user_paths import PathLike, resolved
 from fastbrain.views.diagram import Diagram, diagram_of
-from fastbrain.views.diagram.render import require_picture_suffix, warmed_up
+from fastbrain.views.diagram.render import require_picture_suffix
 
 HAND_WIRED = "hand-wired"
 DEFAULT_WATCH_MAZES = 3
@@ -43,10 +42,9 @@ def draw(brain: BrainLike, path: PathLike | None = None, *, everything: bool = F
             require_writable(path)  # A run's own diagram may be drawn again.
         else:
             subject.output(path)
-    with warmed_up() if path else nullcontext():
-        diagram = diagram_of(subject.brain, subject.notes(), subject.arena, everything=everything)
-        if path is not None:
-            diagram.save(path)
+    diagram = diagram_of(subject.brain, subject.notes(), subject.arena, everything=everything)
+    if path is not None:
+        diagram.save(path)
     return diagram
 
 
@@ -153,6 +151,5 @@ def report(run: PathLike, *, maze: MazeLike | None = None) -> Path:
     subject.run.require_history()
     subject.arena = own_arena(path, subject.run.manifest.settings.arena, maze)
     require_writable(page := path / "report.html")
-    with warmed_up():
-        write_atomically(page, report_html(subject.run, subject.brain, subject.arena, subject.notes()))
+    write_atomically(page, report_html(subject.run, subject.brain, subject.arena, subject.notes()))
     return page

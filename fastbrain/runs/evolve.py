@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing, nullcontext, suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -30,7 +30,7 @@ from fastbrain.simulation.exam import ExamProgress
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage.user_paths import LATEST, PathLike, new_folder, point_latest_at, resolved
 from fastbrain.views.diagram import diagram_of
-from fastbrain.views.diagram.render import warmed_up
+from fastbrain.views.diagram.render import preload_graphviz
 from fastbrain.views.text import status
 from fastbrain.views.text.captions import rule_options, run_notes
 
@@ -200,13 +200,8 @@ def _to_the_end(events: Events) -> Result:
 def running(
     settings: Settings, checkpoint: Checkpoint, seconds: float, workers: Workers, run: RunFolder | None
 ) -> Events:
-    with warmed_up() if run else nullcontext():
-        yield from _running(settings, checkpoint, seconds, workers, run)
-
-
-def _running(
-    settings: Settings, checkpoint: Checkpoint, seconds: float, workers: Workers, run: RunFolder | None
-) -> Events:
+    if run:
+        preload_graphviz()
     started_at, lineage, folder = time.perf_counter(), checkpoint.lineage, run.path if run else None
     started = Started(settings, folder, lineage.generations, lineage.complete)
     experiment = Experiment(settings, checkpoint, workers)

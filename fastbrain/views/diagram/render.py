@@ -9,11 +9,11 @@ import signal
 import subprocess
 import sys
 import threading
-from collections import deque
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
-from typing import IO, cast
 
 from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import FastbrainError
@@ -22,19 +22,13 @@ from fastbrain.views.theme import font_folder
 TIME_LIMIT_SECONDS = 20
 SUFFIXES = (".png", ".svg", ".gv")
 
-_CHILD, _FONTS = (Path(__file__).with_name(name) for name in ("render_child.py", "fonts.conf"))
+_CHILD = Path(__file__).with_name("render_child.py")
+_FONT_CONFIG = Path(__file__).with_name("fonts.conf")
 
 
-@contextmanager
-def warmed_up() -> Iterator[None]:
-    """Start Graphviz now, without waiting for it, so that drawing inside the block begins at once."""
-    with ExitStack() as stack:
-        with suppress(FastbrainError):  # Drawing will meet the same failure, and report it.
-            graphviz = _Graphviz()
-            stack.callback(graphviz.close_when_free)
-            _warm.append(graphviz)
-            stack.callback(_warm.remove, graphviz)
-        yield
+def preload_graphviz() -> None:
+    """Import the graphviz package in a thread, which runs while the kernel has released the GIL."""
+    threading.Thread(target=import_module, args=["graphviz"]).start()
 
 
 def render(source: str, engine: str, formats: Sequence[str]) -> dict[str, bytes]:
@@ -44,8 +38,24 @@ def render(source: str, engine: str, formats: Sequence[str]) -> dict[str, bytes]
 
 def render_each(sources: Sequence[str], engine: str, formats: Sequence[str]) -> list[dict[str, bytes]]:
     """As `render`, in one process for all. A source's own `layout` attribute overrides the engine."""
-    with _free_graphviz() as graphviz:
-        return [graphviz.draw(source, engine, formats) for source in sources]
+    with _start_child(engine, formats) as child, ThreadPoolExecutor(1) as reader:
+        assert child.stdin and child.stdout and child.stderr
+        complaints = reader.submit(child.stderr.read)  # A full pipe would stall the child.
+        try:
+            pictures = []
+            # One at a time: Graphviz reads ahead, and would swallow the start of the next graph.
+            for source in sources:
+                graph = f"{source.strip()}\n".encode(errors="replace")
+                child.stdin.write(b"%d\n%s" % (len(graph), graph))
+                child.stdin.flush()
+                pictures.append(pickle.load(child.stdout))
+            return pictures
+        except (OSError, EOFError, pickle.UnpicklingError):
+            raise FastbrainError(_cause_of_failure(child.wait(), complaints.result())) from None
+        finally:
+            child.kill()
+            with suppress(OSError):  # Closing flushes, which fails if the child has died.
+                child.stdin.close()
 
 
 def save_graph(source: str, engine: str, *paths: Path) -> None:
@@ -66,83 +76,25 @@ def require_picture_suffix(path: Path) -> None:
         raise FastbrainError(f"cannot draw {path}: the name must end in .png, .svg or .gv")
 
 
-class _Graphviz:
-    """The child process, which draws one graph after another until it fails or is closed."""
-
-    def __init__(self) -> None:
-        font_places = dict.fromkeys(("XDG_DATA_HOME", "XDG_DATA_DIRS"), str(font_folder().parent))
-        try:
-            self.process = subprocess.Popen(
-                [sys.executable, "-P", _CHILD, str(TIME_LIMIT_SECONDS)],
-                env=os.environ | {"FONTCONFIG_FILE": str(_FONTS)} | font_places,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-            )
-        except OSError as error:
-            raise FastbrainError(f"cannot start Graphviz: {error.strerror}") from error
-        pipes = self.process.stdin, self.process.stdout, self.process.stderr
-        self._requests, self._replies, self._errors = (cast(IO[bytes], pipe) for pipe in pipes)
-        self.in_use = threading.Lock()
-        self._complaints: deque[bytes] = deque(maxlen=50)
-        self._listener = threading.Thread(target=self._listen, daemon=True)  # A full pipe would stall it.
-        self._listener.start()
-
-    def draw(self, source: str, engine: str, formats: Sequence[str]) -> dict[str, bytes]:
-        graph = f"{source.strip()}\n".encode(errors="replace")  # Graphviz reads up to the last brace's line.
-        try:
-            self._requests.write(f"{len(graph)} {engine} {' '.join(formats)}\n".encode() + graph)
-            self._requests.flush()
-            return cast(dict[str, bytes], pickle.load(self._replies))
-        except (OSError, EOFError, pickle.UnpicklingError):
-            self._hang_up()
-            raise FastbrainError(self._cause_of_death()) from None
-        except BaseException:  # Its reply must not reach the next request.
-            self.close()
-            raise
-
-    def close(self) -> None:
-        self.process.kill()
-        self._hang_up()
-
-    def close_when_free(self) -> None:
-        self.in_use.acquire()  # Another thread may be drawing. None can from now on.
-        self.close()
-
-    def _listen(self) -> None:
-        with self._errors:
-            self._complaints.extend(self._errors)
-
-    def _hang_up(self) -> None:
-        self._replies.close()
-        with suppress(OSError):
-            self._requests.close()
-        self.process.wait()
-        self._listener.join()
-
-    def _cause_of_death(self) -> str:
-        lines = b"".join(self._complaints).decode(errors="replace").strip().splitlines()
-        status = self.process.returncode
-        if any(line.startswith("Timeout") for line in lines):
-            return f"Graphviz did not finish within {TIME_LIMIT_SECONDS} seconds"
-        if status < 0:
-            return f"Graphviz was ended by a signal: {signal.strsignal(-status)}"
-        errors = [line.removeprefix("Error: ") for line in lines if line.startswith("Error: ")]
-        return "Graphviz failed: " + "; ".join(errors[-2:] or lines[-1:] or [f"exit status {status}"])
+def _start_child(engine: str, formats: Sequence[str]) -> subprocess.Popen[bytes]:
+    font_places = dict.fromkeys(("XDG_DATA_HOME", "XDG_DATA_DIRS"), str(font_folder().parent))
+    try:
+        return subprocess.Popen(
+            [sys.executable, "-P", _CHILD, str(TIME_LIMIT_SECONDS), engine, *formats],
+            env=os.environ | {"FONTCONFIG_FILE": str(_FONT_CONFIG)} | font_places,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
+    except OSError as error:
+        raise FastbrainError(f"cannot start Graphviz: {error.strerror}") from error
 
 
-_warm: list[_Graphviz] = []
-
-
-@contextmanager
-def _free_graphviz() -> Iterator[_Graphviz]:
-    """One that is warm, if it still lives and no other thread has it, or else a new one."""
-    for graphviz in _warm.copy():
-        if graphviz.process.poll() is None and graphviz.in_use.acquire(blocking=False):
-            try:
-                yield graphviz
-            finally:
-                graphviz.in_use.release()
-            return
-    with closing(_Graphviz()) as graphviz:
-        yield graphviz
+def _cause_of_failure(status: int, complaints: bytes) -> str:
+    lines = complaints.decode(errors="replace").strip().splitlines()
+    if any(line.startswith("Timeout") for line in lines):
+        return f"Graphviz did not finish within {TIME_LIMIT_SECONDS} seconds"
+    if status < 0:
+        return f"Graphviz was ended by a signal: {signal.strsignal(-status)}"
+    errors = [line.removeprefix("Error: ") for line in lines if line.startswith("Error: ")]
+    return "Graphviz failed: " + "; ".join(errors[-2:] or lines[-1:] or [f"exit status {status}"])

@@ -1,32 +1,30 @@
 """Run as a script: draw each graph that arrives on standard input, and send its pictures back pickled.
 
-A request is a line, "BYTES ENGINE FORMAT...", and then the source. Any failure ends the process, with
-the cause on standard error.
+The arguments are SECONDS ENGINE FORMAT... Each graph follows a line that gives its size in bytes. Any
+failure ends the process, with the cause on standard error.
 """
 
 import faulthandler
 import io
-import os
 import pickle
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 
-_PR_SET_PDEATHSIG, _SIGKILL = 1, 9
-_SAMPLE = b'graph { node [fontname="DejaVu Sans"]; a [label=<a<b>a</b>>] }\n'
+_PR_SET_PDEATHSIG = 1
+_SIGKILL = 9
 
 
-def serve(seconds: float) -> None:
+def main(seconds: float, engine: str, formats: list[str]) -> None:
     _die_with_parent()
-    requests = io.FileIO(0)  # Unbuffered, because Graphviz reads the source from it directly.
+    graphs = io.FileIO(0)  # Unbuffered, because Graphviz reads the source from it directly.
     with _time_limit(seconds):
         has_library = _load_library()
-    for header in requests:
-        size, engine, *formats = header.decode().split()
+    for size in graphs:
         if has_library:
             with _time_limit(seconds):
-                pictures = _from_library(requests, engine, formats)
+                pictures = _from_library(graphs, engine, formats)
         else:
             pictures = _from_dot(sys.stdin.buffer.read(int(size)), engine, formats, seconds)
         pickle.dump(pictures, sys.stdout.buffer)
@@ -39,11 +37,6 @@ def _load_library() -> bool:
     except ImportError as error:
         print(f"Error: pygraphviz did not load ({error})", file=sys.stderr)
         return False
-    reading, writing = os.pipe()
-    os.write(writing, _SAMPLE)
-    os.close(writing)
-    with io.FileIO(reading) as sample:  # The first drawing loads the fonts.
-        _from_library(sample, "dot", ["png"])
     return True
 
 
@@ -95,7 +88,7 @@ def _time_limit(seconds: float) -> Iterator[None]:
 
 
 def _die_with_parent() -> None:
-    """Even in mid-layout. On other systems the closed pipe ends us, or else the time limit."""
+    """Have Linux kill this process when its parent ends. Elsewhere a layout runs on to its time limit."""
     if sys.platform == "linux":
         import ctypes
 
@@ -103,4 +96,4 @@ def _die_with_parent() -> None:
 
 
 if __name__ == "__main__":
-    serve(float(sys.argv[1]))
+    main(float(sys.argv[1]), sys.argv[2], sys.argv[3:])

@@ -44,7 +44,10 @@ def test_a_run_opens_whole_and_goes_on_under_its_own_rules(old, tmp_path):
     result = fastbrain.resume(run, generations=5)
     assert (result.seed, result.settings.rules, result.settings.rules.label) == (3, AS_RELEASED, "standard")
     assert [record.generation for record in result.history] == [1, 2, 3, 4, 5]
+    old_rows = before.pop("history.csv").splitlines()[1:]
+    assert records_of(run)["history.csv"].splitlines()[1:4] == [row + b",,,," for row in old_rows]
     assert all(records_of(run)[name].startswith(content) for name, content in before.items())
+    assert result.history[-1].tried is not None and result.lineage.tried is None
     unbroken = fastbrain.evolve(result.settings, out=tmp_path / "unbroken").folder
     assert records_of(run) | {"history.csv": 0} == records_of(unbroken) | {"history.csv": 0}
     assert (run / "mouse.brain.v2").stat().st_nlink == 1

@@ -35,6 +35,12 @@ def test_settings_turn_into_plain_data_and_back(rules, maze):
         again.seed = 8
 
 
+@pytest.mark.parametrize("given", [{"generations": 10_000}, {"generations": 9}, {"rules": "growth"}])
+def test_settings_refuse_a_second_value_even_if_it_is_the_default(given):
+    with pytest.raises(FastbrainError, match="the Settings hold"):
+        fastbrain.evolve(Settings(25, 1, "standard", generations=2), **given)
+
+
 def test_settings_repeat_their_run(tmp_path):
     rules = replace(STANDARD, tolerance=np.int64(4), min_mutations=np.int64(7), max_mutations=7)
     first = fastbrain.evolve(25, rules=rules, generations=3, maze="fence", numb="left", out=tmp_path)

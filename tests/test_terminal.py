@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import fastbrain
-from fastbrain.cli import narration
+from fastbrain.cli import reporting
 from fastbrain.runs.folder import RunFolder
 from fastbrain.views.terminal.live_status import TIDY, LiveStatus
 from fastbrain.views.terminal.progress_table import ProgressTable, Verdict, change_in_words
@@ -28,7 +28,7 @@ def first_win(run):
 
 def narrated(monkeypatch, events, columns=80, quiet=False, delay=0):
     screen = on_a_screen(monkeypatch, columns)
-    narration.narrate(events, quiet=quiet, delay=delay, as_json=False)
+    reporting.show_run(events, quiet=quiet, delay=delay, as_json=False)
     return screen
 
 
@@ -70,9 +70,9 @@ def test_lines_are_read_back_to_the_character(finished_run):
 def test_colour_and_the_footer(monkeypatch, finished_run, columns, no_color):
     screen, climb = on_a_screen(monkeypatch, columns), ProgressTable()
     monkeypatch.setenv("NO_COLOR", no_color)
-    live_status, figures = LiveStatus(screen, climb), np.zeros((15, 30))
+    live_status, figures = LiveStatus(climb), np.zeros((15, 30))
     figures[5], figures[9], figures[11] = 10, 5, 20
-    live_status.rounds(figures)
+    live_status.show_lines(figures)
     climb.add(win := Verdict(replace(first_win(finished_run), score=98.0, found=0.739), lambda: "it grew"))
     live_status.verdict(win)
     live_status.paint()

@@ -1,7 +1,7 @@
 """numba, with a compile cache that can never stop a run.
 
-A jitted function may take callees and constants from its own folder, model.py and simulation/. Its entry
-is renewed when any source file there changes, but cannot see further.
+A jitted function may take callees and constants from its own folder, simulation/ and the top of the
+package. Its entry is renewed when any source file there changes, but cannot see further.
 
 A newer numba may move its private parts. The program then runs slower, and tests/test_jit.py fails.
 """

@@ -63,6 +63,6 @@ class _SealedFiles:
 
 @cache
 def _source_digest(folder: Path) -> bytes:
-    shared = [_PACKAGE / "model.py", _PACKAGE / "base" / "jit.py", *(_PACKAGE / "simulation").rglob("*.py")]
+    shared = [*_PACKAGE.glob("*.py"), _PACKAGE / "base" / "jit.py", *(_PACKAGE / "simulation").rglob("*.py")]
     paths = sorted({*folder.glob("*.py"), *shared})
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).digest()

@@ -1,4 +1,4 @@
-"""evolve, resume, thin and rules."""
+"""evolve, resume, follow, thin and rules."""
 
 from pathlib import Path
 from typing import Any
@@ -57,10 +57,10 @@ def evolve(out: Path | None, quiet: bool, delay: float, as_json: bool, **argumen
     Example:
       fastbrain evolve --nodes 1M --seed 7
     """
-    from fastbrain.cli.narration import narrate
+    from fastbrain.cli.reporting import show_run
 
     events = fastbrain.evolve_events(**arguments, out=out or True)
-    return narrate(events, quiet=quiet, delay=delay, as_json=as_json)
+    return show_run(events, quiet=quiet, delay=delay, as_json=as_json)
 
 
 @click.command()
@@ -84,9 +84,35 @@ def resume(run: Path, quiet: bool, delay: float, as_json: bool, **arguments: Any
       fastbrain resume runs/latest --generations 20000
     """
     advise_resuming(run)
-    from fastbrain.cli.narration import narrate
+    from fastbrain.cli.reporting import show_run
 
-    return narrate(fastbrain.resume_events(run, **arguments), quiet=quiet, delay=delay, as_json=as_json)
+    return show_run(fastbrain.resume_events(run, **arguments), quiet=quiet, delay=delay, as_json=as_json)
+
+
+@click.command()
+@click.argument("run", type=options.PATH, required=False)
+@click.option(
+    "--seconds",
+    type=options.Number(0, limits.MAX_FOLLOW_SECONDS),
+    metavar="S",
+    default=limits.DEFAULT_FOLLOW_SECONDS,
+    show_default=True,
+    help="How long a finished run takes.",
+)
+def follow(run: Path | None, seconds: float) -> None:
+    """Show a run at reading pace, live or finished.
+
+    With no RUN it takes the newest, and then waits for the next.
+    Off a terminal it prints one run's climb, once that run has ended.
+
+    \b
+    Example:
+      fastbrain follow runs/latest --seconds 30
+    """
+    from fastbrain.cli.reporting import show_followed
+    from fastbrain.views.terminal.live_status import is_terminal
+
+    show_followed(fastbrain.follow(run, seconds=seconds if is_terminal() else 0))
 
 
 @click.command()

@@ -41,18 +41,18 @@ def _experiment(settings: Settings) -> str:
     )
 
 
-def followed_summary(started: Started, climb: ProgressTable, width: int, height: int) -> str:
-    lineage = climb.lineage
+def followed_summary(started: Started, table: ProgressTable, width: int, height: int) -> str:
+    lineage = table.lineage
     exam = captions.exam_result(started.settings, lineage)
     stopped = (
         f"it stopped after generation {lineage.generations:,}; the champion is version {lineage.champion}"
     )
     lines = _wrapped("Exam" if exam else "Unfinished", exam or stopped, width)
     lines += _unbroken("Run", [str(started.folder)], width)
-    return "\n".join(["", climb.text(width, height - len(lines) - 3), "", *lines])
+    return "\n".join(["", table.text(width, height - len(lines) - 3), "", *lines])
 
 
-def summary(result: Result, folder: Path, climb: ProgressTable, width: int, height: int) -> str:
+def summary(result: Result, folder: Path, table: ProgressTable, width: int, height: int) -> str:
     """The climb and the files come last, so that they are what stays on the screen."""
     settings, generations = result.settings, counted(result.generations, "generation")
     picture = folder / ("brain.gv" if result.drawing_error else "brain.png")
@@ -68,7 +68,7 @@ def summary(result: Result, folder: Path, climb: ProgressTable, width: int, heig
         *_unbroken("Try next", _suggestions(result, folder), width),
     ]
     lines = [line for name, value in outcome for line in _wrapped(name, value, width)]
-    return "\n".join(["", *lines, "", climb.text(width, height - len(files) - 2), "", *files])
+    return "\n".join(["", *lines, "", table.text(width, height - len(files) - 2), "", *files])
 
 
 def _wrapped(name: str, value: str, width: int) -> list[str]:

@@ -20,11 +20,13 @@ class Contest(NamedTuple):
 
 
 class Control:
-    """A brain that defends its place, with what all its contests share."""
+    """The current brain, with the work that all its contests share."""
 
     def __init__(self, brain: Brain, settings: Settings) -> None:
         rules = settings.rules
-        self.brain, self.wiring, self._settings = brain, Wiring.of(brain), settings
+        self.brain = brain
+        self.wiring = Wiring.of(brain)
+        self._settings = settings
         self._parent = withered(brain) if rules.withers_before_trial else brain
         self._breed = LAWS[rules.mutation].breeder(rules, self._parent)
 
@@ -38,20 +40,21 @@ class Control:
             mutants[row] = Mutant(brain, tried)
         return mutants
 
-    def contest(
-        self, generation: int, mutations: int, map_mice: Map, should_stop: StopCheck
-    ) -> Generator[Rounds, None, Contest]:
-        settings, mutants = self._settings, self.mutants(generation, mutations)
+    def trial(
+        self, generation: int, mutants: dict[int, Mutant], map_mice: Map, should_stop: StopCheck
+    ) -> Generator[Rounds, None, Trial]:
+        settings = self._settings
         wirings = [self.wiring, self.wiring, *(Wiring.of(mutant.brain) for mutant in mutants.values())]
         stream = Stream(settings.seed, (generation, Purpose.TRIAL))
-        trial = yield from run_trial(wirings, settings.arena, settings.rules, stream, map_mice, should_stop)
-        return Contest(mutants, trial)
+        return run_trial(wirings, settings.arena, settings.rules, stream, map_mice, should_stop)
 
     def played(self, generation: int, mutations: int, should_stop: StopCheck) -> tuple[list[Rounds], Contest]:
         """The whole contest at once, on this thread."""
-        rounds, contest = [], self.contest(generation, mutations, map, should_stop)
+        mutants = self.mutants(generation, mutations)
+        trial = self.trial(generation, mutants, map, should_stop)
+        rounds = []
         while True:
             try:
-                rounds.append(next(contest))
+                rounds.append(next(trial))
             except StopIteration as end:
-                return rounds, end.value
+                return rounds, Contest(mutants, end.value)

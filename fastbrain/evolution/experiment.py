@@ -1,5 +1,6 @@
 """The tournament. Each generation is a pure function of the checkpoint, the settings and its number."""
 
+import time
 from collections.abc import Generator
 from dataclasses import dataclass
 
@@ -16,7 +17,6 @@ from fastbrain.evolution.trial import MUTANTS, Rounds, Trial
 from fastbrain.evolution.withering import withered
 from fastbrain.paths import Paths
 from fastbrain.simulation.exam import Exam, ExamProgress, warm_up
-from fastbrain.simulation.player import StopCheck
 from fastbrain.simulation.workers import Workers
 
 _WINNERS: dict[int | None, Winner] = {None: "control", 2: "mutant1", 3: "mutant2"}
@@ -32,22 +32,24 @@ class Generation:
 
 class Experiment:
     def __init__(self, settings: Settings, checkpoint: Checkpoint, workers: Workers) -> None:
-        self.settings, self.checkpoint, self._workers = settings, checkpoint, workers
+        self.settings = settings
+        self.checkpoint = checkpoint
+        self._workers = workers
         self._law = LAWS[settings.rules.mutation]
         self._lookahead = Lookahead(workers, settings.generations)
 
-    def run(self, out_of_time: StopCheck) -> Generator[Rounds | ExamProgress | Generation, None, None]:
-        """Until it is complete, or at a limit."""
+    def run(self, deadline: float) -> Generator[Rounds | ExamProgress | Generation, None, None]:
+        """Until it is complete, at the limit of generations, or past a `deadline` of `time.perf_counter`."""
         if self._is_over():
             return
         warm_up(self.settings.arena)
-        self._crown(self.checkpoint.current)
+        self._set_control(self.checkpoint.current)
         try:
             while not self._is_over():
                 generation = yield from self._generation()
                 self.checkpoint = self.checkpoint.after(generation.record, generation.brain)
                 yield generation
-                if out_of_time():
+                if time.perf_counter() >= deadline:
                     return
         finally:
             self._lookahead.throw_away()
@@ -56,8 +58,9 @@ class Experiment:
         lineage = self.checkpoint.lineage
         return lineage.complete or lineage.generations >= self.settings.generations
 
-    def _crown(self, brain: Brain) -> None:
-        self._control, paths = Control(brain, self.settings), Paths.of(brain)
+    def _set_control(self, brain: Brain) -> None:
+        self._control = Control(brain, self.settings)
+        paths = Paths.of(brain)
         motors = " ".join(model.NAMES[motor] for motor in paths.motors_reached)
         self._circuit = paths.circuit_size, paths.hidden_size, motors
 
@@ -71,8 +74,9 @@ class Experiment:
 
         exam = None
         if self._sits_exam(contest.trial):
-            stream, allowed = Stream(settings.seed, (number, Purpose.EXAM)), rules.misses_allowed
-            exam = Exam(self._control.wiring, settings.arena, stream, None, allowed(settings.arena.exam_size))
+            stream = Stream(settings.seed, (number, Purpose.EXAM))
+            misses_allowed = rules.misses_allowed(settings.arena.exam_size)
+            exam = Exam(self._control.wiring, settings.arena, stream, None, misses_allowed)
             yield from exam.sit(self._workers)
             if not exam.failed:
                 return self._conclude(contest, None, "complete", exam)
@@ -82,10 +86,10 @@ class Experiment:
 
         if win := judge(contest.trial, rules, circuit_size):
             winner = contest.mutants[win.mutant].brain
-            self._crown(withered(winner) if rules.withering else winner)
+            self._set_control(withered(winner) if rules.withering else winner)
             return self._conclude(contest, *win, exam)
         if lineage.since_win + 1 == rules.patience_at(settings.nodes):
-            self._crown(self.checkpoint.first)
+            self._set_control(self.checkpoint.first)
             return self._conclude(contest, None, "died_out", exam)
         return self._conclude(contest, None, "held", exam)
 
@@ -107,7 +111,8 @@ class Experiment:
             controls if mutant is None else (trial.means[mutant], trial.found[mutant], trial.ticks[mutant])
         )
         passed = exam.score() if exam and outcome == "complete" else None
-        number, (circuit, hidden, motors) = self.checkpoint.lineage.generations + 1, self._circuit
+        number = self.checkpoint.lineage.generations + 1
+        circuit, hidden, motors = self._circuit
         record = Record(
             generation=number,
             version=number + 1,

@@ -32,7 +32,7 @@ class Record:
     exam_found: int | None = None  # Set when the run is complete.
     exam_mazes: int | None = None
     exam_starts: int | None = None
-    # These are None in a run begun in format 1.
+    # Format 1 did not record these.
     hidden: int | None = None  # The circuit's neurons that are neither sensor nor motor.
     motors: str | None = None  # The names of those that a sensor reaches, with spaces between.
     tried: int | None = None  # The connections that the two mutants added.
@@ -59,12 +59,12 @@ _UNTRIED = -1.0
 
 
 class Lineage(NamedTuple):
-    """The records so far, boiled down."""
+    """What the records so far add up to."""
 
     last: Record | None = None
     since_win: int = 0
     failed_sittings: int = 0  # By the current brain.
-    tried: int = 0
+    tried: int | None = 0  # None if some record lacks it.
     current: Standing = Standing(_UNTRIED, 0, 1, {})
     best_dead: Standing | None = None
 
@@ -86,7 +86,8 @@ class Lineage(NamedTuple):
         return self.best.version
 
     def after(self, record: Record) -> "Lineage":
-        tried, reached = self.tried + (record.tried or 0), self.current.reached
+        tried = None if self.tried is None or record.tried is None else self.tried + record.tried
+        reached = self.current.reached
         if record.outcome == "died_out":
             dead = Standing(record.found, record.score, record.version - 1, reached)
             reborn = Standing(_UNTRIED, 0, record.version, {})

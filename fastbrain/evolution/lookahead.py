@@ -22,41 +22,48 @@ _AHEAD_PER_THREAD = 4
 
 class Lookahead:
     def __init__(self, workers: Workers, last_generation: int) -> None:
-        self._workers, self._last_generation = workers, last_generation
-        self._stretch: _Stretch | None = None
+        self._workers = workers
+        self._last_generation = last_generation
+        self._queue: _Queue | None = None
         self._usual_work = float(_HEAVY)
 
     def contest(self, control: Control, generation: int, mutations: int) -> Generator[Rounds, None, Contest]:
-        workers, stretch = self._workers, self._stretch
-        if stretch is None or (stretch.control, stretch.mutations) != (control, mutations):
+        workers, queue = self._workers, self._queue
+        if queue is None or (queue.control, queue.mutations) != (control, mutations):
             self.throw_away()
-            stretch = self._stretch = _Stretch(control, mutations, generation, workers)
-        held = generation - stretch.first
+            queue = self._queue = _Queue(control, mutations, generation, workers)
+        held = generation - queue.first
         is_worth_threads = workers.count > 1 and self._usual_work > _LIGHT
         if is_worth_threads and held and self._usual_work < _HEAVY:
             reach = workers.count * min(held, _AHEAD_PER_THREAD)
-            stretch.extend(min(generation + reach, self._last_generation + 1))
+            queue.extend(min(generation + reach, self._last_generation + 1))
 
-        if played := stretch.take(generation):
+        if played := queue.take(generation):
             rounds, contest = played
             yield from rounds
         else:
             map_mice = workers.map if is_worth_threads else map
-            contest = yield from control.contest(generation, mutations, map_mice, workers.stopped)
+            mutants = control.mutants(generation, mutations)
+            trial = yield from control.trial(generation, mutants, map_mice, workers.stopped)
+            contest = Contest(mutants, trial)
         self._usual_work += (contest.trial.work - self._usual_work) * (0.25 if held else 1)
         return contest
 
     def throw_away(self) -> None:
-        if self._stretch:
-            self._stretch.is_void = True
+        if self._queue:
+            self._queue.is_over = True
 
 
-class _Stretch:
+class _Queue:
     """Generations with the same control and count of mutations, which any thread may claim in turn."""
 
     def __init__(self, control: Control, mutations: int, first: int, workers: Workers) -> None:
-        self.control, self.mutations, self.first, self.is_void = control, mutations, first, False
-        self._workers, self._lock = workers, threading.Lock()
+        self.control = control
+        self.mutations = mutations
+        self.first = first
+        self.is_over = False
+        self._workers = workers
+        self._lock = threading.Lock()
         self._next = self._end = first
         self._claimed: dict[int, Future[Played]] = {}
         self._helpers: list[Future[None]] = []
@@ -82,12 +89,12 @@ class _Stretch:
 
     def _play_next(self) -> bool:
         with self._lock:
-            if self._next >= self._end or self.is_void:
+            if self._next >= self._end or self.is_over:
                 return False
             number, self._next = self._next, self._next + 1
             self._claimed[number] = future = Future[Played]()
         try:
-            future.set_result(self.control.played(number, self.mutations, lambda: self.is_void))
+            future.set_result(self.control.played(number, self.mutations, lambda: self.is_over))
         except Exception as error:  # It is raised only if that generation comes.
             future.set_exception(error)
         return True

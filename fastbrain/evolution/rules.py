@@ -57,7 +57,8 @@ class Rule(NamedTuple):
         """Those allowed, in words."""
         if self.kind in (bool, str):
             return " or ".join(self.choices or ("true", "false"))
-        numbers = f"a {'whole ' * (self.kind is int)}number from {self.span[0]:,} to {self.span[1]:,}"
+        noun = "whole number" if self.kind is int else "number"
+        numbers = f"a {noun} from {self.span[0]:,} to {self.span[1]:,}"
         return f"{numbers}, or none" if self.can_be_off else numbers
 
 

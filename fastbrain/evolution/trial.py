@@ -54,7 +54,7 @@ class Trial(NamedTuple):
         return int(self.outcomes.shape[1])
 
 
-class Abandoned(Exception):
+class AbandonedError(Exception):
     """The trial was told to stop."""
 
 
@@ -88,7 +88,7 @@ def run_trial(
     def play(batches: list[Mazes], row: int) -> None:
         mazes = batches[row % mazes_in_a_round]
         if len(mice[row].play(mazes, should_stop, outcomes[row, played:])) < len(mazes):
-            raise Abandoned
+            raise AbandonedError
 
     while True:
         wanted = rules.min_rounds - played if played < rules.min_rounds else max(played // 2, 32)

@@ -73,6 +73,10 @@ class BrainSource:
             self.run = RunFolder(self.path) if self.path and self.path.is_dir() else None
         self.file = self.run.file_of(self.run.champion) if self.run else self.path
 
+    @property
+    def name(self) -> str:
+        return self.path.absolute().name if self.path else "a brain in memory"
+
     @cached_property
     def brain(self) -> Brain:
         return self._source if isinstance(self._source, Brain) else read_brain(self.file or Path())

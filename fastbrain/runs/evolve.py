@@ -1,9 +1,9 @@
-"""Evolving, to the end or as a stream of events, in memory or into a run folder."""
+"""A run from start to finish: settings, folder, evolve, log and save, draw. `_run` is the whole of it."""
 
 import math
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -18,7 +18,6 @@ from fastbrain.evolution.experiment import Experiment, Generation
 from fastbrain.evolution.lineage import Checkpoint
 from fastbrain.evolution.rules import Rules, Value, require_used, rule_changes, rules_named
 from fastbrain.evolution.settings import Settings
-from fastbrain.evolution.trial import Rounds
 from fastbrain.runs import writer
 from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb, own_arena
 from fastbrain.runs.compiling import compile_side_by_side
@@ -26,12 +25,10 @@ from fastbrain.runs.events import Events, Result, Started
 from fastbrain.runs.folder import DIAGRAMS, RunFolder
 from fastbrain.runs.manifest import Manifest
 from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.exam import ExamProgress
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage.user_paths import LATEST, PathLike, new_folder, point_latest_at, resolved
 from fastbrain.views.diagram import diagram_of
 from fastbrain.views.diagram.render import preload_graphviz
-from fastbrain.views.text import status
 from fastbrain.views.text.captions import rule_options, run_notes
 
 
@@ -39,10 +36,10 @@ def evolve(
     nodes: int | Settings | None = None,
     *,
     seed: int | None = None,
-    rules: str | Rules = DEFAULT_RULES,
+    rules: str | Rules | None = None,
     set: Mapping[str, Value] | None = None,
     until: float | None = None,
-    generations: int = DEFAULT_GENERATIONS,
+    generations: int | None = None,
     minutes: float | None = None,
     maze: MazeLike | None = None,
     smell: str | None = None,
@@ -56,10 +53,10 @@ def evolve(
     Args:
         nodes: The size of the blank brain; or `Settings`, in place of the arguments that they hold.
         seed: Repeats the run exactly. By default a fresh one is drawn, and kept in the result.
-        rules: "growth", "standard", "classic", or your own `Rules`.
+        rules: "growth" (the default), "standard", "classic", or your own `Rules`.
         set: Other values for some of those rules, by name.
         until: The share of the exam that passes it, such as 0.95.
-        generations: The limit.
+        generations: The limit. By default, 10,000.
         minutes: A limit of time, looked at between generations.
         maze: "open", "walls", "fence", the path of a maze file, or a `World`.
         smell: "path" or "straight". By default, the maze's usual one.
@@ -75,10 +72,10 @@ def evolve_events(
     nodes: int | Settings | None = None,
     *,
     seed: int | None = None,
-    rules: str | Rules = DEFAULT_RULES,
+    rules: str | Rules | None = None,
     set: Mapping[str, Value] | None = None,
     until: float | None = None,
-    generations: int = DEFAULT_GENERATIONS,
+    generations: int | None = None,
     minutes: float | None = None,
     maze: MazeLike | None = None,
     smell: str | None = None,
@@ -88,8 +85,10 @@ def evolve_events(
     out: PathLike | Literal[True] | None = None,
 ) -> Events:
     """As `evolve`, a step at a time. Close the stream to stop early; a saved run can then be resumed."""
+    seconds = _seconds(minutes)
+    workers = Workers(threads)
     if isinstance(saved := nodes, Settings):
-        if (seed, rules, generations) != (None, DEFAULT_RULES, DEFAULT_GENERATIONS):
+        if (seed, rules, generations) != (None, None, None):
             raise FastbrainError(
                 "the Settings hold the seed, rules and generations; vary them with replace()"
             )
@@ -98,35 +97,30 @@ def evolve_events(
         nodes, seed, rules, generations = saved.nodes, saved.seed, saved.rules, saved.generations
         maze = saved.arena if maze is None else own_arena("the run of these settings", saved.arena, maze)
     assert not isinstance(nodes, Settings)
-    seed, seconds, workers = seed_or_fresh(seed), _seconds(minutes), Workers(threads)
-    given, changes = rules_named(rules), rule_changes(set, until)
-    rules = given.changed(changes)
+
+    named_rules = rules_named(DEFAULT_RULES if rules is None else rules)
+    changes = rule_changes(set, until)
+    rules = named_rules.changed(changes)
     if changes or not isinstance(saved, Settings):  # Saved settings are repeated as they are.
-        require_used(given, changes, [rules])
+        require_used(named_rules, changes, [rules])
+
+    seed = seed_or_fresh(seed)
     blank = Brain.blank(DEFAULT_NODES if nodes is None else nodes, seed)
-    subject = BrainSource(blank if start is None else start, maze, smell, numb)
-    first, name = subject.brain, subject.path.absolute().name if subject.path else "a brain in memory"
+    source = BrainSource(blank if start is None else start, maze, smell, numb)
+    first = source.brain
     if nodes is not None and blank.nodes != first.nodes:
         raise FastbrainError(f"the brain to start from has {first.nodes:,} nodes, not {blank.nodes:,}")
-    settings = Settings(first.nodes, seed, rules, subject.arena, generations, None if start is None else name)
+    limit = DEFAULT_GENERATIONS if generations is None else generations
+    settings = Settings(first.nodes, seed, rules, source.arena, limit, None if start is None else source.name)
     settings.arena.require_playable()
-    folder = None if out is None or out is True else resolved(out, "the run folder")
-    if folder and folder.name.lower() == LATEST and folder.parent.name == "runs":
+
+    if out is None:
+        return _run(settings, nullcontext((None, Checkpoint.start(first))), seconds, workers)
+    path = None if out is True else resolved(out, "the run folder")
+    if path and path.name.lower() == LATEST and path.parent.name == "runs":
         raise FastbrainError(f"{out} stands for the newest run; choose another folder")
-
-    def events(folder: Path | None) -> Events:
-        compile_side_by_side()
-        if out is True:
-            folder = new_folder(f"seed{seed}")
-        if folder is None:
-            yield from running(settings, Checkpoint.start(first), seconds, workers, None)
-            return
-        with writer.creating(folder, Manifest(settings, threads and workers.count), first) as run:
-            if out is True:
-                point_latest_at(folder)
-            yield from running(settings, Checkpoint.start(first), seconds, workers, run)
-
-    return events(folder)
+    manifest = Manifest(settings, None if threads is None else workers.count)
+    return _run(settings, _new_run(path, manifest, first), seconds, workers)
 
 
 def resume(
@@ -155,25 +149,11 @@ def resume_events(
     threads: int | None = None,
 ) -> Events:
     """As `resume`, a step at a time."""
-    path, seconds, workers = resolved(run, "a run"), _seconds(minutes), Workers(threads)
+    path = resolved(run, "a run")
     saved = Manifest.read(path).settings
     limit = saved.generations if generations is None else generations
     settings = replace(saved, generations=limit, arena=own_arena(path, saved.arena, maze))
-
-    def events() -> Events:
-        with writer.opening(path) as folder:
-            if folder.damage or folder.manifest.thinned:
-                folder.require_history()
-            if folder.lineage.complete and BrainSource(path).is_edited:
-                raise folder.edit_refusal(folder.champion)
-            if not folder.lineage.complete:
-                if folder.manifest.thinned:
-                    anew = command_line("evolve", "--from", path, *rule_options(settings.rules))
-                    raise FastbrainError(f"{path} has been thinned, so it cannot go on; use `{anew}`")
-                settings.arena.require_playable()
-            yield from running(settings, folder.checkpoint(), seconds, workers, folder)
-
-    return events()
+    return _run(settings, _saved_run(path, settings), _seconds(minutes), Workers(threads))
 
 
 def thin(run: PathLike) -> None:
@@ -182,55 +162,67 @@ def thin(run: PathLike) -> None:
         writer.thin(folder)
 
 
-def _seconds(minutes: float | None) -> float:
-    require_range("the number of minutes", math.inf if minutes is None else minutes, 0, math.inf)
-    return math.inf if minutes is None else 60 * minutes
-
-
-def _to_the_end(events: Events) -> Result:
-    history = []
-    with closing(events):
-        for event in events:
-            if isinstance(event, Generation):
-                history.append(event.record)
-    assert isinstance(event, Result)
-    return replace(event, history=tuple(history))
-
-
-def running(
-    settings: Settings, checkpoint: Checkpoint, seconds: float, workers: Workers, run: RunFolder | None
+def _run(
+    settings: Settings,
+    opening: AbstractContextManager[tuple[RunFolder | None, Checkpoint]],
+    seconds: float,
+    workers: Workers,
 ) -> Events:
-    if run:
-        preload_graphviz()
-    started_at, lineage, folder = time.perf_counter(), checkpoint.lineage, run.path if run else None
-    started = Started(settings, folder, lineage.generations, lineage.complete)
-    experiment = Experiment(settings, checkpoint, workers)
-    with workers, closing(experiment.run(lambda: time.perf_counter() - started_at >= seconds)) as events:
-        if run is None or started.complete:
-            yield started
-            yield from events
+    """`opening` locks the run's folder, if it has one, and gives the checkpoint to go on from."""
+    compile_side_by_side()
+    with opening as (run, checkpoint):
+        started_at = time.perf_counter()
+        folder = run.path if run else None
+        experiment = Experiment(settings, checkpoint, workers)
+        if run:
+            preload_graphviz()
+
+        is_saving = not checkpoint.lineage.complete
+        with (
+            workers,
+            writer.appending(run, settings) if run and is_saving else nullcontext() as saver,
+            closing(experiment.run(deadline=started_at + seconds)) as events,
+        ):
+            yield Started(settings, folder, checkpoint.lineage.generations, checkpoint.lineage.complete)
+            for event in events:
+                if saver:
+                    saver.write(event)
+                yield event
+
+        champion = experiment.checkpoint.champion
+        lineage = experiment.checkpoint.lineage
+        sample = None if lineage.complete else Sample.of(champion, settings.arena, settings.seed)
+        drawing_error = _draw(run, experiment.checkpoint, settings.arena, sample) if run else None
+        elapsed = time.perf_counter() - started_at
+        yield Result(champion, settings, lineage, elapsed, folder, drawing_error, sample)
+
+
+@contextmanager
+def _new_run(path: Path | None, manifest: Manifest, first: Brain) -> Iterator[tuple[RunFolder, Checkpoint]]:
+    """With no path, it goes in runs/ and becomes runs/latest."""
+    with writer.creating(path or new_folder(f"seed{manifest.settings.seed}"), manifest, first) as run:
+        if path is None:
+            point_latest_at(run.path)
+        yield run, Checkpoint.start(first)
+
+
+@contextmanager
+def _saved_run(path: Path, settings: Settings) -> Iterator[tuple[RunFolder, Checkpoint]]:
+    with writer.opening(path) as run:
+        if run.damage or run.manifest.thinned:
+            run.require_history()
+        if run.lineage.complete:
+            if BrainSource(path).is_edited:
+                raise run.edit_refusal(run.champion)
+        elif run.manifest.thinned:
+            anew = command_line("evolve", "--from", path, *rule_options(settings.rules))
+            raise FastbrainError(f"{path} has been thinned, so it cannot go on; use `{anew}`")
         else:
-            with writer.appending(run, settings=settings) as run_writer:
-                yield started
-                yield from _recorded(events, run_writer)
-
-    champion, lineage = experiment.checkpoint.champion, experiment.checkpoint.lineage
-    sample = None if lineage.complete else Sample.of(champion, settings.arena, settings.seed)
-    drawing_error = _conclude(run, experiment.checkpoint, settings.arena, sample) if run else None
-    yield Result(champion, settings, lineage, time.perf_counter() - started_at, folder, drawing_error, sample)
+            settings.arena.require_playable()
+        yield run, run.checkpoint()
 
 
-def _recorded(events: Iterator[Rounds | ExamProgress | Generation], writer: writer.RunWriter) -> Events:
-    for event in events:
-        if not isinstance(event, ExamProgress):
-            writer.log(status.text_of(event))
-        if isinstance(event, Generation):
-            writer.save(event.record, event.brain)
-        writer.commit_if_due()
-        yield event
-
-
-def _conclude(run: RunFolder, checkpoint: Checkpoint, arena: Arena, sample: Sample | None) -> str | None:
+def _draw(run: RunFolder, checkpoint: Checkpoint, arena: Arena, sample: Sample | None) -> str | None:
     """Record the outcome and bring the diagram up to date. Return why it could not be drawn, if so."""
     lineage, paths = checkpoint.lineage, [run.path / name for name in DIAGRAMS]
     if run.manifest.drawn_at == lineage.generations and all(path.exists() for path in paths):
@@ -246,3 +238,20 @@ def _conclude(run: RunFolder, checkpoint: Checkpoint, arena: Arena, sample: Samp
         return str(error)
     writer.update_manifest(run, lineage, drawn_at=lineage.generations)
     return None
+
+
+def _seconds(minutes: float | None) -> float:
+    if minutes is None:
+        return math.inf
+    require_range("the number of minutes", minutes, 0, math.inf)
+    return 60 * minutes
+
+
+def _to_the_end(events: Events) -> Result:
+    history = []
+    with closing(events):
+        for event in events:
+            if isinstance(event, Generation):
+                history.append(event.record)
+    assert isinstance(event, Result)
+    return replace(event, history=tuple(history))

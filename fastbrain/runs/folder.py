@@ -23,10 +23,13 @@ def size_of(path: Path) -> int:
 
 class RunFolder:
     def __init__(self, path: Path) -> None:
-        # In this order, a live run's history is never behind the other two.
-        self.path, self.manifest = path, Manifest.read(path)
+        self.path = path
+        # The history is read last, so that a live run's never seems to lag behind run.json or the log.
+        self.manifest = Manifest.read(path)
         has_begun = size_of(path / LOG) > 0
-        self.lineage, self.damage = Lineage(), ""
+        self.lineage = Lineage()
+        self.damage = ""  # Why the history cannot be read, if so.
+        # Each version at which the brain changed, and its digest.
         self._originals, self._digests = [1], [self.manifest.first_digest]
         try:
             for record, _, digest in self.entries():
@@ -52,7 +55,9 @@ class RunFolder:
         if self.manifest.thinned:
             raise FastbrainError(f"{fault}; put the original back, since a thinned run cannot rebuild it")
         rebuild = f"`{command_line('resume', self.path)}` will rebuild it"
-        raise FastbrainError(f"{fault}; {'give it another name, and ' * bool(self.damage)}{rebuild}")
+        if self.damage:
+            rebuild = f"give it another name, and {rebuild}"
+        raise FastbrainError(f"{fault}; {rebuild}")
 
     @property
     def champion(self) -> int:

@@ -14,19 +14,29 @@ def _optional(text: str) -> int | None:
 
 
 def _word_of(words: tuple[str, ...]) -> Callable[[str], str]:
+    """A parser that raises ValueError for any other word."""
     return lambda text: words[words.index(text)]
 
 
 _PARSERS: dict[str, Callable[[str], Any]] = {
-    **{"generation": int, "version": int},
-    **{"winner": _word_of(get_args(Winner)), "outcome": _word_of(get_args(Outcome)), "rounds": int},
+    "generation": int,
+    "version": int,
+    "winner": _word_of(get_args(Winner)),
+    "outcome": _word_of(get_args(Outcome)),
+    "rounds": int,
     **dict.fromkeys(("score", "found", "ticks", "control_score", "control_ticks", "lead"), float),
     **dict.fromkeys(("mutations", "connections", "circuit"), int),
     **dict.fromkeys(("exam_failed_at", "exam_found", "exam_mazes", "exam_starts", "log_bytes"), _optional),
-    **{"hidden": _optional, "motors": str, "tried": _optional, "digest": str},
+    "hidden": _optional,
+    "motors": str,
+    "tried": _optional,
+    "digest": str,
 }
 COLUMNS = list(_PARSERS)
-FORMAT_1_COLUMNS = COLUMNS[: COLUMNS.index("hidden")]
+HEADER = ",".join(COLUMNS) + "\n"
+
+# Format 1 lacked the last columns. Its rows are read as if those cells were empty.
+_FORMAT_1_COLUMNS = COLUMNS[: COLUMNS.index("hidden")]
 
 
 class DamagedHistoryError(FastbrainError):
@@ -38,18 +48,9 @@ class Entry(NamedTuple):
     log_bytes: int | None = None  # The length of status.log when the generation ended.
     digest: str | None = None  # Of the brain file that it saved.
 
-    def text(self, columns: list[str]) -> str:
+    def text(self) -> str:
         values = vars(self.record) | {"log_bytes": self.log_bytes, "digest": self.digest}
-        return ",".join(["" if (value := values[name]) is None else str(value) for name in columns]) + "\n"
-
-
-def header(columns: list[str]) -> str:
-    return ",".join(columns) + "\n"
-
-
-def columns_for(last: Record | None) -> list[str]:
-    """A history keeps the columns that it began with."""
-    return FORMAT_1_COLUMNS if last and last.tried is None else COLUMNS
+        return ",".join(["" if values[name] is None else str(values[name]) for name in COLUMNS]) + "\n"
 
 
 def read_entries(path: Path, known_whole: int = 0) -> Iterator[Entry]:
@@ -67,9 +68,12 @@ def read_entries(path: Path, known_whole: int = 0) -> Iterator[Entry]:
                 if not any(cells := next(csv.reader([line]), [])):
                     continue
                 if not columns:
-                    columns = [COLUMNS, FORMAT_1_COLUMNS][[COLUMNS, FORMAT_1_COLUMNS].index(cells)]
+                    if cells not in (COLUMNS, _FORMAT_1_COLUMNS):
+                        raise ValueError
+                    columns = cells
                     continue
-                entry = _entry(columns, cells, generation := generation + 1)
+                generation += 1
+                entry = _entry(cells + [""] * (len(COLUMNS) - len(columns)), generation)
             except (ValueError, csv.Error):
                 if is_last:
                     return
@@ -79,9 +83,10 @@ def read_entries(path: Path, known_whole: int = 0) -> Iterator[Entry]:
             yield entry
 
 
-def _entry(columns: list[str], cells: list[str], generation: int) -> Entry:
-    values = {name: _PARSERS[name](cell) for name, cell in zip(columns, cells, strict=True)}
-    log_bytes, digest = values.pop("log_bytes"), values.pop("digest", None) or None
+def _entry(cells: list[str], generation: int) -> Entry:
+    values = {name: _PARSERS[name](cell) for name, cell in zip(COLUMNS, cells, strict=True)}
+    log_bytes = values.pop("log_bytes")
+    digest = values.pop("digest") or None
     record = Record(**values)
     if not record.generation == generation == record.version - 1 or (log_bytes or 0) < 0:
         raise ValueError

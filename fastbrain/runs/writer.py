@@ -17,7 +17,10 @@ from typing import Any, BinaryIO
 from fastbrain.base.atomic import LEFTOVER_PATTERN, open_when_free, sync_folder, write_atomically
 from fastbrain.base.errors import FastbrainError, reporting_os_errors
 from fastbrain.brain import Brain
+from fastbrain.evolution.experiment import Generation
 from fastbrain.evolution.lineage import Lineage, Record
+from fastbrain.evolution.settings import Settings
+from fastbrain.evolution.trial import Rounds
 from fastbrain.runs import history
 from fastbrain.runs.folder import HISTORY, LOG, RunFolder, size_of
 from fastbrain.runs.manifest import MAZE, Manifest
@@ -29,7 +32,9 @@ from fastbrain.runs.versions import (
     remove,
     version_name,
 )
+from fastbrain.simulation.exam import ExamProgress
 from fastbrain.storage.result_folder import RUN
+from fastbrain.views.text import status
 
 COMMIT_SECONDS = 0.25
 
@@ -59,7 +64,7 @@ def update_manifest(run: RunFolder, lineage: Lineage, **changes: Any) -> None:
 
 
 def thin(run: RunFolder) -> None:
-    """Delete the log, and each brain that the run wrote but for the champion and one that it was given."""
+    """Delete the log and the brains, except the champion, one given with --from and any edited."""
     run.require_history()
     run.brain(run.champion)  # Nothing goes unless what stays can be read.
     kept = {run.file_of(run.champion).name, version_name(1) if run.manifest.settings.start else None}
@@ -68,22 +73,23 @@ def thin(run: RunFolder) -> None:
             remove(file)
         for version in range(run.lineage.current.version, 0, -1):
             file = run.path / version_name(version)
-            if file.name not in kept and file.is_file() and not (size_of(file) and run.is_edited(version)):
+            if file.name in kept or not file.is_file():
+                continue
+            if not size_of(file) or not run.is_edited(version):
                 remove(file)
     update_manifest(run, run.lineage, thinned=True)  # Last, since a full disk has room only now.
 
 
 def thinned_files(manifest: Manifest, records: Iterable[Record], champion: Brain) -> dict[str, bytes]:
     """What `thin` would leave of a run that was never saved, less its diagram."""
-    records, content = list(records), content_of(champion)
-    lineage, digest = reduce(Lineage.after, records, Lineage()), digest_of(content)
-    columns = history.columns_for(lineage.last)
-    entries = (
-        history.Entry(row, None, digest if row.version == lineage.champion else None) for row in records
-    )
+    records = list(records)
+    lineage = reduce(Lineage.after, records, Lineage())
+    content = content_of(champion)
+    digests = {lineage.champion: digest_of(content)}
+    rows = (history.Entry(record, None, digests.get(record.version)).text() for record in records)
     return _maze_file(manifest) | {
         version_name(lineage.champion): content,
-        HISTORY: "".join([history.header(columns), *(entry.text(columns) for entry in entries)]).encode(),
+        HISTORY: "".join([history.HEADER, *rows]).encode(),
         RUN.header: replace(manifest, thinned=True).text(lineage).encode(),
     }
 
@@ -96,19 +102,22 @@ class RunWriter:
     """Appends generations to a locked run."""
 
     def __init__(self, run: RunFolder, log: BinaryIO, rows: BinaryIO) -> None:
-        self._folder, self._log, self._rows = run.path, log, rows
-        self._columns, self._versions = history.columns_for(run.lineage.last), VersionWriter(run.path)
-        self._log_bytes, self._waiting, self._due = log.tell(), list[str](), 0.0
+        self._folder = run.path
+        self._log = log
+        self._rows = rows
+        self._versions = VersionWriter(run.path)
+        self._log_bytes = log.tell()
+        self._waiting: list[str] = []  # Rows of the history that are not committed yet.
+        self._due = 0.0
 
-    def log(self, text: bytes) -> None:
-        _append(self._log, text)
-        self._log_bytes += len(text)
-
-    def save(self, record: Record, brain: Brain) -> None:
-        digest = self._versions.save(record.version, brain)
-        self._waiting.append(history.Entry(record, self._log_bytes, digest).text(self._columns))
-
-    def commit_if_due(self) -> None:
+    def write(self, event: Rounds | ExamProgress | Generation) -> None:
+        if not isinstance(event, ExamProgress):
+            text = status.text_of(event)
+            _append(self._log, text)
+            self._log_bytes += len(text)
+        if isinstance(event, Generation):
+            digest = self._versions.save(event.record.version, event.brain)
+            self._waiting.append(history.Entry(event.record, self._log_bytes, digest).text())
         if time.monotonic() >= self._due:
             self.commit()
 
@@ -135,21 +144,23 @@ def _write_all(file: BinaryIO, content: bytes) -> None:
 
 
 @contextmanager
-def appending(run: RunFolder, **changes: Any) -> Iterator[RunWriter]:
+def appending(run: RunFolder, settings: Settings) -> Iterator[RunWriter]:
     """Cut the log and the history back to the last committed generation, and open the run for more."""
     if run.damage:
         run.require_history()
-    log_bytes = reduce(lambda _, entry: entry.log_bytes or 0, run.entries(), 0)
+    log_bytes = 0
+    for entry in run.entries():
+        log_bytes = entry.log_bytes or 0
     with reporting_os_errors("write", run.path):
         _mend_log(run.path / LOG, log_bytes)
         _mend_versions(run)
         for file in run.path.glob(LEFTOVER_PATTERN):
             file.unlink()
-    columns = history.columns_for(run.lineage.last)
-    rows = (entry.text(columns) for entry in run.entries())
-    write_atomically(run.path / HISTORY, chain([history.header(columns)], rows))
+    # Writing the history afresh drops a row that was cut off, and brings format 1's up to date.
+    write_atomically(run.path / HISTORY, chain([history.HEADER], (entry.text() for entry in run.entries())))
     run.manifest = run.manifest.evolving_from(run.lineage.generations + 1)
-    update_manifest(run, run.lineage, **changes, **{"drawn_at": None} if run.lacks_rows else {})
+    drawn_at = None if run.lacks_rows else run.manifest.drawn_at
+    update_manifest(run, run.lineage, settings=settings, drawn_at=drawn_at)
 
     with ExitStack() as files:
         with reporting_os_errors("write", run.path):
@@ -169,7 +180,7 @@ def appending(run: RunFolder, **changes: Any) -> Iterator[RunWriter]:
 
 
 def _mend_log(path: Path, committed: int) -> None:
-    """Give it back its line ends. Its committed part must then end as a verdict does."""
+    """Undo any conversion of its line ends, and check that its committed part ends with a verdict."""
     if not committed:
         return
     with suppress(FileNotFoundError):
@@ -192,10 +203,10 @@ def _lines_of(path: Path) -> Iterator[str]:
 
 
 def _mend_versions(run: RunFolder) -> None:
-    """Refill the copies that a power cut emptied, and part the small files that format 1 linked."""
+    """Refill the files that a power cut emptied, and turn format 1's hard links into files of their own."""
     for version in range(1, run.lineage.current.version + 1):
         path = run.path / version_name(version)
         with suppress(FileNotFoundError):
-            status = path.stat()
-            if not status.st_size or (status.st_nlink > 1 and status.st_size <= SHARED_ABOVE_BYTES):
+            file = path.stat()
+            if not file.st_size or (file.st_nlink > 1 and file.st_size <= SHARED_ABOVE_BYTES):
                 write_atomically(path, run.file_of(version).read_bytes())

@@ -3,16 +3,18 @@
 The escape codes are our own, since rich takes far longer over a line than the mice do over a round.
 """
 
+import math
 import os
 import sys
 import time
 from itertools import islice
-from typing import TextIO
 
 import numpy as np
 
 from fastbrain.evolution.lineage import Record
+from fastbrain.evolution.trial import Rounds
 from fastbrain.model import FULL_SCORE
+from fastbrain.views.terminal import Reporter
 from fastbrain.views.terminal.progress_table import HEADING, ProgressTable, Verdict, fitted, row_of, share_won
 from fastbrain.views.text import status
 
@@ -25,79 +27,115 @@ TIDY = f"{_AS_USUAL}\x1b[m{_ERASE_BELOW}"
 _WIN, _DEATH, _BOLD, _CYAN = "1;32", "33", "1", "36"
 _BARS = "▁▂▃▄▅▆▇█"
 _FOOTER_ROWS = 3
+_DELAYS_AFTER_A_WIN = 8
 
 
-def is_terminal(stream: TextIO) -> bool:
-    return stream.isatty() and os.environ.get("TERM") != "dumb"
+def is_terminal() -> bool:
+    return sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
 
 
-def screen_size(stream: TextIO) -> tuple[int, int]:
-    """Columns and rows. What has no size is given the classic one."""
-    columns, rows = os.get_terminal_size(stream.fileno()) if stream.isatty() else (0, 0)
+def screen_size() -> tuple[int, int]:
+    """Of standard output, in columns and rows. A pipe or a file counts as 80 by 24."""
+    columns, rows = os.get_terminal_size(sys.stdout.fileno()) if sys.stdout.isatty() else (0, 0)
     return columns or 80, rows or 24
 
 
-class LiveStatus:
-    """Gathers lines, and paints them a frame at a time. Between frames the terminal is in its usual state."""
+class LiveStatus(Reporter):
+    """Gathers lines, and paints them a frame at a time. Between frames the terminal is in its usual state.
 
-    def __init__(self, stream: TextIO, climb: ProgressTable) -> None:
-        self._stream, self._climb, self._in_colour = stream, climb, not os.environ.get("NO_COLOR")
-        self._waiting: list[status.Floats | str] = []
-        self._has_lines = self._is_in_table = False
-        self._exam, self._due, self._judged_at = "", 0.0, time.monotonic()
+    `table` feeds the footer. With `is_paced`, events already come at reading pace, and none is held back.
+    """
+
+    def __init__(
+        self, table: ProgressTable, *, quiet: bool = False, delay: float = 0, is_paced: bool = False
+    ) -> None:
+        super().__init__()
+        self._table = table
+        self._quiet = quiet
+        self._delay = delay
+        self._is_paced = is_paced
+        self._in_colour = not os.environ.get("NO_COLOR")
+        self._waiting: list[status.Floats | str] = []  # For the next frame.
+        self._trial: list[status.Floats] = []  # With a delay, lines wait to see whether a mutant wins.
+        self._has_lines = False  # Whether any of this trial's have been shown.
+        self._is_in_table = False
+        self._exam = ""
+        self._frame_due = 0.0
+        self._last_verdict_at = time.monotonic()
         if sys.platform == "win32":
             os.system("")  # Leaves an old console understanding escape codes.
 
-    def rounds(self, figures: status.Floats, seconds_each: float = 0) -> None:
-        self._has_lines, self._is_in_table = True, False
-        for piece in np.hsplit(figures, figures.shape[1]) if seconds_each else [figures]:
-            self._waiting.append(piece)
-            self.pause(seconds_each)
+    def rounds(self, rounds: Rounds) -> None:
+        if self._quiet:
+            return
+        if self._delay:
+            self._trial.append(status.figures_of(rounds))
+        else:
+            self.show_lines(status.figures_of(rounds))
 
-    def verdict(self, verdict: Verdict) -> None:
-        """Of a trial whose lines were not shown, only a change is."""
-        record, began, self._judged_at = verdict.record, self._judged_at, time.monotonic()
-        if self._has_lines or record.outcome == "complete":
-            self._waiting.append(self._styled(status.ending_lines(record), _style_of(record)))
-        elif record.changes_brain:
-            row = row_of(verdict, screen_size(self._stream)[0], 2)
-            heading = "" if self._is_in_table else f"{HEADING}\n"
-            self._waiting.append(heading + self._styled(row, _style_of(record)) + "\n")
-            self._is_in_table = True
-        self._has_lines, self._exam = False, ""
-        if record.outcome == "complete" or self._judged_at - began > FRAME_SECONDS:
-            self._due = 0  # The next event may be long in coming.
-        self.pause(0)
+    def logged_lines(self, text: str) -> None:
+        self.show_lines(status.figures_in(text))
 
     def exam(self, done: int, total: int) -> None:
         self._exam = f"Exam: {done:,} of {total:,} mazes"
         self.pause(0)
 
+    def verdict(self, verdict: Verdict) -> None:
+        """A trial whose lines were shown gets its verdict. Any other gets a row, if the brain changed."""
+        record = verdict.record
+        for figures in self._trial:
+            self.show_lines(figures, self._delay if record.mutant_won else 0)
+        self._trial.clear()
+
+        if self._has_lines or record.outcome == "complete":
+            self._waiting.append(self._styled(status.ending_lines(record), _style_of(record)))
+        elif record.changes_brain:
+            row = row_of(verdict, screen_size()[0], 2)
+            heading = "" if self._is_in_table else f"{HEADING}\n"
+            self._waiting.append(heading + self._styled(row, _style_of(record)) + "\n")
+            self._is_in_table = True
+        self._has_lines = False
+        self._exam = ""
+
+        was_slow = time.monotonic() - self._last_verdict_at > FRAME_SECONDS
+        if was_slow or record.outcome == "complete":
+            self._frame_due = 0  # The next event may be long in coming.
+        self._last_verdict_at = time.monotonic()
+        if record.mutant_won:
+            self.pause(self._delay * _DELAYS_AFTER_A_WIN)
+        else:  # The wait for the next win goes by ever faster.
+            self.pause(self._delay / math.sqrt(max(self._table.lineage.since_win, 1)))
+
+    def close(self) -> None:
+        if sys.exc_info()[1] is None:  # Not while being interrupted.
+            self.paint()
+        sys.stdout.write(TIDY)
+        sys.stdout.flush()
+
+    def show_lines(self, figures: status.Floats, seconds_each: float = 0) -> None:
+        self._has_lines = True
+        self._is_in_table = False
+        for piece in np.hsplit(figures, figures.shape[1]) if seconds_each else [figures]:
+            self._waiting.append(piece)
+            self.pause(seconds_each)
+
     def pause(self, seconds: float) -> None:
-        """Paint first, if a frame is due before it ends."""
-        if time.monotonic() + seconds >= self._due:
+        """Paint first, if a frame is due before the pause ends."""
+        if time.monotonic() + seconds >= self._frame_due or (self._is_paced and self._waiting):
             self.paint()
         if seconds:
             time.sleep(seconds)
 
-    def flush(self) -> None:
-        if self._waiting:
-            self.paint()
-
     def paint(self) -> None:
-        width, height = screen_size(self._stream)
+        width, height = screen_size()
         opening, top = _ERASE_BELOW + _NO_WRAPPING, height - _FOOTER_ROWS
         if top > 2:
             # Make room, draw the footer, and let only the rows above it scroll.
             opening += "\n" * _FOOTER_ROWS + f"\x1b[{_FOOTER_ROWS}A{_SAVE}\x1b[{top + 1}H"
             opening += "\n".join(self._footer(width)) + f"\x1b[1;{top}r{_RESTORE}"
-        self._stream.write(opening + self._lines(width) + _AS_USUAL)
-        self._stream.flush()
-        self._due = time.monotonic() + FRAME_SECONDS
-
-    def close(self) -> None:
-        self._stream.write(TIDY)
-        self._stream.flush()
+        sys.stdout.write(opening + self._lines(width) + _AS_USUAL)
+        sys.stdout.flush()
+        self._frame_due = time.monotonic() + FRAME_SECONDS
 
     def _lines(self, width: int) -> str:
         """The rounds of a whole frame are formatted at once, and then dealt out between the verdicts."""
@@ -111,18 +149,20 @@ class LiveStatus:
 
     def _footer(self, width: int) -> list[str]:
         """Its first row is blank, so that a notice or the echo of Ctrl-C has somewhere to land."""
-        climb, last = self._climb, self._climb.lineage.last
-        figures, latest = "Generation 1", "No mutant has won yet"
+        table = self._table
+        last = table.lineage.last
+        figures = "Generation 1"
+        latest = "No mutant has won yet"
         if last:
             figures = (
                 f"Generation {last.generation:,}   Score {last.score:.1f}   "
-                f"Mazes won {share_won(last)}   Wins {climb.wins:,}"
+                f"Mazes won {share_won(last)}   Wins {table.wins:,}"
             )
-        if climb.steps:
-            latest = f"In {climb.steps[-1].record.generation:,}: "
-            latest += fitted(climb.steps[-1].change or "", width - len(latest))
+        if table.steps:
+            latest = f"In {table.steps[-1].record.generation:,}: "
+            latest += fitted(table.steps[-1].change or "", width - len(latest))
         room = min(width - len(figures) - 3, 60)
-        bars = "".join(map(_bar, climb.scores(room))) if room > 0 else ""
+        bars = "".join(map(_bar, table.scores(room))) if room > 0 else ""
         sparkline = self._styled(f"   {bars}", _CYAN) if bars else ""
         return ["", self._styled(figures[:width], _BOLD) + sparkline, (self._exam or latest)[:width]]
 

@@ -75,7 +75,7 @@ def search_facts(lineage: Lineage, champion: Brain) -> dict[str, str]:
     fixed = paths.circuit_size - paths.hidden_size
     circuit = f"{counted(paths.hidden_size, 'hidden neuron')}, with {fixed} of the 8 sensors and motors"
     facts = {"Circuit": circuit if fixed else "none: no sensor reaches a motor"}
-    if lineage.last and lineage.last.tried is not None:
+    if lineage.last and lineage.tried is not None:
         reached = lineage.best.reached
         found = ", ".join(f"{motor} {generation:,}" for motor, generation in reached.items())
         missing = [model.NAMES[motor] for motor in model.MOTORS if model.NAMES[motor] not in reached]

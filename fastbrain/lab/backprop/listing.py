@@ -1,19 +1,16 @@
 """A trained network's rows and answers as text, in the user's own terms."""
 
-import csv
-import io
 from collections.abc import Sequence
 
+from fastbrain.base.tables import aligned, csv_line, not_a_formula
 from fastbrain.lab.arrays import Floats
 from fastbrain.lab.backprop.terms import Amount, Coding, Value, decoded, spelled
 
 
 def rows_text(codings: Sequence[Coding], activities: Floats) -> str:
     """As a file that can be learned from again."""
-    text = io.StringIO()
     rows = ([_as_text(value, ".15g") for value in row] for row in decoded(codings, activities))
-    csv.writer(text, delimiter=" ", lineterminator="\n").writerows(rows)
-    return text.getvalue()
+    return "".join(csv_line(row, separator=" ") for row in rows)
 
 
 def rows_in_words(codings: Sequence[Coding], activities: Floats) -> list[str]:
@@ -26,11 +23,10 @@ def outputs_in_words(codings: Sequence[Coding], activities: Floats) -> list[str]
     return [" ".join(map(_output_in_words, codings, row)) for row in rows]
 
 
-def aligned(columns: Sequence[Sequence[str]], widest: int | None = None) -> list[str]:
+def side_by_side(columns: Sequence[Sequence[str]], widest: int | None = None) -> list[str]:
     if widest:
         columns = [[_shortened(cell, widest) for cell in column] for column in columns]
-    widths = [max(map(len, column)) for column in columns]
-    return ["   ".join(map(str.ljust, cells, widths)).rstrip() for cells in zip(*columns, strict=True)]
+    return aligned(zip(*columns, strict=True))
 
 
 def _output_in_words(coding: Coding, value: Value) -> str:
@@ -46,6 +42,5 @@ def _shortened(cell: str, widest: int) -> str:
 
 
 def _as_text(value: Value, style: str = "g") -> str:
-    """With an apostrophe before a word that a spreadsheet would run as a formula."""
-    is_formula = isinstance(value, str) and value.startswith(tuple("=+-@")) and value not in ("+", "-")
-    return "'" * is_formula + spelled(value, style)
+    text = spelled(value, style)
+    return not_a_formula(text) if isinstance(value, str) else text

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from fastbrain.base.notices import Advance
 from fastbrain.base.words import counted
 from fastbrain.lab.arrays import Floats
-from fastbrain.lab.backprop.listing import aligned, outputs_in_words, rows_in_words, rows_text
+from fastbrain.lab.backprop.listing import outputs_in_words, rows_in_words, rows_text, side_by_side
 from fastbrain.lab.backprop.network import TARGET_ERROR, Weights, outputs_of, random_weights, train_on
 from fastbrain.lab.backprop.samples import TRAINING_ROWS, Lesson, Samples
 from fastbrain.lab.backprop.terms import Amount, Classes, Terms, by_column, decoded
@@ -73,7 +73,7 @@ class TrainedGate(Trained):
         cases = test.distinct()
         verdicts = self._verdicts(cases)
         printed = Samples(*(rows[:_PRINTED_ROWS] for rows in cases))
-        lines = aligned(self._table(printed), _PRINTED_WIDTH)
+        lines = side_by_side(self._table(printed), _PRINTED_WIDTH)
         if len(cases.inputs) > _PRINTED_ROWS:
             lines.append(f"and {counted(len(cases.inputs) - _PRINTED_ROWS, 'more row')}, in table.txt")
         if verdicts:
@@ -107,7 +107,7 @@ class TrainedGate(Trained):
         return Findings(text, {"answers": decoded(self.terms.labels, outputs)})
 
     def files(self, rng: Generator) -> dict[str, bytes]:
-        texts = {"table.txt": "\n".join(aligned(self._table(self.lesson.test.distinct()))) + "\n"}
+        texts = {"table.txt": "\n".join(side_by_side(self._table(self.lesson.test.distinct()))) + "\n"}
         for name, samples in (("train", self.lesson.training), ("test", self.lesson.test)):
             texts[f"{name}-inputs.txt"] = rows_text(self.terms.inputs, samples.inputs)
             texts[f"{name}-labels.txt"] = rows_text(self.terms.labels, samples.labels)

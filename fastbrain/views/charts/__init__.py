@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from typing import Literal
 
 import matplotlib as mpl
-from cycler import cycler
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from fastbrain.views import theme
 

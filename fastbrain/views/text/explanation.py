@@ -1,12 +1,13 @@
 """A knock-out study in words and as a diagram."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from fastbrain import model
 from fastbrain.analysis.explanation import Explanation
 from fastbrain.analysis.importance import Importance
 from fastbrain.analysis.knockout import falls_short
+from fastbrain.base.tables import aligned
 from fastbrain.base.words import counted, mazes_won, percent_down
 from fastbrain.simulation.exam import Score
 from fastbrain.views.diagram import Diagram, diagram_of
@@ -34,14 +35,9 @@ def findings(study: Explanation) -> list[Section]:
 
 def explanation_text(study: Explanation) -> str:
     return "\n\n".join(
-        "\n  ".join([heading, *_aligned(table), *lines]) for heading, table, lines in findings(study)
+        "\n  ".join([heading, *aligned(table, figures_right=True), *lines])
+        for heading, table, lines in findings(study)
     )
-
-
-def _aligned(table: Sequence[Sequence[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    for name, *figures in table:
-        yield "   ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])])
 
 
 def minimal_diagram(study: Explanation) -> Diagram:

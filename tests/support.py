@@ -14,6 +14,7 @@ import pytest
 import fastbrain
 from fastbrain import Brain, Neuron
 from fastbrain.evolution.trial import Trial
+from fastbrain.simulation.structs import NOBODY, VOLT
 
 COMMAND = [sys.executable, "-m", "fastbrain"]
 GRID = ("sweep", "--nodes", "1k,1M", "--seeds", 3, "--rules", "standard,classic", "--generations", 25)
@@ -59,6 +60,23 @@ def wired(nodes, connections, seed=1):
     return blank.with_neurons(
         {number: blank.neuron(number)._replace(targets=targets) for number, targets in connections.items()}
     )
+
+
+def dictate_noise(player, numbers):
+    """Have the kernel stimulate these neurons, one a tick from now on, in place of random ones."""
+    slots = player.wiring.slots_of(numbers)
+    hits = np.flatnonzero(slots != NOBODY) if player.wiring.gap_scale else np.arange(len(slots))
+    never_comes = np.array([2**63, 2**63], np.uint64)
+    player._noise_slots = np.concatenate([slots[hits], np.full(2, NOBODY, np.uint32)])
+    player._noise_ticks = np.concatenate([hits.astype(np.uint64) + player._mouse["now"] + 1, never_comes])
+    player._mouse["next_noise"] = 0
+
+
+def voltages_of(player):
+    """The present voltage of each simulated neuron."""
+    numbers = player.wiring.numbers
+    states = player._neurons["state"][player.wiring.slots_of(numbers)]
+    return dict(zip(numbers.tolist(), (states // VOLT).tolist(), strict=True))
 
 
 def trial_from(outcomes):

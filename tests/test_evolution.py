@@ -179,7 +179,7 @@ def test_the_exam_equals_its_blocks_played_one_by_one():
     with Workers(3) as workers:
         list(exam.sit(workers))
     blocks = [
-        Player(circuit, exam._paper.noise_seeds[block]).play(arena.mazes(exam._paper._tickets_of(block)))
+        Player(circuit, exam._mazes.noise_seeds[block]).play(arena.mazes(exam._mazes._maze_seeds_of(block)))
         for block in range(3)
     ]
     outcomes, score = np.concatenate(blocks), exam.score()
@@ -190,8 +190,8 @@ def test_the_exam_equals_its_blocks_played_one_by_one():
     )
 
 
-def test_a_sample_longer_than_a_sheet_is_the_same_on_any_thread_count(monkeypatch):
-    monkeypatch.setattr(exam_module, "_BLOCKS_PER_SHEET", 2)
+def test_a_sample_longer_than_one_draw_is_the_same_on_any_thread_count(monkeypatch):
+    monkeypatch.setattr(exam_module, "_BLOCKS_PER_DRAW", 2)
     brain = fastbrain.design(25, seed=2)
     one, many = (fastbrain.test(brain, mazes=5000, seed=1, threads=threads) for threads in (1, 4))
     assert one == many

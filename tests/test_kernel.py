@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import count, islice
 
 import numpy as np
@@ -15,10 +16,10 @@ from fastbrain.simulation import wiring as wiring_module
 from fastbrain.simulation.player import Player
 from fastbrain.simulation.structs import LARGE_WIRING
 from fastbrain.simulation.wiring import Wiring
-from fastbrain.worlds.open_field import OpenField, open_mazes
+from fastbrain.worlds.open_field import OpenField, open_records
 from fastbrain.worlds.walls import GeneratedWalls
 from reference import Ground, ReferenceMouse, open_ground
-from support import DATA, PUBLISHED, ROOT, dense_brain, random_brain, wired
+from support import DATA, PUBLISHED, ROOT, dense_brain, dictate_noise, random_brain, voltages_of, wired
 
 TRACE_FILES = [DATA / "traces.jsonl", PUBLISHED / "conformance" / "published-traces.jsonl"]
 TRACES = [json.loads(line) for path in TRACE_FILES if path.exists() for line in path.read_text().splitlines()]
@@ -57,6 +58,11 @@ def trace_brain(trace):
     return Brain.blank(len(neurons)).with_neurons(neurons)
 
 
+def open_mazes(mice, cheeses):
+    """Open-field mazes from a (row, column) for each mouse and each cheese."""
+    return replace(OpenField().mazes(np.arange(0)), records=open_records(*mice.T, *cheeses.T))
+
+
 def ground_and_start(arena, mazes, index):
     start, cheese = (mazes.position(mazes.records[field][index]) for field in ("start", "cheese"))
     is_open = isinstance(arena, OpenField)
@@ -67,7 +73,7 @@ def twins(brain, seed, **layout):
     """The kernel's mouse and the reference's, given the same noise."""
     noise = np.random.default_rng(seed).integers(4, brain.nodes, size=30_000)
     mouse = Player(Wiring.of(brain, **layout), 0)
-    mouse.dictate_noise(noise)
+    dictate_noise(mouse, noise)
     return mouse, ReferenceMouse(brain, noise.tolist())
 
 
@@ -75,7 +81,7 @@ def voltages_that_matter(mouse):
     """Every simulated neuron's, but for the sensors that it leaves idle."""
     idle = {5 + sensor for sensor in range(4) if mouse.wiring.idle_sensors >> sensor & 1}
     assert not idle & {*mouse.wiring.edges["target"].tolist()}
-    return {number: voltage for number, voltage in mouse.voltages().items() if number not in idle}
+    return {number: voltage for number, voltage in voltages_of(mouse).items() if number not in idle}
 
 
 def assert_plays_like_reference(mouse, reference, arena, mazes, cut_off=()):
@@ -99,13 +105,13 @@ def test_trace_of_the_original(trace, stepping, every_firing):
     brain, expected = trace_brain(trace), trace["mazes"]
     mazes = open_mazes(*(np.array([maze[who] for maze in expected]) for who in ("mouse", "cheese")))
     mouse = Player(Wiring.of(brain, every_firing=every_firing), 0)
-    mouse.dictate_noise(np.array([*islice(trace_noise(trace["noise_seed"], brain.nodes), 800 * len(mazes))]))
+    dictate_noise(mouse, np.array([*islice(trace_noise(trace["noise_seed"], brain.nodes), 800 * len(mazes))]))
 
     for outcome, maze in zip(mouse.play(mazes), expected, strict=True):
         assert (outcome["ticks"], outcome["moves"]) == (maze["ticks"], maze["moves"])
         assert list(mazes.position(outcome["end"])) == maze["end"]
         assert outcome["score"] == pytest.approx(maze["score"], abs=0.001)
-    assert set(mouse.voltages()) >= {*range(9), *brain.connected.tolist()}
+    assert set(voltages_of(mouse)) >= {*range(9), *brain.connected.tolist()}
     assert voltages_that_matter(mouse).items() <= dict(enumerate(trace["final_voltages"])).items()
 
 
@@ -146,15 +152,18 @@ def test_equals_the_reference_among_walls(seed, stepping):
 
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
-def test_a_film_shows_each_firing_of_the_reference(shape, stepping):
+def test_a_trace_shows_each_firing_of_the_reference(shape, stepping):
     mouse, reference = twins(random_brain(7, **shape), 7, every_firing=True)
     maze = OpenField().mazes(np.array([12345]))
-    reel = np.concatenate([trace.firings.copy() for trace in mouse.trace(maze)])
+    firings = np.concatenate([trace.firings.copy() for trace in mouse.trace(maze)])
     reference.play(*ground_and_start(OpenField(), maze, 0))
-    filmed = zip(
-        reel["tick"], mouse.wiring.numbers_of(reel["slot"]), map(maze.position, reel["cell"]), strict=True
+    traced = zip(
+        firings["tick"],
+        mouse.wiring.numbers_of(firings["slot"]),
+        map(maze.position, firings["cell"]),
+        strict=True,
     )
-    assert list(filmed) == reference.firings
+    assert list(traced) == reference.firings
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -163,7 +172,7 @@ def test_cutting_a_circuit_equals_cutting_its_brain(seed, stepping):
     kept = np.random.default_rng(seed).random(brain.connections) < 0.6
     noise = np.random.default_rng(seed).integers(4, 60, size=2400)
     mouse = Player(Wiring.of(brain).with_connections(kept), 0)
-    mouse.dictate_noise(noise)
+    dictate_noise(mouse, noise)
     reference = ReferenceMouse(brain.with_connections(kept), noise.tolist())
     mazes = OpenField().mazes(np.array([1, 5000, 99999]))
     cut_off = {*range(9, 60)} - {*brain.with_connections(kept).connected.tolist()}
@@ -188,7 +197,7 @@ def test_a_stamp_from_four_billion_ticks_ago_does_not_pass_for_a_new_one():
     mazes.records["tick_limit"] = 1
     for mouse in (veteran, novice):
         mouse.play(mazes)
-    assert veteran.voltages()[2] == novice.voltages()[2] > 1
+    assert voltages_of(veteran)[2] == voltages_of(novice)[2] > 1
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from fastbrain.base.streams import Stream
 from fastbrain.worlds import drawn
 from fastbrain.worlds.drawn import DrawnMaze
 from fastbrain.worlds.open_field import OpenField
+from fastbrain.worlds.table import WORLDS
 from fastbrain.worlds.walls import GeneratedWalls
 from reference import Ground
 from support import ROOT
@@ -43,6 +44,10 @@ def test_the_open_exam_is_every_maze_once_in_shuffled_order():
     assert not np.array_equal(maze_seeds, OpenField().exam_maze_seeds(Stream(2)))
 
 
+def test_each_world_is_listed_under_the_name_that_a_run_saves():
+    assert [arena_type.name for arena_type in WORLDS.values()] == list(WORLDS)
+
+
 def test_generated_mazes_are_perfect_and_all_different():
     mazes = GeneratedWalls().mazes(GeneratedWalls().draw_maze_seeds(Stream(1), 40))
     grids = [mazes.walls_of(index) for index in range(40)]
@@ -70,7 +75,7 @@ def plainly_carved(maze_seed):
     return grid[1:-1, 1:-1].tolist(), [(cheese // 33 - 1, cheese % 33 - 1)]
 
 
-def test_each_ticket_gives_the_maze_that_numpys_generator_would():
+def test_each_seed_gives_the_maze_that_numpys_generator_would():
     maze_seeds = np.array([0, 2**32 - 1, *GeneratedWalls().draw_maze_seeds(Stream(1), 68)])
     mazes = GeneratedWalls().mazes(maze_seeds)
     for index, maze_seed in enumerate(maze_seeds.tolist()):

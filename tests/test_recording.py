@@ -17,7 +17,7 @@ from fastbrain.simulation.player import Player
 from fastbrain.views import theme
 from fastbrain.views.charts import raster
 from reference import ReferenceMouse, open_ground
-from support import DATA, ROOT, random_brain, wired
+from support import DATA, ROOT, dictate_noise, random_brain, wired
 
 # 30 is a dead end, and no sensor reaches 40.
 SMALL = wired(10**6, {5: (0, 30), 6: (1,), 7: (700,), 700: (2,), 8: (3,), 40: (3,)})
@@ -85,7 +85,7 @@ def test_spikes_and_voltages_equal_the_plain_model(brain, monkeypatch):
     noise = np.random.default_rng(0).integers(4, brain.nodes, size=2400)
     restart = Player.restart
     monkeypatch.setattr(
-        Player, "restart", lambda self, seed: (restart(self, seed), self.dictate_noise(noise))
+        Player, "restart", lambda self, seed: (restart(self, seed), dictate_noise(self, noise))
     )
     monkeypatch.setattr(player, "_FIRINGS_PER_TRACE", 40)
     monkeypatch.setattr(player, "_VOLTAGES_PER_TRACE", 900)

@@ -21,7 +21,7 @@ from fastbrain.storage.mazes import read_maze
 from fastbrain.storage.result_folder import RUN, require_replaceable
 from fastbrain.storage.user_paths import LATEST, PathLike, resolved
 from fastbrain.views.text import captions
-from fastbrain.worlds.custom import CustomWorld, World
+from fastbrain.worlds.custom import CustomArena, World
 from fastbrain.worlds.table import BUILT_IN, WORLDS
 
 BrainLike = Brain | PathLike
@@ -32,7 +32,7 @@ Numb = str | Collection[str] | None
 def open_arena(maze: MazeLike, smell: str | None = None, numb: Numb = None) -> Arena:
     """From a built-in world's name, a maze file's path or a `World`."""
     if isinstance(maze, Arena | World):
-        arena = maze if isinstance(maze, Arena) else CustomWorld.of(maze)
+        arena = maze if isinstance(maze, Arena) else CustomArena.of(maze)
     elif not isinstance(maze, str | os.PathLike):
         raise FastbrainError(f"a maze must be a name, a path or a World instance, not {shown(maze)}")
     elif maze in BUILT_IN:

@@ -1,1 +1,1 @@
-"""The model: a jitted kernel, the mazes it plays, and typed wrappers around both."""
+"""The model: a jitted kernel, what it plays, and the exam and the recorder that are built on it."""

@@ -1,4 +1,4 @@
-"""The contract that a world must meet: a maze_seed in, a maze out, in the form that the kernel reads."""
+"""An arena is a world with its smell and numb options, in the form that the kernel plays."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
@@ -17,8 +17,8 @@ from fastbrain.simulation.structs import Structs
 Position = tuple[int, int]
 MazeSeeds = NDArray[np.int64]
 
-BLOCK = 506
-UNSAVED = {"saved": False}  # The metadata of a field that is no part of an arena's options.
+BLOCK = 506  # An exam is played in blocks of this many mazes. The open field has 506 such blocks.
+UNSAVED = {"saved": False}  # As a field's metadata, it keeps the field out of the `options` that a run saves.
 SMELLS = ("path", "straight")
 SENSOR_NAMES = tuple(model.NAMES[sensor] for sensor in model.SENSORS)
 
@@ -30,7 +30,7 @@ class Mazes:
     A grid is stored row after row with a border of wall, so that a step is an addition and cannot leave it.
     """
 
-    records: Structs
+    records: Structs  # A MAZE struct for each.
     walls: NDArray[np.bool_]
     smells: NDArray[np.uint8]  # For each cell: front, rear, left, right.
     distances: NDArray[np.float64]  # 0 on a cheese.
@@ -58,21 +58,22 @@ class Mazes:
         return self.walls[self._cells_of(maze)]
 
     def cheeses_of(self, maze: int) -> list[Position]:
-        is_cheese = self.distances[self._cells_of(maze) + self.records[maze]["scent_shift"]] == 0
+        is_cheese = self.distances[self._cells_of(maze) + self.records[maze]["smell_offset"]] == 0
         return [(row, column) for row, column in np.argwhere(is_cheese).tolist()]
 
     def _cells_of(self, maze: int) -> NDArray[np.int64]:
-        start, (rows, columns) = self.records[maze]["start"], np.indices(self.size, sparse=True)
+        start = self.records[maze]["start"]
         corner = start - start % (self.shape[0] * self.shape[1]) + self.shape[1] + 1
+        rows, columns = np.indices(self.size, sparse=True)
         cells: NDArray[np.int64] = corner + rows * self.shape[1] + columns
         return cells
 
 
 @dataclass(frozen=True, kw_only=True)
 class Arena(ABC):
-    """A source of mazes. Each is a pure function of its maze_seed, so batching changes nothing.
+    """Turns maze seeds into mazes. A maze depends only on its seed, so batching changes nothing.
 
-    An arena is a value: its name in the table of worlds, and its fields, are all that a saved run keeps.
+    Each world is a subclass, listed in `worlds/table.py`. A saved run keeps only its `name` and `options`.
     """
 
     name: ClassVar[str]
@@ -94,7 +95,7 @@ class Arena(ABC):
     @property
     @abstractmethod
     def place(self) -> str:
-        """Completes "256,036 mazes …"."""
+        """Where its mazes are, such as "in the open field"."""
 
     @abstractmethod
     def _mazes(self, maze_seeds: MazeSeeds) -> Mazes: ...
@@ -120,11 +121,12 @@ class Arena(ABC):
 
     @property
     def text(self) -> str | None:
-        """A maze file that gives it again, where its name does not."""
+        """The content of a maze file for it, if it was drawn in one."""
         return None
 
     @property
     def is_playable(self) -> bool:
+        """False for a user's world that was read from a saved run, which keeps no code."""
         return True
 
     def require_playable(self) -> None:
@@ -133,9 +135,12 @@ class Arena(ABC):
 
     @property
     def description(self) -> str:
-        smell = [f"{self.smell} smell"] if self.smell != self.usual_smell else []
-        numb = [f"numb {' and '.join(self.numb)} sensor{'s' * (len(self.numb) > 1)}"] if self.numb else []
-        return ", ".join([self.place, *smell, *numb])
+        parts = [self.place]
+        if self.smell != self.usual_smell:
+            parts.append(f"{self.smell} smell")
+        if self.numb:
+            parts.append(f"numb {' and '.join(self.numb)} {'sensors' if len(self.numb) > 1 else 'sensor'}")
+        return ", ".join(parts)
 
     def options(self) -> dict[str, Any]:
         """Its fields, as plain data."""
@@ -158,5 +163,5 @@ class Arena(ABC):
             yield self.mazes(maze_seeds[start : start + self.batch_size])
 
     def distinct_starts(self, mazes: Mazes) -> set[tuple[int, int]]:
-        """The different starts in a batch, for an arena that may have few. Otherwise none."""
+        """The different (mouse, cheese) cells in a batch. Only an arena that may have few reports them."""
         return set()

@@ -34,7 +34,7 @@ def high_product(_context: Any, left: Any, right: Any) -> tuple[Any, Callable[..
 
 @intrinsic  # type: ignore[untyped-decorator]
 def leading_zeros(_context: Any, word: Any) -> tuple[Any, Callable[..., Any]]:
-    """Of a word that is not zero."""
+    """How many zero bits lie above the highest one. The word must not be zero."""
 
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return builder.ctlz(arguments[0], ir.IntType(1)(1))

@@ -2,10 +2,10 @@
 
 Five ideas make it fast, and none changes a result (docs/performance.md has the reasoning):
 
-1. A neuron's voltage and flavour share one `state`, so that a stimulation is a look-up in `states.py`.
+1. A neuron's voltage and type share one `state`, so that a stimulation is a look-up (see `structs.py`).
 2. The queue is a stack for each key. Two bit masks say which stacks are in use.
 3. A neuron whose stimulation will affect nothing else is stimulated as soon as it is queued.
-   It then lingers only as a bit in the `occupied` mask, which the queue's quirk needs.
+   It then lingers only as a bit in the `occupied` mask, whose keys block the neurons of those numbers.
 4. Where noise seldom hits a simulated neuron, time jumps to the next tick on which anything fires.
 5. In a wiring too large for the cache, the memory that noise is about to need is fetched ahead.
 
@@ -19,9 +19,9 @@ from numba import int64, uint32, uint64
 from numpy.typing import NDArray
 
 from fastbrain.base.jit import inlined, lean_jit, outlined
+from fastbrain.brain import Bytes
 from fastbrain.model import FULL_SCORE, LOWEST_SCORE
-from fastbrain.simulation.intrinsics import choose, leading_zeros, seldom
-from fastbrain.simulation.noise import draw_noise, warm_cache
+from fastbrain.simulation.intrinsics import choose, high_product, leading_zeros, prefetch, seldom
 from fastbrain.simulation.structs import (
     ALREADY_QUEUED,
     FIRING,
@@ -40,11 +40,11 @@ from fastbrain.simulation.structs import (
 
 _STAMP_PERIOD_BITS = 31
 
-# How unpredictable a firing's targets are. In light traffic the processor foresees which must wait;
-# in moderate traffic only that few are queued already; in heavy traffic neither.
-# These are numpy numbers because numba would compile `_fire` again for each plain one.
+# `_fire` asks two things of each target: is it queued already, and must it wait its turn? A branch is
+# cheap only if the processor can predict it. In light traffic it can predict both, in moderate traffic only
+# the first, and in heavy traffic neither. With plain ints, numba would compile `_fire` again for each.
 _LIGHT, _MODERATE, _HEAVY = np.arange(3, dtype=np.uint64)
-_NONE = np.uint64(2**63)  # No slot, so LLVM drops the comparison with it.
+_NONE = np.uint64(2**63)  # No slot can equal this, so LLVM drops the comparison with it.
 
 
 @inlined
@@ -66,8 +66,9 @@ def _fire(
             continue
         slot = uint64(edge.target)
         target = entry = neurons[slot]
-        state, is_queued = uint64(target.state), target.queued_at == uint32(now)
-        if traffic == _HEAVY:
+        state = uint64(target.state)
+        is_queued = target.queued_at == uint32(now)
+        if traffic == _HEAVY:  # With no branch, a repeat goes on, but changes no state and writes to NOBODY.
             state = choose(is_queued, state + uint64(ALREADY_QUEUED), state)
             entry = neurons[choose(is_queued, uint64(NOBODY), slot)]
         elif seldom(is_queued):
@@ -105,13 +106,11 @@ def _with_smell(neuron: Struct, state: Any) -> Any:
 
 
 @inlined
-def _sniff(
-    mouse: Struct, neurons: Structs, smells: NDArray[np.uint8], distances: NDArray[np.float64]
-) -> None:
-    here = uint64(mouse.cell + mouse.scent_shift)
+def _sniff(mouse: Struct, neurons: Structs, smells: Bytes, distances: NDArray[np.float64]) -> None:
+    here = uint64(mouse.cell + mouse.smell_offset)
     mouse.distance = distances[here]
     for direction in range(4):
-        neurons[FIRST_SENSOR + direction].smell = smells[here, direction] * mouse.keenness[direction]
+        neurons[FIRST_SENSOR + direction].smell = smells[here, direction] * mouse.smell_gain[direction]
 
 
 @inlined
@@ -127,26 +126,29 @@ def _skip_quiet_ticks(mouse: Struct, neurons: Structs, most: Any) -> Any:
 
 
 @inlined
-def _film(mouse: Struct, film: Structs | None, now: Any, slot: Any) -> None:
-    if film is not None:
-        event = film[mouse.filmed]
+def _trace(mouse: Struct, trace: Structs | None, now: Any, slot: Any) -> None:
+    if trace is not None:
+        event = trace[mouse.traced]
         event.maze, event.tick, event.slot, event.cell = mouse.maze, now - mouse.entered_at, slot, mouse.cell
-        mouse.filmed += 1
+        mouse.traced += 1
 
 
 @outlined
 def _run_ticks(
     mouse: Struct, neurons: Structs, edges: Structs, noise_slots: Slots, noise_tick: int | None,
-    walls: NDArray[np.bool_], smells: NDArray[np.uint8], distances: NDArray[np.float64], film: Structs | None,
+    walls: NDArray[np.bool_], smells: Bytes, distances: NDArray[np.float64], trace: Structs | None,
 ) -> None:  # fmt: skip
-    """Play on until the maze ends, the work is spent, or the noise needs attention."""
+    """Play on until the maze ends, `ticks_at_a_time` have passed, or the noise events are used up.
+
+    numba compiles this twice. With `noise_tick` None, noise hits a slot on every tick. Otherwise it next
+    hits on that tick, and quiet ticks before it are skipped. With a `trace`, only one tick is played.
+    """
     now = mouse.now
     first_event = mouse.next_noise - now
     noise_until = uint64(len(noise_slots)) - first_event if noise_tick is None else noise_tick
     stop = horizon = min(mouse.deadline, noise_until, now + mouse.ticks_at_a_time)
     early, late = (_MODERATE, _HEAVY) if noise_tick is None else (_LIGHT, _LIGHT)
     noise = uint64(noise_slots[mouse.next_noise])
-    # numba compiles this twice: for noise on every tick, and for one event at `noise_tick`.
     while now < stop:
         if noise_tick is None:
             noise = uint64(noise_slots[first_event + now])
@@ -161,7 +163,7 @@ def _run_ticks(
             if state >= uint32(FIRING):
                 occupied, waiting = _fire(mouse, neurons, edges, neuron, now, occupied, waiting, noise, early)
                 neuron.state = mouse.settled[state]
-                _film(mouse, film, now, uint64(sensor))
+                _trace(mouse, trace, now, uint64(sensor))
 
         if noise_tick is None or seldom(now == noise_tick):
             neuron = neurons[noise]
@@ -169,7 +171,7 @@ def _run_ticks(
             if state >= uint32(FIRING):
                 neuron.state = state  # A self-connection is keyed by the undivided voltage.
                 occupied, waiting = _fire(mouse, neurons, edges, neuron, now, occupied, waiting, _NONE, early)
-                _film(mouse, film, now, noise)
+                _trace(mouse, trace, now, noise)
             neuron.state = mouse.settled[state]
 
         while waiting > ONE:
@@ -186,9 +188,9 @@ def _run_ticks(
                     mouse.moves += 1
                     _sniff(mouse, neurons, smells, distances)
                     stop = choose(mouse.distance == 0, now, horizon)
-                _film(mouse, film, now, slot)
+                _trace(mouse, trace, now, slot)
             mouse.work += 1
-        if film is not None:
+        if trace is not None:
             break
 
     mouse.work += int64(now - mouse.now) // 4 + 1
@@ -198,48 +200,110 @@ def _run_ticks(
 
 @inlined
 def _enter(mouse: Struct, neurons: Structs, maze: Struct) -> None:
-    mouse.cell, mouse.scent_shift, mouse.moves = maze.start, maze.scent_shift, 0
+    mouse.cell, mouse.smell_offset, mouse.moves = maze.start, maze.smell_offset, 0
     mouse.entered_at, mouse.deadline = mouse.now, mouse.now + uint64(maze.tick_limit)
     for direction in range(4):
-        mouse.keenness[direction] = 0 if mouse.numb >> uint64(direction) & ONE else VOLT
+        mouse.smell_gain[direction] = 0 if mouse.numb >> uint64(direction) & ONE else VOLT
     if (mouse.now ^ mouse.deadline) >> uint64(_STAMP_PERIOD_BITS):
-        for slot in range(len(neurons)):  # Before an old 32-bit stamp can pass for a new one.
+        # `queued_at` has only 32 bits. Renew it now, before an old value can equal a coming tick.
+        for slot in range(len(neurons)):
             neurons[slot].queued_at = mouse.now
 
 
 @lean_jit
 def play(
     mice: Structs, neurons: Structs, edges: Structs, pool: Slots, noise_slots: Slots,
-    noise_ticks: NDArray[np.uint64], mazes: Structs, walls: NDArray[np.bool_], smells: NDArray[np.uint8],
-    distances: NDArray[np.float64], outcomes: Structs, film: Structs | None,
+    noise_ticks: NDArray[np.uint64], mazes: Structs, walls: NDArray[np.bool_], smells: Bytes,
+    distances: NDArray[np.float64], outcomes: Structs, trace: Structs | None,
 ) -> int:  # fmt: skip
     """Play `mazes` in order, until the call's work is spent. Return how many are done.
 
-    Call again to carry on. With a `film`, every firing is recorded in it; without, that code is not compiled.
+    Call again to carry on. Every firing is written to `trace`. If that is None, numba leaves the code out.
     """
     mouse = mice[0]
     pause_at = mouse.work + mouse.work_per_call
     while mouse.maze < len(mazes) and mouse.work < pause_at:
-        if film is not None and len(film) - mouse.filmed < len(neurons) + 5:
+        if trace is not None and len(trace) - mouse.traced < len(neurons) + 5:  # Room for one tick.
             break
         maze = mazes[mouse.maze]
         if mouse.deadline == ZERO:
             _enter(mouse, neurons, maze)
             _sniff(mouse, neurons, smells, distances)
         if mouse.next_noise == uint64(len(noise_slots)):
-            draw_noise(mouse, pool, noise_slots, noise_ticks)
+            _draw_noise(mouse, pool, noise_slots, noise_ticks)
             if len(neurons) > LARGE_WIRING:
-                warm_cache(mouse, neurons, edges, noise_slots)
+                _warm_cache(mouse, neurons, edges, noise_slots)
 
         if mouse.gap_scale == 0:
-            _run_ticks(mouse, neurons, edges, noise_slots, None, walls, smells, distances, film)
+            _run_ticks(mouse, neurons, edges, noise_slots, None, walls, smells, distances, trace)
         else:
             noise_tick = noise_ticks[mouse.next_noise]
-            _run_ticks(mouse, neurons, edges, noise_slots, noise_tick, walls, smells, distances, film)
+            _run_ticks(mouse, neurons, edges, noise_slots, noise_tick, walls, smells, distances, trace)
 
         if mouse.distance == 0 or mouse.now == mouse.deadline:
-            before, outcome = distances[maze.start + maze.scent_shift], outcomes[mouse.maze]
+            before = distances[maze.start + maze.smell_offset]
+            outcome = outcomes[mouse.maze]
             outcome.ticks, outcome.moves, outcome.end = mouse.now - mouse.entered_at, mouse.moves, mouse.cell
             outcome.score = max(FULL_SCORE * ((before - mouse.distance) / before), LOWEST_SCORE)
-            mouse.maze, mouse.deadline = mouse.maze + 1, 0
+            mouse.maze += 1
+            mouse.deadline = 0
     return mouse.maze  # type: ignore[no-any-return]
+
+
+@inlined
+def _random_word(state: Any) -> tuple[Any, Any]:
+    """The wyrand generator: its next state, and 64 random bits."""
+    state += uint64(0xA0761D6478BD642F)
+    other = state ^ uint64(0xE7037ED1A0B428DB)
+    return state, high_product(state, other) ^ (state * other)
+
+
+@outlined
+def _draw_noise(mouse: Struct, pool: Slots, noise_slots: Slots, noise_ticks: NDArray[np.uint64]) -> None:
+    """Refill the noise events, each with a slot drawn uniformly from `pool`."""
+    state = mouse.random_state
+    size = uint64(len(pool))
+    for pair in range(len(noise_slots) // 2):
+        state, word = _random_word(state)
+        noise_slots[uint64(2 * pair)] = pool[high_product(word, size)]
+        noise_slots[uint64(2 * pair + 1)] = pool[high_product(word * size, size)]
+    if mouse.gap_scale != 0:
+        tick = mouse.now
+        for event in range(len(noise_ticks)):
+            state, word = _random_word(state)
+            uniform = (int64(word >> uint64(11)) + 1) * 2.0**-53
+            tick += ONE + uint64(mouse.gap_scale * np.log(uniform))  # The gaps are geometric.
+            noise_ticks[event] = tick
+    mouse.random_state = state
+    mouse.next_noise = 0
+
+
+@outlined
+def _warm_cache(mouse: Struct, neurons: Structs, edges: Structs, noise_slots: Slots) -> None:
+    """Touch the memory that the coming noise will probably set off, and change nothing.
+
+    In a large wiring each step of a cascade waits for memory. Here the steps of many overlap.
+    """
+    cascade = mouse.cascade
+    end = uint64(len(noise_slots))
+    for index in range(end):
+        cascade[index] = noise_slots[index]
+        prefetch(neurons, cascade[index])
+    start = ZERO
+    while start < end:
+        firing = start
+        for index in range(start, end):
+            slot = cascade[uint64(index)]
+            cascade[firing] = slot
+            firing += uint64(mouse.charged[neurons[slot].state] >= FIRING)
+        for index in range(start, firing):
+            prefetch(edges, neurons[cascade[uint64(index)]].first_edge)
+        end = firing
+        for index in range(start, firing):
+            neuron = neurons[cascade[uint64(index)]]
+            for edge in range(neuron.first_edge, neuron.end_edge):
+                if end < uint64(len(cascade)):
+                    cascade[end] = edges[uint64(edge)].target
+                    prefetch(neurons, cascade[end])
+                    end += ONE
+        start = firing

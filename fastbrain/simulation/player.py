@@ -1,4 +1,4 @@
-"""One brain at play: the typed face of the kernel."""
+"""One brain at play. This holds the kernel's arrays, and is its only caller."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -7,18 +7,25 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastbrain.base.jit import lean_jit
-from fastbrain.brain import Bytes, Numbers
-from fastbrain.simulation import kernel, structs
+from fastbrain.brain import Bytes
+from fastbrain.simulation import kernel
 from fastbrain.simulation.arena import Mazes
-from fastbrain.simulation.states import fresh_mouse
-from fastbrain.simulation.structs import VOLT, Slots, Structs
+from fastbrain.simulation.structs import (
+    FIRING_EVENT,
+    LARGE_WIRING,
+    OUTCOME,
+    TICK_END,
+    VOLT,
+    Slots,
+    Structs,
+    fresh_mouse,
+)
 from fastbrain.simulation.wiring import Wiring
 
-# Stimulations in one call. Tens of milliseconds at most, so that Ctrl-C is heard.
-WORK_PER_CALL = 300_000
-# Noise events drawn at a time.
+WORK_PER_CALL = 300_000  # Stimulations in a call of the kernel: tens of milliseconds, so Ctrl-C is heard.
+# How many noise events to draw at a time.
 _NOISE_EVENTS = 2048
-_NOISE_EVENTS_IN_CACHE = 256
+_NOISE_EVENTS_WHEN_LARGE = 256  # Few enough that the memory fetched ahead for them stays in the cache.
 _NOISE_EVENTS_WHEN_SKIPPING = 32
 _FIRINGS_PER_TRACE = 4096
 _VOLTAGES_PER_TRACE = 65_536
@@ -51,39 +58,34 @@ class Player:
         self.wiring = wiring
         self._mice = _copy(fresh_mouse())
         self._mouse = self._mice[0]
-        self._mouse["gap_scale"], self._mouse["work_per_call"] = wiring.gap_scale, WORK_PER_CALL
+        self._mouse["gap_scale"] = wiring.gap_scale
+        self._mouse["work_per_call"] = WORK_PER_CALL
         self._mouse["ticks_at_a_time"] = 1 + 4 * WORK_PER_CALL // (len(wiring.edges) + 1)
-        is_large = len(wiring.neurons) > structs.LARGE_WIRING
-        events = _NOISE_EVENTS_IN_CACHE if is_large else _NOISE_EVENTS
-        events = _NOISE_EVENTS_WHEN_SKIPPING if wiring.gap_scale else events
+        if wiring.gap_scale:
+            events = _NOISE_EVENTS_WHEN_SKIPPING
+        else:
+            events = _NOISE_EVENTS_WHEN_LARGE if len(wiring.neurons) > LARGE_WIRING else _NOISE_EVENTS
         self._noise_slots = np.empty(events, np.uint32)
         self._noise_ticks = np.empty(events, np.uint64)
         self.restart(noise_seed)
 
     @property
     def work(self) -> int:
-        """Since the start, in about as many stimulations."""
+        """The work done since the last restart, counted roughly in stimulations."""
         return int(self._mouse["work"])
 
     def restart(self, noise_seed: int) -> None:
         """Go back to the brain's stored voltages, with new noise."""
-        mouse, self._neurons = self._mouse, _copy(self.wiring.neurons)
-        mouse["now"] = mouse["work"] = 0
-        mouse["random_state"], mouse["next_noise"] = noise_seed, len(self._noise_slots)
-
-    def dictate_noise(self, numbers: Numbers) -> None:
-        """Stimulate these neurons, one a tick from now on, in place of random ones."""
-        slots = self.wiring.slots_of(numbers)
-        hits = np.flatnonzero(slots != structs.NOBODY) if self.wiring.gap_scale else np.arange(len(slots))
-        never_comes = np.array([2**63, 2**63], np.uint64)
-        self._noise_slots = np.concatenate([slots[hits], np.full(2, structs.NOBODY, np.uint32)])
-        self._noise_ticks = np.concatenate([hits.astype(np.uint64) + self._mouse["now"] + 1, never_comes])
-        self._mouse["next_noise"] = 0
+        self._neurons = _copy(self.wiring.neurons)
+        self._mouse["now"] = self._mouse["work"] = 0
+        self._mouse["random_state"] = noise_seed
+        self._mouse["next_noise"] = len(self._noise_slots)  # All used up, so the kernel draws more.
 
     def play(self, mazes: Mazes, should_stop: StopCheck = never, room: Structs | None = None) -> Structs:
-        """The outcome of each maze, or of those finished when `should_stop` said so, in `room` if given."""
+        """The outcome of each maze that ended before `should_stop`, written into `room` if it is given."""
         self._begin(mazes)
-        outcomes, done = np.empty(len(mazes), structs.OUTCOME) if room is None else room, 0
+        outcomes = np.empty(len(mazes), OUTCOME) if room is None else room
+        done = 0
         while done < len(mazes) and not should_stop():
             done = kernel.play(*self._arguments(mazes, outcomes, None))
         return outcomes[:done]
@@ -91,37 +93,33 @@ class Player:
     def trace(self, mazes: Mazes, probed: Slots | None = None) -> Iterator[Trace]:
         """Play, and yield the firings a part at a time, with the voltages of any `probed` slots."""
         self._begin(mazes)
-        outcomes = np.empty(len(mazes), structs.OUTCOME)
-        firings = np.empty(len(self._neurons) + _FIRINGS_PER_TRACE, structs.FIRING_EVENT)
+        outcomes = np.empty(len(mazes), OUTCOME)
+        firings = np.empty(len(self._neurons) + _FIRINGS_PER_TRACE, FIRING_EVENT)
         columns = 0 if probed is None else len(probed)
-        ticks = np.empty(0 if probed is None else 1 + _VOLTAGES_PER_TRACE // (1 + columns), structs.TICK_END)
+        ticks = np.empty(0 if probed is None else 1 + _VOLTAGES_PER_TRACE // (1 + columns), TICK_END)
         voltages = np.empty((len(ticks), columns), np.uint8)
         done = written = 0
         while done < len(mazes):
-            self._mouse["filmed"] = 0
+            self._mouse["traced"] = 0
             arguments = self._arguments(mazes, outcomes, firings)
             if probed is None:
                 done = kernel.play(*arguments)
             else:
                 done, written = _play_by_ticks(arguments, self._mice, self._neurons, probed, ticks, voltages)
             yield Trace(
-                firings[: self._mouse["filmed"]], outcomes[:done], ticks[:written], voltages[:written]
+                firings[: self._mouse["traced"]], outcomes[:done], ticks[:written], voltages[:written]
             )
 
-    def voltages(self) -> dict[int, int]:
-        """The present voltage of each simulated neuron."""
-        states = self._neurons["state"][self.wiring.slots_of(self.wiring.numbers)]
-        return dict(zip(self.wiring.numbers.tolist(), (states // structs.VOLT).tolist(), strict=True))
-
     def _begin(self, mazes: Mazes) -> None:
-        mouse, stride = self._mouse, mazes.shape[1]
-        mouse["steps"], mouse["numb"] = (-stride, stride, -1, 1), mazes.numb | self.wiring.idle_sensors
-        mouse["maze"] = mouse["deadline"] = 0
+        stride = mazes.shape[1]
+        self._mouse["steps"] = -stride, stride, -1, 1
+        self._mouse["numb"] = mazes.numb | self.wiring.idle_sensors
+        self._mouse["maze"] = self._mouse["deadline"] = 0
 
-    def _arguments(self, mazes: Mazes, outcomes: Structs, reel: Structs | None) -> tuple[Any, ...]:
+    def _arguments(self, mazes: Mazes, outcomes: Structs, firings: Structs | None) -> tuple[Any, ...]:
         return (
             self._mice, self._neurons, self.wiring.edges, self.wiring.noise_pool, self._noise_slots,
-            self._noise_ticks, mazes.records, mazes.walls, mazes.smells, mazes.distances, outcomes, reel,
+            self._noise_ticks, mazes.records, mazes.walls, mazes.smells, mazes.distances, outcomes, firings,
         )  # fmt: skip
 
 
@@ -154,5 +152,5 @@ def _play_by_ticks(
 
 
 def _copy(records: Structs) -> Structs:
-    """numpy copies a record array field by field; bytes are many times quicker, and keep the GIL."""
+    """Copied as bytes. numpy's own copy goes field by field, which is slow and gives up the GIL."""
     return np.frombuffer(bytearray(np.frombuffer(records, np.uint8).data), records.dtype)

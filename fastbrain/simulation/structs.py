@@ -1,32 +1,41 @@
-"""The structs that the kernel reads and writes."""
+"""The structs that the kernel reads and writes, and the tables that say what a stimulation does.
 
+A neuron's `state` is its voltage × VOLT + its type, and its type is its mode + the index of its kind.
+"""
+
+from functools import cache
+from itertools import product
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastbrain import model
+from fastbrain.model import KINDS, MAX_VOLTAGE, MIN_NODES, MOTORS, SENSORS, THRESHOLD
 
 Struct = Any
 Structs = NDArray[np.void]
 Slots = NDArray[np.uint32]
 
-# state = voltage × VOLT + flavour, plus ALREADY_QUEUED for a look-up that must change nothing.
 VOLT = 16
-HELD = 15  # The flavour of a neuron that must wait its turn whatever its voltage.
-FIRING = (model.THRESHOLD + 1) * VOLT
-ALREADY_QUEUED = 72 * VOLT
+SILENT = 0  # The mode of a neuron whose firing reaches nobody.
+RELAY = 3  # The mode of one that has connections, or is a motor.
+SENSOR = 6
+HELD = 15  # A type for look-ups only: the neuron must wait its turn, whatever its voltage.
+FIRING = (THRESHOLD + 1) * VOLT
+ALREADY_QUEUED = 72 * VOLT  # Added to a state, for a look-up that must change nothing.
 STATES = 2 * ALREADY_QUEUED
 
 # A wiring keeps neurons 0 to 8 in the slots of those numbers, and then one slot that is no neuron.
-MOTOR_COUNT, FIRST_SENSOR, NOBODY = len(model.MOTORS), model.SENSORS.start, model.MIN_NODES
+MOTOR_COUNT = len(MOTORS)
+FIRST_SENSOR = SENSORS.start
+NOBODY = MIN_NODES
 UNUSED_KEY = 63
 LARGE_WIRING = 20_000  # More neurons than stay in a core's own cache.
 
 NEURON = np.dtype(
     [
         ("occupied_before", "u8"),  # The `occupied` mask from just before it was queued.
-        ("queued_at", "u4"),
+        ("queued_at", "u4"),  # The tick on which it was last queued.
         ("state", "u4"),
         ("below", "u4"),  # The next slot down in its stack.
         ("first_edge", "u4"),
@@ -39,7 +48,7 @@ NEURON = np.dtype(
 EDGE = np.dtype(
     [
         ("target", "u4"),
-        ("blocking_key", "u4"),  # The quirk: the target's number in the brain, or UNUSED_KEY if too high.
+        ("blocking_key", "u4"),  # The target's number, up to UNUSED_KEY. An equal key blocks it.
     ],
     align=True,
 )
@@ -48,7 +57,7 @@ MAZE = np.dtype(
     [
         ("start", "i4"),  # Cells, as indices into the walls.
         ("cheese", "i4"),  # The first, if there are several. Every one is at distance 0.
-        ("scent_shift", "i4"),  # Add to a cell to find its smells and its distance from this cheese.
+        ("smell_offset", "i4"),  # Add to a cell to find its smells and its distance from this cheese.
         ("tick_limit", "i4"),
         ("steps", "i4"),  # The length of the shortest path.
     ],
@@ -65,32 +74,33 @@ MOUSE = np.dtype(
     [
         ("top", "u4", (64,)),  # For each level, which is key + 1, the newest waiting slot.
         ("now", "u8"),
-        ("work", "i8"),  # So far, in about as many stimulations.
+        ("work", "i8"),  # So far, counted roughly in stimulations.
         ("work_per_call", "i8"),
         ("numb", "u8"),  # A bit for each sensor that smells nothing.
-        ("keenness", "u4", (len(model.SENSORS),)),  # VOLT, or 0 for a numb sensor.
-        ("ticks_at_a_time", "u8"),  # Between looks at `work`.
+        ("smell_gain", "u4", (len(SENSORS),)),  # VOLT, or 0 for a numb sensor.
+        ("ticks_at_a_time", "u8"),  # How many to play before checking `work`.
         ("maze", "i8"),
         ("entered_at", "u8"),
         ("deadline", "u8"),  # 0 between mazes.
         ("cell", "i8"),
         ("distance", "f8"),
-        ("scent_shift", "i8"),
+        ("smell_offset", "i8"),
         ("moves", "i8"),
         ("steps", "i8", (MOTOR_COUNT,)),
         ("random_state", "u8"),
         ("next_noise", "u8"),
         ("gap_scale", "f8"),  # 1 / log(1 − chance of a noise event in a tick), or 0 for one every tick.
-        ("filmed", "i8"),
-        ("trail", "u4", (8192,)),  # Scratch space for `warm_cache`.
-        # The tables of `states.py`.
-        ("charged", "u2", (STATES,)),
-        ("settled", "u2", (STATES,)),
-        ("once_queued", "u2", (STATES,)),
-        ("level", "u1", (STATES,)),
-        ("key_bit", "u8", (STATES,)),
+        ("traced", "i8"),  # How many firings are in the trace.
+        ("cascade", "u4", (8192,)),  # Scratch space for `_warm_cache`.
+        # Tables, indexed by state.
+        ("charged", "u2", (STATES,)),  # The state once the kind has acted, before any smell is added.
+        ("settled", "u2", (STATES,)),  # The state that a charged one ends in, having fired or not.
+        ("once_queued", "u2", (STATES,)),  # Settled already, unless the neuron must wait its turn.
+        ("level", "u1", (STATES,)),  # Its key + 1 if it must wait, else 0.
+        ("key_bit", "u8", (STATES,)),  # Its key, as a bit for the `occupied` mask.
         ("keys_below", "u8", (64,)),  # For each level, a mask of the keys lower than its own.
         ("keys_up_to", "u8", (64,)),
+        # By voltage + 32 × smell: for how many ticks a sensor will charge without firing.
         ("quiet_ticks", "u1", (32 * 2 * VOLT,)),
     ],
     align=True,
@@ -98,3 +108,52 @@ MOUSE = np.dtype(
 
 # numba makes a float of an unsigned and a signed number, so even these must be unsigned.
 ZERO, ONE = np.uint64(0), np.uint64(1)
+
+
+_HIGHEST_KEY = 60
+_LONGEST_SKIP = 255
+
+
+def _charge(kind: str, voltage: int) -> int:
+    return {"A": 2 * voltage, "B": voltage + 3, "C": voltage}[kind]
+
+
+def _discharge(voltage: int) -> int:
+    return voltage // 4 if voltage > THRESHOLD else voltage
+
+
+@cache
+def fresh_mouse() -> Structs:
+    """A mouse struct with an empty queue and the tables filled in. Copy it before use."""
+    mice = np.zeros(1, MOUSE)
+    mouse = mice[0]
+    mouse["top"] = NOBODY
+    charged, settled, once_queued = mouse["charged"], mouse["settled"], mouse["once_queued"]
+    level, key_bit = mouse["level"], mouse["key_bit"]
+    once_queued[:] = np.tile(np.arange(ALREADY_QUEUED), 2)
+
+    for voltage in range(_HIGHEST_KEY + 1):
+        key_bit[voltage * VOLT : (voltage + 1) * VOLT] = 1 << voltage
+        level[voltage * VOLT : (voltage + 1) * VOLT] = voltage + 1
+    for mode, kind in product((SILENT, RELAY, SENSOR), KINDS):
+        neuron_type = mode + KINDS.index(kind)
+        rest = 0 if mode == SENSOR else 2
+        for voltage in range(ALREADY_QUEUED // VOLT):
+            settled[voltage * VOLT + neuron_type] = (_discharge(voltage) + rest) * VOLT + neuron_type
+        for voltage in range(MAX_VOLTAGE + 1):
+            state = voltage * VOLT + neuron_type
+            raised = _charge(kind, voltage)
+            # The kernel never sees a silent neuron above the threshold, so it spends no time firing it.
+            charged[state] = (_discharge(raised) if mode == SILENT else raised) * VOLT + neuron_type
+            if mode == SILENT or (mode == RELAY and raised <= THRESHOLD):
+                once_queued[state] = settled[charged[state]]
+                level[state] = 0
+
+    mouse["keys_up_to"] = [2**level - 1 for level in range(64)]
+    mouse["keys_below"] = mouse["keys_up_to"] >> 1
+
+    smells, voltages = np.divmod(np.arange(len(mouse["quiet_ticks"])), 2 * VOLT)
+    quiet = np.where(smells > 0, (THRESHOLD - voltages) // np.maximum(smells, 1), _LONGEST_SKIP)
+    mouse["quiet_ticks"] = np.where(voltages > THRESHOLD, 0, quiet)
+    mice.flags.writeable = False
+    return mice

@@ -10,20 +10,22 @@ from fastbrain.base.jit import lean_jit
 from fastbrain.brain import Brain, Bytes, Numbers
 from fastbrain.model import FIRST_NOISY
 from fastbrain.paths import Graph
-from fastbrain.simulation.states import RELAY, SENSOR, SILENT
 from fastbrain.simulation.structs import (
     EDGE,
     FIRST_SENSOR,
     MOTOR_COUNT,
     NEURON,
     NOBODY,
+    RELAY,
+    SENSOR,
+    SILENT,
     UNUSED_KEY,
     VOLT,
     Slots,
     Structs,
 )
 
-# With noise on a simulated neuron in fewer ticks than this, skipping ahead pays for its bookkeeping.
+# Skipping quiet ticks pays only if noise hits a simulated neuron in less than this share of ticks.
 SKIP_BELOW_NOISE_SHARE = 0.1
 
 
@@ -32,15 +34,16 @@ class Wiring(NamedTuple):
     neurons: Structs
     edges: Structs  # In the order of the brain's `targets`.
     noise_pool: Slots  # A noise event hits one of these, all equally likely.
-    gap_scale: float
-    idle_sensors: int  # A bit for each that has no connection, in or out, and so need not smell.
+    gap_scale: float  # As in the MOUSE struct: 0 unless quiet ticks are skipped.
+    idle_sensors: int  # A bit for each sensor that has no connection, in or out, and so need not smell.
 
     @classmethod
     def of(cls, brain: Brain, *, every_firing: bool = False) -> "Wiring":
-        """With `every_firing`, neurons that reach nobody fire as in the model too, for a film to show."""
+        """With `every_firing`, neurons that reach nobody fire as in the model too, for a trace to show."""
         graph = Graph.of(brain)
         numbers = graph.numbers
-        neurons, edges = np.zeros(len(numbers) + 1, NEURON), np.empty(brain.connections, EDGE)
+        neurons = np.zeros(len(numbers) + 1, NEURON)
+        edges = np.empty(brain.connections, EDGE)
         noisy = np.empty(len(numbers) - FIRST_NOISY, np.uint32)
         connected = _lay_out(*graph, RELAY if every_firing else SILENT, neurons, edges, noisy)
         idle_sensors = 0 if every_firing else ~connected >> FIRST_SENSOR & 0b1111
@@ -62,9 +65,8 @@ class Wiring(NamedTuple):
 
     def plays_like(self, other: "Wiring") -> bool:
         """Whether, in a brain of the same size, the two must have the same outcomes from the same noise."""
-        return all(
-            ours.tobytes() == theirs.tobytes() for ours, theirs in zip(self[:3], other[:3], strict=True)
-        )
+        arrays = ("numbers", "neurons", "edges")
+        return all(getattr(self, name).tobytes() == getattr(other, name).tobytes() for name in arrays)
 
     def slots_of(self, numbers: Numbers) -> Slots:
         """The slot of each neuron, or NOBODY for one that is not simulated."""
@@ -77,16 +79,18 @@ class Wiring(NamedTuple):
 
 @lean_jit
 def _lay_out(
-    numbers: Numbers, kinds: Bytes, voltages: Bytes, degrees: Bytes, targets: Numbers, leaf_duty: int,
+    numbers: Numbers, kinds: Bytes, voltages: Bytes, degrees: Bytes, targets: Numbers, leaf_mode: int,
     neurons: Structs, edges: Structs, noisy: Slots,
 ) -> int:  # fmt: skip
     """Fill the last three arrays. Return a bit for each of neurons 0 to 8 that has a connection."""
     end = connected = 0
     for row in range(len(numbers)):
-        slot = row + (row >= NOBODY)
-        duty = RELAY if degrees[row] or row < MOTOR_COUNT else leaf_duty
+        slot = row + (row >= NOBODY)  # Slots are rows, but for a gap at NOBODY.
+        mode = RELAY if degrees[row] or row < MOTOR_COUNT else leaf_mode
+        if FIRST_SENSOR <= row < NOBODY:
+            mode = SENSOR
         neuron = neurons[slot]
-        neuron.state = voltages[row] * VOLT + kinds[row] + (SENSOR if FIRST_SENSOR <= row < NOBODY else duty)
+        neuron.state = voltages[row] * VOLT + kinds[row] + mode
         neuron.first_edge, neuron.end_edge = end, end + degrees[row]
         end += degrees[row]
         if row < NOBODY and degrees[row]:

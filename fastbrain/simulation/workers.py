@@ -14,7 +14,7 @@ Value = TypeVar("Value")
 
 
 class Workers:
-    """A thread pool whose tasks give up, by asking `stopped`, once it is being closed."""
+    """A thread pool. Its tasks should ask `stopped` now and then, and give up once the pool is closing."""
 
     def __init__(self, threads: int | None = None) -> None:
         threads = usable_cores() if threads is None else threads

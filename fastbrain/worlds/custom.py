@@ -13,7 +13,7 @@ from fastbrain.base.errors import FastbrainError, shown, whole_in_range
 from fastbrain.base.limits import MAX_MAZE_SIDE, MAX_MAZES
 from fastbrain.model import STRONGEST_SMELL
 from fastbrain.simulation.arena import UNSAVED, Arena, Mazes, MazeSeeds
-from fastbrain.worlds.scents import UNREACHED, Scents
+from fastbrain.worlds.smell_maps import UNREACHED, SmellMaps
 
 _FINGERPRINT_MAZES = 8
 _BATCH = 16
@@ -42,8 +42,8 @@ class World(ABC):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CustomWorld(Arena):
-    """A saved run knows the world only by its title, and by a fingerprint of a few of its mazes."""
+class CustomArena(Arena):
+    """A user's `World` as an arena. A saved run keeps only its title, and a fingerprint of a few mazes."""
 
     name = "custom"
     is_built_in = False
@@ -54,7 +54,7 @@ class CustomWorld(Arena):
     world: World | None = field(default=None, compare=False, metadata=UNSAVED)
 
     @classmethod
-    def of(cls, world: World) -> "CustomWorld":
+    def of(cls, world: World) -> "CustomArena":
         title = type(world).__name__
         exam_mazes = whole_in_range(f"{title}.exam_size", world.exam_size, 20, MAX_MAZES // 1000)
         fingerprint = _fingerprint(world)
@@ -89,20 +89,21 @@ class CustomWorld(Arena):
         assert self.world is not None
         mazes = [_checked_maze(self.world, maze_seed) for maze_seed in maze_seeds.tolist()]
         rows, columns = (np.max([maze.walls.shape for maze in mazes], axis=0) + 2).tolist()
-        walls, fields = np.ones((len(mazes), rows, columns), np.bool_), np.arange(len(mazes))
+        walls = np.ones((len(mazes), rows, columns), np.bool_)
         cheeses = np.empty((len(mazes), max(len(maze.cheeses) for maze in mazes)), np.int32)
         for index, maze in enumerate(mazes):
             walls[index, 1 : 1 + len(maze.walls), 1 : 1 + maze.walls.shape[1]] = maze.walls
             cheeses[index] = np.resize((maze.cheeses + 1) @ (columns, 1), cheeses.shape[1])
         starts = np.array([maze.mouse + 1 for maze in mazes]) @ (columns, 1)
 
-        scents = Scents.spread(walls.reshape(len(mazes), -1), (rows, columns), cheeses, self.smell)
-        if (scents.steps[fields, starts] == UNREACHED).any():
+        maps = np.arange(len(mazes))
+        smell_maps = SmellMaps.spread(walls.reshape(len(mazes), -1), (rows, columns), cheeses, self.smell)
+        if (smell_maps.steps[maps, starts] == UNREACHED).any():
             raise FastbrainError(f"{self.title} gave a maze with no path from the mouse to a cheese")
-        for smells, maze in zip(scents.smells.reshape(*walls.shape, 4), mazes, strict=True):
+        for smells, maze in zip(smell_maps.smells.reshape(*walls.shape, 4), mazes, strict=True):
             if maze.smells is not None:
                 smells[1 : 1 + len(maze.walls), 1 : 1 + maze.walls.shape[1]] = maze.smells
-        return scents.mazes(fields, starts)
+        return smell_maps.mazes(maps, starts)
 
 
 class _Checked(NamedTuple):
@@ -132,7 +133,8 @@ def _checked_maze(world: World, maze_seed: int) -> _Checked:
         if not isinstance(given, tuple | list) or len(given) not in (3, 4):
             raise refusal(f"{shown(given)}, not a fastbrain.Maze")
         maze = Maze(*given)
-        walls, mouse = whole("walls", maze.walls, 1), whole("a mouse", maze.mouse, MAX_MAZE_SIDE)
+        walls = whole("walls", maze.walls, 1)
+        mouse = whole("a mouse", maze.mouse, MAX_MAZE_SIDE)
         cheeses = np.atleast_2d(whole("cheeses", maze.cheeses, MAX_MAZE_SIDE))
         smells = None if maze.smells is None else whole("smells", maze.smells, STRONGEST_SMELL)
 
@@ -143,7 +145,8 @@ def _checked_maze(world: World, maze_seed: int) -> _Checked:
     places = np.vstack([mouse, cheeses])
     is_blocked = (places >= walls.shape).any(axis=1) | walls[*(places % walls.shape).T]
     if is_blocked.any():
-        what, place = "a mouse" if is_blocked[0] else "a cheese", tuple(places[is_blocked.argmax()].tolist())
+        what = "a mouse" if is_blocked[0] else "a cheese"
+        place = tuple(places[is_blocked.argmax()].tolist())
         raise refusal(f"{what} at {place}, which is in a wall or outside the maze")
     if (cheeses == mouse).all(axis=1).any():
         raise refusal("a mouse that starts on a cheese")

@@ -1,4 +1,4 @@
-"""A maze that the user drew. A mouse or cheese that it leaves out is drawn anew each time."""
+"""A maze that the user drew. A mouse or cheese that it does not mark is placed at random each time."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,20 +13,21 @@ from fastbrain.base.errors import FastbrainError
 from fastbrain.base.jit import lean_jit
 from fastbrain.base.limits import MAX_MAZE_SIDE
 from fastbrain.simulation.arena import BLOCK, UNSAVED, Arena, Mazes, MazeSeeds
-from fastbrain.worlds.scents import UNREACHED, Cells, Scents, Walls
+from fastbrain.worlds.smell_maps import UNREACHED, Cells, SmellMaps, Walls
 from fastbrain.worlds.walls import LEAST_STEPS
 
 WALL, FLOOR, MOUSE, CHEESE = "#.MC"
 TOO_LARGE = f"a maze has at most {MAX_MAZE_SIDE} x {MAX_MAZE_SIDE} cells"
 
+# The most cells of smell maps to hold: for one batch, and for as long as the arena lives.
 _CELLS_PER_BATCH, _CELLS_KEPT = 600_000, 2_000_000
 
 
 class _Plan(NamedTuple):
-    mouse: int | None
-    least_steps: int
-    only_scent: Scents | None  # If the cheese is marked.
-    places_for_cheese: Cells  # If not.
+    mouse: int | None  # Its cell, if it is marked.
+    least_steps: int  # From a mouse to a cheese, if either is placed at random.
+    only_map: SmellMaps | None  # If the cheese is marked.
+    cheese_cells: Cells  # Where the cheese may be, if it is not marked.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,13 +42,10 @@ class DrawnMaze(Arena):
     def __post_init__(self) -> None:
         super().__post_init__()
         vars(self).update(rows=tuple(self.rows))
-        cells, widths = "".join(self.rows), set(map(len, self.rows))
-        if (
-            not cells
-            or set(cells) - {WALL, FLOOR, MOUSE, CHEESE}
-            or cells.count(MOUSE) > 1
-            or len(widths) > 1
-        ):
+        cells = "".join(self.rows)
+        widths = set(map(len, self.rows))
+        has_only_marks = set(cells) <= {WALL, FLOOR, MOUSE, CHEESE}
+        if not cells or not has_only_marks or cells.count(MOUSE) > 1 or len(widths) > 1:
             raise FastbrainError("a maze's rows must be equally long, of # . and C, with at most one M")
         if max(len(self.rows), *widths) > MAX_MAZE_SIDE:
             raise FastbrainError(TOO_LARGE)
@@ -70,44 +68,49 @@ class DrawnMaze(Arena):
 
     @property
     def batch_size(self) -> int:
-        is_spread = self.plan.only_scent or self._every_scent
-        return BLOCK if is_spread else min(BLOCK, max(1, _CELLS_PER_BATCH // self._grid.size))
+        if self._kept_maps:
+            return BLOCK
+        return min(BLOCK, max(1, _CELLS_PER_BATCH // self._grid.size))
 
     @cached_property
     def plan(self) -> _Plan:
         """Where mouse and cheese may start. Refuses a maze in which they cannot meet."""
         mice, cheeses = (np.flatnonzero(self._grid == ord(mark)) for mark in (MOUSE, CHEESE))
-        mouse, anchors = int(mice[0]) if len(mice) else None, cheeses if len(cheeses) else mice
-        around = self._scents([anchors]) if len(anchors) else None
-        reach = around.steps[0] if around else _reach(self._walls[0], self._grid.shape[1])
-        if mouse and reach[mouse] == UNREACHED:
+        mouse = int(mice[0]) if len(mice) else None
+        marked = cheeses if len(cheeses) else mice
+        from_marked = self._smell_maps([marked]) if len(marked) else None
+        steps = from_marked.steps[0] if from_marked else _reach(self._walls[0], self._grid.shape[1])
+        if mouse and steps[mouse] == UNREACHED:
             raise FastbrainError("no path leads between the mouse and the cheese")
-        if (least_steps := min(int(reach.max()), LEAST_STEPS)) == 0:
-            prisoner = "the cheese" if len(cheeses) else "the mouse"
-            raise FastbrainError(f"{prisoner} is walled in" if around else "no two open cells are connected")
-        far_enough = np.flatnonzero(reach >= least_steps).astype(np.int32)
-        return _Plan(mouse, least_steps, around if len(cheeses) else None, far_enough)
+        least_steps = min(int(steps.max()), LEAST_STEPS)
+        if least_steps == 0 and from_marked:
+            raise FastbrainError(f"the {'cheese' if len(cheeses) else 'mouse'} is walled in")
+        if least_steps == 0:
+            raise FastbrainError("no two open cells are connected")
+        far_enough = np.flatnonzero(steps >= least_steps).astype(np.int32)
+        return _Plan(mouse, least_steps, from_marked if len(cheeses) else None, far_enough)
 
     def distinct_starts(self, mazes: Mazes) -> set[tuple[int, int]]:
         return set(zip(mazes.records["start"].tolist(), mazes.records["cheese"].tolist(), strict=True))
 
     def _mazes(self, maze_seeds: MazeSeeds) -> Mazes:
-        mouse, least_steps, scents, places = self.plan
-        fields = np.zeros_like(maze_seeds)
-        if scents is None:
-            fields, scents = (maze_seeds & 0xFFFFFFFF) % len(places), self._every_scent
-        if scents is None:
-            cheeses, fields = np.unique(places[fields], return_inverse=True)
-            scents = self._scents(cheeses[:, None])
+        mouse, least_steps, only_map, cheese_cells = self.plan
+        maps = np.zeros_like(maze_seeds) if only_map else (maze_seeds & 0xFFFFFFFF) % len(cheese_cells)
+        smell_maps = self._kept_maps
+        if smell_maps is None:
+            cheeses, maps = np.unique(cheese_cells[maps], return_inverse=True)
+            smell_maps = self._smell_maps(cheeses[:, None])
         if mouse:
-            return scents.mazes(fields, np.full(len(maze_seeds), mouse))
-        return scents.mazes(fields, scents.draw_starts(fields, least_steps, self._grid.size, maze_seeds))
+            return smell_maps.mazes(maps, np.full(len(maze_seeds), mouse))
+        return smell_maps.mazes(maps, smell_maps.draw_starts(maps, least_steps, self._grid.size, maze_seeds))
 
     @cached_property
-    def _every_scent(self) -> Scents | None:
-        """A field for each place that the cheese may be drawn, in a maze small enough to keep them all."""
-        places = self.plan.places_for_cheese
-        return self._scents(places[:, None]) if len(places) * self._grid.size <= _CELLS_KEPT else None
+    def _kept_maps(self) -> SmellMaps | None:
+        """A smell map for each place that the cheese may be, unless they would take too much memory."""
+        if self.plan.only_map:
+            return self.plan.only_map
+        cells = self.plan.cheese_cells
+        return self._smell_maps(cells[:, None]) if len(cells) * self._grid.size <= _CELLS_KEPT else None
 
     @cached_property
     def _grid(self) -> Cells:
@@ -119,8 +122,8 @@ class DrawnMaze(Arena):
         walls: Walls = self._grid.reshape(1, -1) == ord(WALL)
         return walls
 
-    def _scents(self, cheeses: ArrayLike) -> Scents:
-        return Scents.spread(self._walls, (len(self._grid), self._grid.shape[1]), cheeses, self.smell)
+    def _smell_maps(self, cheeses: ArrayLike) -> SmellMaps:
+        return SmellMaps.spread(self._walls, self._grid.shape, cheeses, self.smell)
 
 
 def _reach(walls: Walls, stride: int) -> Cells:
@@ -137,16 +140,19 @@ def _find_reach(
     for origin in range(len(walls)):
         if walls[origin] or farthest[origin] >= LEAST_STEPS:
             continue
-        # One whole search of a region settles all its cells but those near the origin.
+        # The first search of a region goes all the way, and so settles every cell that is far from its
+        # origin. Later ones, from the few cells left, stop at LEAST_STEPS.
         enough = LEAST_STEPS if seen_from[origin] else len(walls)
-        queue[0], seen_from[origin] = origin, origin
+        queue[0] = seen_from[origin] = origin
         visited, reached = 0, 1
         while visited < reached and depths[reached - 1] < enough:
             for step in (-stride, stride, -1, 1):
-                ahead, depth = queue[visited] + step, depths[visited] + 1
+                ahead = queue[visited] + step
                 if not walls[ahead] and seen_from[ahead] != origin:
-                    queue[reached], depths[reached], seen_from[ahead] = ahead, depth, origin
-                    farthest[ahead] = max(farthest[ahead], depth)
+                    seen_from[ahead] = origin
+                    queue[reached] = ahead
+                    depths[reached] = depths[visited] + 1
+                    farthest[ahead] = max(farthest[ahead], depths[reached])
                     reached += 1
             visited += 1
         farthest[origin] = depths[reached - 1]

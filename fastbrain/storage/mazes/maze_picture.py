@@ -9,7 +9,7 @@ from PIL.PngImagePlugin import PngImageFile
 from fastbrain.base.limits import MAX_MAZE_FILE_BYTES, MAX_MAZE_SIDE
 from fastbrain.storage.mazes.maze_layouts import MazeFileError
 from fastbrain.worlds.drawn import CHEESE, FLOOR, MOUSE, TOO_LARGE, WALL
-from fastbrain.worlds.scents import Walls
+from fastbrain.worlds.smell_maps import Walls
 
 
 def picture_rows(path: Path) -> list[str]:

@@ -4,7 +4,9 @@ import errno
 import os
 import sys
 import time
+from concurrent.futures.process import _MAX_WINDOWS_WORKERS
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -66,12 +68,13 @@ def test_a_lack_of_rights_is_not_waited_for(reader):
         write_atomically(reader(100, forbid_writing=True, winerror=5), "new rows")
 
 
-def test_more_workers_than_windows_can_wait_on(monkeypatch):
+@pytest.mark.parametrize(("platform", "expected"), [("win32", _MAX_WINDOWS_WORKERS), ("linux", 100)])
+def test_only_windows_gets_fewer_workers_than_were_asked_for(monkeypatch, platform, expected):
     sizes = []
-    monkeypatch.setattr(local, "_MOST_WORKERS", 61)
+    monkeypatch.setattr(local, "sys", SimpleNamespace(platform=platform))
     monkeypatch.setattr(local, "_until_a_crash", lambda _, workers: sizes.append(workers) or [])
-    list(local.run_locally([], 64))
-    assert sizes == [61]
+    list(local.run_locally(iter([]), 100))
+    assert sizes == [expected]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="an eventfd stands in for the pipe")

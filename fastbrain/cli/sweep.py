@@ -1,4 +1,4 @@
-"""sweep."""
+"""The sweep command."""
 
 from pathlib import Path
 from typing import Any
@@ -50,25 +50,24 @@ from fastbrain.cli.process import advise_on_interruption
 def sweep(out: Path | None, as_json: bool, **arguments: Any) -> None:
     """Evolve over a grid of settings and seeds, for a table and a plot.
 
-    Run again, even with more seeds or values, it does only what is missing.
+    If you run it again, even with more seeds or values, it does only the missing runs.
 
     \b
     Example:
       fastbrain sweep --nodes 25k --seeds 10 --set neurons_per_sprout=20,50,200
     """
-    from fastbrain.sweeps.folder import RESULTS
-
     if arguments["workers"] and arguments["scheduler"] is not None:
         raise click.UsageError("--workers counts local processes, so it does not go with --scheduler")
     advise_on_interruption("The finished runs are saved, and the same command will do the rest.")
     with progress_bar("Runs") as advance:
         rows = fastbrain.sweep(**arguments, out=out or True, on_progress=advance)
     from fastbrain.sweeps.figures import FINISHED, OUTCOME
+    from fastbrain.sweeps.folder import RESULTS
 
     folder = rows.folder or Path()
     files = f"Runs   {folder / RESULTS}\nPlots  {folder / OUTCOME}\n       {folder / FINISHED}"
     answer(f"{rows.summary}\n\n{files}", {"out": str(folder), "runs": rows}, as_json)
     if failed := sum(row["error"] is not None for row in rows):
         raise FastbrainError(
-            f"{counted(failed, 'run')} failed; {RESULTS} has the cause, and the same command retries"
+            f"{counted(failed, 'run')} failed; {RESULTS} says why, and the same command will try again"
         )

@@ -8,41 +8,41 @@ from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
 from fastbrain.base.errors import FastbrainError
-from fastbrain.sweeps.dispatch import dispatch
-from fastbrain.sweeps.jobs import Job, Output
+from fastbrain.sweeps.jobs import Job, Output, run_jobs
 from fastbrain.version import __version__
 
 _CONNECT_SECONDS = 5
-_IN_FLIGHT = 2000  # Enough for a cluster that grows to meet its queue.
+_IN_FLIGHT = 2000  # An adaptive cluster adds workers only if it sees a long queue.
 _DASKS_LOGGERS = ("distributed", "tornado", "asyncio")
 
 
 class Cluster:
     def __init__(self, client: Any, address: str) -> None:
-        self._client, self._address = client, address
-        versions = client.get_versions()  # This sends no code, which would crash another Python.
-        checked = versions["workers"]
+        self._client = client
+        self._address = address
+        versions = client.get_versions()  # Asked first: sending code to another Python would crash it.
+        workers = versions["workers"]
         for describe in (_python, _dask):
-            on_workers = {name: describe(worker) for name, worker in checked.items()}
+            on_workers = {name: describe(worker) for name, worker in workers.items()}
             _require_same(describe(versions["client"]), describe(versions["scheduler"]), on_workers)
 
-        # A nested function travels whole, so it runs even where fastbrain is missing.
+        # Dask sends a nested function's code, not its name, so this runs even where fastbrain is missing.
         def installed() -> str:
             try:
                 return f"fastbrain {__import__('fastbrain').__version__}"
             except ImportError:
                 return "no fastbrain"
 
-        on_workers = client.run(installed, workers=list(checked))
+        on_workers = client.run(installed, workers=list(workers))
         _require_same(f"fastbrain {__version__}", client.run_on_scheduler(installed), on_workers)
-        self.workers = len(checked)
+        self.workers = len(workers)
 
     def run(self, jobs: Iterable[Job]) -> Generator[Output, None, None]:
         from distributed import KilledWorker
 
         suspects: list[Job] = []
 
-        def put_off(job: Job, error: Exception) -> Output | None:
+        def retry_later(job: Job, error: Exception) -> Output | None:
             if not isinstance(error, KilledWorker):
                 return job.failure(error)
             suspects.append(job)
@@ -52,17 +52,17 @@ class Cluster:
             died = isinstance(error, KilledWorker)
             return job.failure("its workers kept dying, perhaps for lack of memory" if died else error)
 
-        yield from self._dispatch(jobs, _IN_FLIGHT, put_off)
+        yield from self._run(jobs, _IN_FLIGHT, retry_later)
         # Dask blames a worker's death on every job that it held, so each of those runs again alone.
-        yield from self._dispatch(suspects, 1, give_up)
+        yield from self._run(suspects, 1, give_up)
 
-    def _dispatch(
+    def _run(
         self, jobs: Iterable[Job], in_flight: int, on_error: Callable[[Job, Exception], Output | None]
     ) -> Generator[Output, None, None]:
         executor = self._client.get_executor(pure=False)
         lost = FastbrainError(f"lost the scheduler at {self._address}; the same command will carry on")
         try:
-            if (yield from dispatch(executor, iter(jobs), in_flight, CancelledError, on_error)):
+            if (yield from run_jobs(executor, iter(jobs), in_flight, CancelledError, on_error)):
                 raise lost
         except Exception:
             if self._client.status != "running":
@@ -105,7 +105,7 @@ def connected(address: str) -> Iterator[Cluster]:
 
 @contextmanager
 def _dask_silenced() -> Iterator[None]:
-    """It logs tracebacks for what gets one line here."""
+    """Dask logs a traceback for each failure, which the sweep already reports in one line."""
     names = [name for name in logging.root.manager.loggerDict if name.startswith(_DASKS_LOGGERS)]
     with ExitStack() as restoring, warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="distributed")

@@ -1,120 +1,276 @@
-"""A sweep's folder. Each run's result.json commits it; results.csv is made from those."""
+"""A sweep's folder. sweep.json lists every setting that it has been asked for, by any grid.
 
+A run is done once its result.json is written. results.csv is made from those, and can always be made again.
+"""
+
+import csv
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
+from typing import Any
 
+from fastbrain.analysis.sample import measure
 from fastbrain.base.atomic import require_writable, write_atomically
-from fastbrain.base.errors import FastbrainError
-from fastbrain.evolution.rules import RULES, as_typed
-from fastbrain.runs.manifest import MAZE
+from fastbrain.base.errors import FastbrainError, whole_in_range
+from fastbrain.base.limits import MAX_SWEEP_RUNS
+from fastbrain.base.tables import csv_line
+from fastbrain.base.text import quoted, read_text
+from fastbrain.evolution.rules import RULE_SETS, RULES, Rules, added_since, as_typed, rule_name, rules_named
+from fastbrain.evolution.settings import Settings
+from fastbrain.runs import history
+from fastbrain.runs.folder import HISTORY
+from fastbrain.runs.manifest import MAZE, Manifest, format_1_maze, format_1_stretch
+from fastbrain.runs.writer import thinned_files
+from fastbrain.storage.brains import read_brain
 from fastbrain.storage.result_folder import SWEEP
-from fastbrain.sweeps import format_1
-from fastbrain.sweeps.grid import Grid
-from fastbrain.sweeps.jobs import NO_RESULT, Job, Output, Row
-from fastbrain.sweeps.plan import Plan, Point
-from fastbrain.sweeps.summary import SUMMARY_COLUMNS
-from fastbrain.sweeps.table import csv_line, require_nothing_added
+from fastbrain.sweeps.grid import Grid, safe_name
+from fastbrain.sweeps.jobs import BRAIN, NO_RESULT, Job, Output, Row, brain_columns
+from fastbrain.sweeps.summary import SUMMARY_COLUMNS, Group, Summary, csv_cell
+from fastbrain.worlds.table import arena_named
 
-RESULTS, SUMMARY, RESULT = "results.csv", "summary.csv", "result.json"
+RESULTS = "results.csv"
+SUMMARY = "summary.csv"
+RESULT = "result.json"
+
+_LONGEST_STEM = 150
+_MOST_TABLE_BYTES = 10**9
 
 
 class SweepFolder:
-    """It holds the runs of every grid that it has been given, and does those of this one that it lacks."""
+    """Each setting is known by its stem: the name of its runs' folders, without "-seedN"."""
 
     def __init__(self, path: Path, grid: Grid) -> None:
         """Refuses a folder that cannot take the grid, and writes nothing."""
-        self.path, self.grid = path, grid
+        self.path = path
+        self.grid = grid
         self._read()
 
     @contextmanager
     def opened(self) -> Iterator[None]:
+        """Hold the folder's lock, and add the grid to its sweep.json."""
         with SWEEP.opening(self.path) if SWEEP.is_in(self.path) else SWEEP.creating(self.path):
-            self._read()  # Another process may have come between.
-            for point, seed, result in self._results() if self._is_format_1 else ():
-                if "score" not in result and not result["error"]:
-                    settings = replace(point.settings, seed=seed)
-                    format_1.upgrade_run(self.path / point.run_name(seed) / RESULT, result, settings)
-            write_atomically(self.path / SWEEP.header, json.dumps(self.plan.to_dict(), indent=2) + "\n")
-            if (text := self.plan.points[0].settings.arena.text) and not (self.path / MAZE).exists():
-                write_atomically(self.path / MAZE, text)
+            self._read()  # Another process may have changed it before we had the lock.
+            if self._is_format_1:
+                self._upgrade_format_1_runs()
+            _write_json(self.path / SWEEP.header, self._header())
+            if self._first.arena.text and not (self.path / MAZE).exists():
+                write_atomically(self.path / MAZE, self._first.arena.text)
             yield
 
     def missing(self) -> Iterator[Job]:
-        """Seed by seed, so that a sweep stopped halfway has something of every setting."""
+        """The grid's runs still to do. Seed by seed, so that half a sweep has some of every setting."""
         for seed in range(1, self.grid.seeds + 1):
-            for point in self._wanted:
-                if (result := self._result(point.run_name(seed))) is None or result["error"]:
-                    world = getattr(point.settings.arena, "world", None)
-                    yield Job(point.run_name(seed), point.settings.to_dict() | {"seed": seed}, world)
+            for stem in self._grid_stems:
+                result = self._result(stem, seed)
+                if result is None or result["error"]:
+                    settings = self._settings[stem]
+                    world = getattr(settings.arena, "world", None)
+                    yield Job(_run_name(stem, seed), settings.to_dict() | {"seed": seed}, world)
 
-    def rows(self) -> Iterator[tuple[Point, Row]]:
-        return ((point, self._row(point, seed, result)) for point, seed, result in self._results())
+    def rows(self) -> Iterator[Row]:
+        return (self._row(stem, seed, result) for stem, seed, result in self._results())
+
+    def summary(self, rows: Iterable[Row]) -> Summary:
+        groups = {stem: Group(self._axes(stem), []) for stem in self._settings}
+        for row in rows:
+            groups[_stem_of(row["run"])].rows.append(row)
+        return Summary([group for group in groups.values() if group.rows], self._swept)
 
     def save(self, output: Output) -> Row:
         for name, content in output.files.items():
             write_atomically(self.path / output.name / name, content)
-        write_atomically(self.path / output.name / RESULT, json.dumps(output.result, indent=2) + "\n")
-        row = self._row(
-            self._by_stem[output.name.rpartition("-seed")[0]], output.result["seed"], output.result
-        )
+        _write_json(self.path / output.name / RESULT, output.result)
+        row = self._row(_stem_of(output.name), output.result["seed"], output.result)
         # A spreadsheet may hold the table open. The run is safe, and the table is made again at the end.
         with suppress(OSError), (self.path / RESULTS).open("ab") as table:
-            table.write(self._line(row).encode())
+            table.write(_results_line(row).encode())
         return row
 
     def write_results(self, rows: Iterable[Row]) -> None:
-        require_nothing_added(self.path / RESULTS, self._columns)
-        write_atomically(self.path / RESULTS, chain([csv_line(self._columns)], map(self._line, rows)))
+        _require_nothing_added(self.path / RESULTS, self._columns)
+        write_atomically(self.path / RESULTS, chain([csv_line(self._columns)], map(_results_line, rows)))
 
     def _read(self) -> None:
-        self.plan, self._is_format_1 = Plan(), False
+        """Read sweep.json, if there is one, and add the grid to it in memory."""
+        # What each name meant when the folder first met it, so that a later release completes the same study.
+        self._rule_sets: dict[str, Rules] = {}
+        self._swept: list[str] = []  # The rules that get a column in the tables.
+        self._settings: dict[str, Settings] = {}  # By stem, each with seed 0.
+        self._seeds: dict[str, int] = {}  # By stem.
+        self._is_format_1 = False
         if SWEEP.is_in(self.path):
-            header = SWEEP.read_header(self.path)
-            self._is_format_1 = header["format_version"] == 1
-            try:
-                self.plan = (
-                    format_1.plan_of(header, self.path) if self._is_format_1 else Plan.from_dict(header)
-                )
-                limit = self.plan.points[0].settings.generations
-            except (LookupError, TypeError, AttributeError, FastbrainError) as error:
-                raise FastbrainError(f"{self.path / SWEEP.header} is damaged: {error}") from None
-            if limit != self.grid.generations:
-                theirs = f"generations {limit}, not {self.grid.generations}"
-                raise FastbrainError(f"{self.path} holds a sweep with other settings: {theirs}")
+            self._read_header()
         else:
             SWEEP.require_room(self.path)
-        self._wanted = self.plan.add(self.grid)
-        self._by_stem = {point.stem: point for point in self.plan.points}
-        self._columns = list(self._row(self._wanted[0], 1, NO_RESULT))
-        for name in (RESULTS, SUMMARY):
+        self._grid_stems = self._add(self.grid)
+        self._columns = list(self._row(self._grid_stems[0], 1, NO_RESULT))
+        for name, columns in ((RESULTS, self._columns), (SUMMARY, self._columns + SUMMARY_COLUMNS)):
             require_writable(self.path / name)
-            require_nothing_added(self.path / name, self._columns + SUMMARY_COLUMNS * (name == SUMMARY))
+            _require_nothing_added(self.path / name, columns)
 
-    def _results(self) -> Iterator[tuple[Point, int, Row]]:
-        for seed in range(1, max(point.seeds for point in self.plan.points) + 1):
-            for point in self.plan.points:
-                if seed <= point.seeds and (result := self._result(point.run_name(seed))):
-                    yield point, seed, result
+    def _read_header(self) -> None:
+        header = SWEEP.read_header(self.path)
+        self._is_format_1 = header["format_version"] == 1
+        try:
+            if self._is_format_1:
+                self._load_format_1(header["settings"])
+            else:
+                self._load(header)
+            limit = self._first.generations
+        except (LookupError, TypeError, AttributeError, FastbrainError) as error:
+            raise FastbrainError(f"{self.path / SWEEP.header} is damaged: {error}") from None
+        if limit != self.grid.generations:
+            difference = f"generations {limit}, not {self.grid.generations}"
+            raise FastbrainError(f"{self.path} holds a sweep with other settings: {difference}")
 
-    def _result(self, name: str) -> Row | None:
-        with suppress(FileNotFoundError, ValueError, LookupError, TypeError):  # A damaged one is run again.
-            result: Row = json.loads((self.path / name / RESULT).read_bytes())
-            if (
-                all(result[column] >= 0 for column in ("complete", "generations", "seconds"))
-                and "error" in result
-            ):
+    def _load(self, header: dict[str, Any]) -> None:
+        added = added_since(header["format_version"])
+        for point in header["points"]:
+            stem = safe_name(point["stem"])
+            rules = added | point["settings"]["rules"]
+            self._settings[stem] = Settings.from_dict(point["settings"] | {"rules": rules})
+            self._seeds[stem] = whole_in_range("'seeds'", point["seeds"], 1, MAX_SWEEP_RUNS)
+        for name, rules in header["rule_sets"].items():
+            self._rule_sets[name] = Rules.from_dict(added | rules)
+        self._swept = [rule_name(name) for name in header["swept"]]
+
+    def _header(self) -> dict[str, Any]:
+        return SWEEP.heading() | {
+            "rule_sets": {name: rules.to_dict() for name, rules in self._rule_sets.items()},
+            "swept": self._swept,
+            "points": [
+                {"stem": stem, "seeds": self._seeds[stem], "settings": settings.to_dict()}
+                for stem, settings in self._settings.items()
+            ],
+        }
+
+    def _add(self, grid: Grid) -> list[str]:
+        """Return the stems of the grid's settings, whether new or known."""
+        for rules in map(rules_named, grid.rules):
+            self._rule_sets.setdefault(rules.name, RULE_SETS.get(rules.name, rules))
+        self._swept += [name for name in grid.values if name not in self._swept]
+        stems = {settings: stem for stem, settings in self._settings.items()}
+        taken = {stem.lower() for stem in self._settings}  # macOS and Windows ignore case.
+        wanted = list(dict.fromkeys(grid.settings(self._rule_sets)))
+        for settings in wanted:
+            if settings not in stems:
+                stems[settings] = self._new_stem(settings, taken)
+                taken.add(stems[settings].lower())
+            stem = stems[settings]
+            self._settings[stem] = settings  # Even if known: a user's World is not saved in sweep.json.
+            self._seeds[stem] = max(self._seeds.get(stem, 0), grid.seeds)
+            self._swept += [name for name in self._changed(settings.rules) if name not in self._swept]
+        return [stems[settings] for settings in wanted]
+
+    def _new_stem(self, settings: Settings, taken: set[str]) -> str:
+        rules = settings.rules
+        parts = [rules.name, str(settings.nodes)]
+        if self._settings and settings.arena != self._first.arena:
+            parts.append(settings.arena.label)
+        parts += [f"{name}={as_typed(getattr(rules, name))}" for name in self._changed(rules)]
+        stem = safe_name("-".join(parts))[:_LONGEST_STEM]
+        candidates = chain([stem], (f"{stem}-{number}" for number in count(2)))
+        return next(candidate for candidate in candidates if candidate.lower() not in taken)
+
+    def _changed(self, rules: Rules) -> list[str]:
+        """The rules whose values are not those of their set."""
+        return [name for name in RULES if getattr(rules, name) != getattr(self._rule_sets[rules.name], name)]
+
+    @property
+    def _first(self) -> Settings:
+        for settings in self._settings.values():
+            return settings
+        raise FastbrainError("it lists no settings")
+
+    def _results(self) -> Iterator[tuple[str, int, Row]]:
+        """The stem, seed and result of each run that is done, in the order of results.csv."""
+        for seed in range(1, max(self._seeds.values()) + 1):
+            for stem, seeds in self._seeds.items():
+                if seed <= seeds and (result := self._result(stem, seed)):
+                    yield stem, seed, result
+
+    def _result(self, stem: str, seed: int) -> Row | None:
+        """None if its result.json is missing or damaged, so that it is run again."""
+        with suppress(FileNotFoundError, ValueError, LookupError, TypeError):
+            result: Row = json.loads((self.path / _run_name(stem, seed) / RESULT).read_bytes())
+            has_figures = all(result[column] >= 0 for column in ("complete", "generations", "seconds"))
+            if has_figures and "error" in result:
                 return result
         return None
 
-    def _row(self, point: Point, seed: int, result: Row) -> Row:
-        axes = self.plan.axes(point)
-        figures = {name: result.get(name) for name in NO_RESULT}
-        return {"nodes": 0, "rules": "", "seed": seed} | figures | axes | {"run": point.run_name(seed)}
+    def _axes(self, stem: str) -> Row:
+        """The columns that describe a setting."""
+        settings = self._settings[stem]
+        arena = settings.arena
+        columns = {"nodes": settings.nodes, "rules": settings.rules.name}
+        columns |= {"maze": arena.label, "smell": arena.smell, "numb": " ".join(arena.numb)}
+        return columns | {name: getattr(settings.rules, name) for name in self._swept}
 
-    @staticmethod
-    def _line(row: Row) -> str:
-        return csv_line(as_typed(value) if name in RULES else value for name, value in row.items())
+    def _row(self, stem: str, seed: int, result: Row) -> Row:
+        axes = self._axes(stem)
+        first_columns = {"nodes": axes["nodes"], "rules": axes["rules"], "seed": seed}
+        figures = {name: result.get(name) for name in NO_RESULT}
+        return first_columns | figures | axes | {"run": _run_name(stem, seed)}
+
+    def _load_format_1(self, saved: dict[str, Any]) -> None:
+        """Format 1 saved a single grid."""
+        if saved["maze"].startswith("file-"):
+            arena = arena_named("file", format_1_maze(self.path, MAZE))
+        else:
+            arena = arena_named(saved["maze"], {})
+        rules = tuple(saved["rules"])
+        self._rule_sets = {name: replace(rules_named(name), **added_since(1)) for name in rules}
+        self._add(Grid(tuple(saved["nodes"]), rules, {}, (arena,), saved["seeds"], saved["generations"]))
+
+    def _upgrade_format_1_runs(self) -> None:
+        """Add the files that make each a run folder, and the columns that its result lacks."""
+        for stem, seed, result in self._results():
+            if "score" in result or result["error"]:
+                continue
+            folder = self.path / _run_name(stem, seed)
+            settings = replace(self._settings[stem], seed=seed)
+            brain = read_brain(folder / BRAIN)
+            records = [entry.record for entry in history.read_entries(folder / HISTORY)]
+            manifest = Manifest(settings, 1, stretches=(format_1_stretch(result["version"]),))
+            for name, content in thinned_files(manifest, records, brain).items():
+                if not (folder / name).exists():
+                    write_atomically(folder / name, content)
+            _write_json(folder / RESULT, result | brain_columns(brain, measure(brain, settings.arena, seed)))
+
+
+def _run_name(stem: str, seed: int) -> str:
+    return f"{stem}-seed{seed}"
+
+
+def _stem_of(run_name: str) -> str:
+    return run_name.rpartition("-seed")[0]
+
+
+def _write_json(path: Path, fields: dict[str, Any]) -> None:
+    write_atomically(path, json.dumps(fields, indent=2) + "\n")
+
+
+def _results_line(row: Row) -> str:
+    return csv_line(csv_cell(as_typed(value) if name in RULES else value) for name, value in row.items())
+
+
+def _require_nothing_added(path: Path, columns: Collection[str]) -> None:
+    """The table is about to be written anew, which must not drop a user's notes."""
+    if not path.exists():
+        return
+    lines = read_text(path, "table", _MOST_TABLE_BYTES).splitlines(keepends=True)
+    if len(lines) > 1 and not lines[-1].endswith("\n"):
+        lines.pop()  # A crash cut it off.
+    rows = csv.reader(lines)
+    header = next(rows, [])
+    problem = "that the sweep did not write, and would lose; give the file another name"
+    for name in header:
+        if name not in columns:
+            raise FastbrainError(f"{path} has a column {quoted(name)} {problem}")
+    for row in filter(any, rows):
+        nodes = dict(zip(header, row, strict=False)).get("nodes", "")
+        if any(row[len(header) :]) or not nodes[:1].isdigit():
+            raise FastbrainError(f"{path} has something on line {rows.line_num} {problem}")

@@ -1,7 +1,8 @@
-"""What a sweep is asked to run."""
+"""What a sweep is asked to run: every combination of some sizes, rules and worlds, for each seed."""
 
 import hashlib
 import math
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
@@ -13,7 +14,7 @@ from fastbrain.evolution.rules import RULE_SETS, Rules, Value, as_typed, require
 from fastbrain.evolution.settings import Settings
 from fastbrain.simulation.arena import Arena
 
-_LONGEST_NAME = 120
+_LONGEST_FOLDER_NAME = 120
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Grid:
             raise FastbrainError(
                 f"a sweep has at most {MAX_SWEEP_RUNS:,} runs, of {MAX_SWEEP_SETTINGS:,} settings"
             )
-        list(self.settings(RULE_SETS))  # Values that are each allowed may not go together.
+        list(self.settings(RULE_SETS))  # Refuses values that are allowed alone, but not together.
         for rules in map(rules_named, self.rules):
             require_used(rules, self.values, self._variants(rules))
 
@@ -38,7 +39,7 @@ class Grid:
         return self.seeds * math.prod(map(len, (self.nodes, self.rules, self.arenas, *self.values.values())))
 
     def settings(self, rule_sets: Mapping[str, Rules]) -> Iterator[Settings]:
-        """With seed 0. `rule_sets` says what each name stands for."""
+        """Each combination, with seed 0. `rule_sets` gives the rules that a set's name stands for."""
         for rules in self.rules:
             variants = self._variants(rule_sets[rules] if isinstance(rules, str) else rules)
             for arena, nodes, variant in product(self.arenas, self.nodes, variants):
@@ -48,13 +49,16 @@ class Grid:
         combinations = product(*self.values.values())
         return [rules.changed(dict(zip(self.values, values, strict=True))) for values in combinations]
 
-    def folder_name(self, seeds: str = "") -> str:
-        """Without the count of seeds, or a rule's values, so that more of either find the same folder."""
-        nodes, rules = "+".join(map(short_count, sorted(self.nodes))), "+".join(sorted(self._rule_names))
+    def folder_name(self) -> str:
+        """It leaves out the seeds and the rules' values, so that asking for more finds the same folder."""
+        nodes = "+".join(map(short_count, sorted(self.nodes)))
+        rules = "+".join(sorted(self._rule_names))
         mazes = "+".join(sorted(map(_short_name, self.arenas)))
         name = safe_name("-".join(["sweep", nodes, rules, *sorted(self.values)]))
-        name += f"{seeds}-{self.generations}gen-{mazes}"
-        return name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}-{_digest(name)}"
+        name += f"-{self.generations}gen-{mazes}"
+        if len(name) > _LONGEST_FOLDER_NAME:
+            return f"{name[:_LONGEST_FOLDER_NAME]}-{_digest(name)}"
+        return name
 
     def describe(self) -> str:
         axes = {
@@ -75,13 +79,15 @@ class Grid:
 
 
 def safe_name(text: str) -> str:
-    """Fit for a folder on any system."""
-    return "".join(each if each.isascii() and (each.isalnum() or each in "-+=._") else "_" for each in text)
+    """A name that a folder can have on any system."""
+    return re.sub(r"[^A-Za-z0-9+=._-]", "_", text)
 
 
 def _short_name(arena: Arena) -> str:
     name = f"file-{_digest(arena.text)}" if arena.text else arena.name
-    return "-".join([name, *[str(arena.smell)] * (arena.smell != arena.usual_smell), *arena.numb])
+    if arena.smell != arena.usual_smell:
+        name += f"-{arena.smell}"
+    return "-".join([name, *arena.numb])
 
 
 def _digest(text: str) -> str:

@@ -1,6 +1,9 @@
-"""One run of a sweep. It travels as plain data, so that workers need no shared disk."""
+"""A job is one run of a sweep. It and its output travel as plain data, so workers need no shared disk."""
 
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple
 
 from fastbrain.analysis.sample import measure
@@ -27,8 +30,8 @@ NO_RESULT: Row = {"complete": False, "generations": 0, "seconds": 0.0} | dict.fr
 
 
 class Output(NamedTuple):
-    name: str
-    result: Row
+    name: str  # Of the run's folder.
+    result: Row  # For result.json.
     files: dict[str, bytes]
 
 
@@ -45,8 +48,8 @@ class Job:
 
     def output(self, result: Row, files: dict[str, bytes]) -> Output:
         settings = self.settings
-        which = {"nodes": settings["nodes"], "rules": settings["rules"]["name"], "seed": settings["seed"]}
-        return Output(self.name, which | NO_RESULT | {"version": self.version} | result, files)
+        heading = {"nodes": settings["nodes"], "rules": settings["rules"]["name"], "seed": settings["seed"]}
+        return Output(self.name, heading | NO_RESULT | {"version": self.version} | result, files)
 
 
 def run_job(job: Job) -> Output:
@@ -62,21 +65,59 @@ def run_job(job: Job) -> Output:
     except Exception as error:
         return job.failure(error)
     last = run.history[-1]
-    result: Row = {"complete": run.complete, "generations": run.generations, "seconds": round(run.seconds, 3)}
-    result |= {"exam_found": last.exam_found, "exam_mazes": last.exam_mazes} | brain_columns(
-        run.brain, sample
-    )
-    return job.output(
-        result, thinned_files(Manifest(settings, 1), run.history, run.brain) | {BRAIN: content_of(run.brain)}
-    )
+    result = {
+        "complete": run.complete,
+        "generations": run.generations,
+        "seconds": round(run.seconds, 3),
+        "exam_found": last.exam_found,
+        "exam_mazes": last.exam_mazes,
+    }
+    files = thinned_files(Manifest(settings, 1), run.history, run.brain) | {BRAIN: content_of(run.brain)}
+    return job.output(result | brain_columns(run.brain, sample), files)
 
 
 def brain_columns(brain: Brain, sample: Score) -> Row:
-    paths, is_measured = Paths.of(brain), sample.mazes > 0
+    paths = Paths.of(brain)
     return {
         "circuit": paths.circuit_size,
         "connections": brain.connections,
-        "score": round(sample.mean_score, 4) if is_measured else None,
-        "found": round(sample.share_found, 6) if is_measured else None,
+        "score": round(sample.mean_score, 4) if sample.mazes else None,
+        "found": round(sample.share_found, 6) if sample.mazes else None,
         "hidden": paths.hidden_size,
     }
+
+
+def run_jobs(
+    executor: Executor,
+    jobs: Iterator[Job],
+    in_flight: int,
+    breakdown: type[BaseException],
+    on_error: Callable[[Job, Exception], Output | None] = Job.failure,
+) -> Generator[Output, None, list[Job]]:
+    """Yield each output as it arrives. Only `in_flight` jobs are submitted at a time, to keep memory flat.
+
+    If the executor raises `breakdown`, stop and return the jobs that it held. If it fails a job in any other
+    way, yield what `on_error` makes of that, unless it is None.
+    """
+    pending: dict[Future[Output], Job] = {}
+    while True:
+        for job in islice(jobs, in_flight - len(pending)):
+            try:
+                pending[executor.submit(run_job, job)] = job
+            except breakdown:
+                return [*pending.values(), job]
+        if not pending:
+            return []
+        for future in wait(pending, return_when=FIRST_COMPLETED).done:
+            output: Output | None
+            try:
+                output = future.result()
+            except breakdown:
+                return list(pending.values())
+            except FastbrainError:
+                raise
+            except Exception as error:
+                output = on_error(pending[future], error)
+            del pending[future]
+            if output is not None:
+                yield output

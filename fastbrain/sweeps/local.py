@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
@@ -13,14 +13,14 @@ from typing import Any
 from loky import ProcessPoolExecutor
 from loky.backend import get_context
 
-from fastbrain.sweeps.dispatch import Unfinished, dispatch
-from fastbrain.sweeps.jobs import Job, Output
+from fastbrain.sweeps.jobs import Job, Output, run_jobs
 
-_MOST_WORKERS = 61 if sys.platform == "win32" else sys.maxsize  # Windows waits on at most 63 handles.
+_MOST_WORKERS_ON_WINDOWS = 61  # It can wait on 63 handles, and the pool needs two for itself.
 
 
-def run_locally(jobs: Iterable[Job], workers: int) -> Generator[Output, None, None]:
-    jobs, workers = iter(jobs), min(workers, _MOST_WORKERS)
+def run_locally(jobs: Iterator[Job], workers: int) -> Generator[Output, None, None]:
+    if sys.platform == "win32":
+        workers = min(workers, _MOST_WORKERS_ON_WINDOWS)
     while suspects := (yield from _until_a_crash(jobs, workers)):
         # One dead process breaks the whole pool, so each job that was in it runs again alone.
         for job in suspects:
@@ -28,7 +28,8 @@ def run_locally(jobs: Iterable[Job], workers: int) -> Generator[Output, None, No
                 yield job.failure("its process died, perhaps for lack of memory")
 
 
-def _until_a_crash(jobs: Iterator[Job], workers: int) -> Generator[Output, None, Unfinished]:
+def _until_a_crash(jobs: Iterator[Job], workers: int) -> Generator[Output, None, list[Job]]:
+    """Run the jobs in one pool. If a worker dies, return those that were under way."""
     context = get_context("loky")
     lifeline, our_end = context.Pipe(duplex=False)
     with (
@@ -36,7 +37,7 @@ def _until_a_crash(jobs: Iterator[Job], workers: int) -> Generator[Output, None,
         _Pool(workers, context=context, initializer=_die_with_parent, initargs=(lifeline,)) as pool,
     ):
         try:
-            suspects = yield from dispatch(pool, jobs, workers + 1, BrokenExecutor)
+            suspects = yield from run_jobs(pool, jobs, workers + 1, BrokenExecutor)
             pool.shutdown()
             return suspects
         finally:
@@ -47,12 +48,13 @@ class _Pool(ProcessPoolExecutor):  # type: ignore[misc]
     """loky's workers do not run the caller's script again, and can take a World that a notebook defined."""
 
     def submit(self, *arguments: Any, **options: Any) -> Future[Any]:
-        with _ctrl_c_held_back():  # A process started here inherits that, and so prints no traceback.
+        # Workers start here and inherit the blocked signal, so Ctrl-C cannot make one print a traceback.
+        with _ctrl_c_blocked():
             return super().submit(*arguments, **options)  # type: ignore[no-any-return]
 
 
 @contextmanager
-def _ctrl_c_held_back() -> Iterator[None]:
+def _ctrl_c_blocked() -> Iterator[None]:
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return

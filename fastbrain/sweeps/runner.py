@@ -1,7 +1,7 @@
 """A sweep from start to finish."""
 
 import tempfile
-from collections.abc import Callable, Generator, Iterable, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
@@ -25,7 +25,7 @@ from fastbrain.sweeps.grid import Grid
 from fastbrain.sweeps.jobs import Job, Output, Row
 from fastbrain.sweeps.summary import Summary
 
-Backend = Callable[[Iterable[Job]], Generator[Output, None, None]]
+Backend = Callable[[Iterator[Job]], Generator[Output, None, None]]  # Local processes, or a cluster.
 
 
 class Rows(list[Row]):
@@ -75,36 +75,35 @@ def sweep(
     with ExitStack() as stack:
         if out is None:
             path = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        elif out is True:
+            path = RUNS / grid.folder_name()
         else:
-            path = _default_folder(grid) if out is True else resolved(out, "the sweep's folder")
+            path = resolved(out, "the sweep's folder")
         folder = SweepFolder(path, grid)
         backend = _local(grid, workers) if scheduler is None else _remote(grid, workers, scheduler, stack)
         stack.enter_context(folder.opened())
         _run_missing(folder, backend, on_progress or (lambda *_: None))
 
-        results = list(folder.rows())
-        rows = Rows(row for _, row in results)
-        rows.folder, rows.summary = None if out is None else path, Summary(folder.plan, results)
+        rows = Rows(folder.rows())
+        rows.folder = None if out is None else path
+        rows.summary = folder.summary(rows)
         if out is not None:
             from fastbrain.sweeps.figures import figures  # Here, so that the runs do not wait for matplotlib.
 
             folder.write_results(rows)
-            for name, content in {SUMMARY: rows.summary.csv().encode(), **figures(rows.summary)}.items():
+            write_atomically(path / SUMMARY, rows.summary.csv())
+            for name, content in figures(rows.summary).items():
                 write_atomically(path / name, content)
     return rows
 
 
 def _axis(name: str, given: Any, checked: Callable[[Any], Any]) -> tuple[Any, ...]:
+    """The checked values of an argument that is one value or a list, without repeats."""
     is_list = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
-    if not (axis := tuple(dict.fromkeys(map(checked, given if is_list else [given])))):
+    axis = tuple(dict.fromkeys(map(checked, given if is_list else [given])))
+    if not axis:
         raise FastbrainError(f"the list for {name} is empty")
     return axis
-
-
-def _default_folder(grid: Grid) -> Path:
-    """Format 1 put the count of seeds in the name too."""
-    older = RUNS / grid.folder_name(f"-{grid.seeds}seeds")
-    return older if older.exists() else RUNS / grid.folder_name()
 
 
 def _local(grid: Grid, workers: int | None) -> Backend:
@@ -129,9 +128,8 @@ def _remote(grid: Grid, workers: int | None, address: str, stack: ExitStack) -> 
     if not all(arena.is_built_in or arena.text for arena in grid.arenas):
         raise FastbrainError("a world of your own can be swept only on this machine")
     cluster = stack.enter_context(connected(address))
-    notices.info(
-        f"The cluster has {counted(cluster.workers, 'worker')}" + "; waiting for one" * (not cluster.workers)
-    )
+    waiting = "" if cluster.workers else "; waiting for one"
+    notices.info(f"The cluster has {counted(cluster.workers, 'worker')}{waiting}")
     return cluster.run
 
 
@@ -141,15 +139,20 @@ def _run_missing(folder: SweepFolder, backend: Backend, on_progress: OnProgress)
     for line in folder.grid.describe().splitlines():
         notices.info(line)
     notices.info(f"  into   {folder.path}" + (f", which has {done:,} of them" if done else ""))
-    folder.write_results(row for _, row in folder.rows() if not row["error"])
+    folder.write_results(row for row in folder.rows() if not row["error"])
     on_progress(done, total)
     if done == total:
         return
     with closing(backend(folder.missing())) as outputs:
-        for done, output in enumerate(outputs, done + 1):  # noqa: B020
+        for output in outputs:
             row = folder.save(output)
-            state = "finished" if row["complete"] else "unfinished"
-            ended = f"{state} after {counted(row['generations'], 'generation')}"
-            outcome = f"failed: {row['error']}" if row["error"] else f"{ended}, {row['seconds']:.1f} s"
-            notices.info(f"[{done}/{total}] {output.name}: {outcome}")
+            done += 1
+            notices.info(f"[{done}/{total}] {output.name}: {_how_it_ended(row)}")
             on_progress(done, total)
+
+
+def _how_it_ended(row: Row) -> str:
+    if row["error"]:
+        return f"failed: {row['error']}"
+    state = "finished" if row["complete"] else "unfinished"
+    return f"{state} after {counted(row['generations'], 'generation')}, {row['seconds']:.1f} s"

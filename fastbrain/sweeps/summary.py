@@ -1,18 +1,16 @@
 """A sweep's medians. A run that did not finish counts as taking for ever, so it is never dropped."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from statistics import median
 from typing import NamedTuple
 
+from fastbrain.base.tables import aligned, csv_line, not_a_formula
 from fastbrain.base.words import short_count
 from fastbrain.evolution.rules import as_typed
 from fastbrain.sweeps.jobs import Row
-from fastbrain.sweeps.plan import Plan, Point
-from fastbrain.sweeps.table import csv_line
 
-_TAIL = 0.025
+_TAIL = 0.025  # The chance that the true median lies beyond either end of its interval.
 _TIMES = ("generations", "seconds")
 
 
@@ -54,82 +52,82 @@ class Group(NamedTuple):
         return sum(row["error"] is not None for row in self.rows)
 
     def to_finish(self, time: str) -> list[float]:
+        """The "generations" or "seconds" that each run took."""
         return [row[time] if row["complete"] else math.inf for row in self.rows]
 
     def median(self, column: str) -> float | None:
         values = [row[column] for row in self.rows if row[column] is not None]
         return median(values) if values else None
 
-    def label(self, names: Iterable[str]) -> str:
-        """Its values on these axes."""
-        return ", ".join(label(name, self.axes[name]) for name in names)
+    def value(self, axis: str) -> str:
+        """Its value on an axis, as it would be typed."""
+        value = self.axes[axis]
+        if axis == "nodes":
+            return short_count(value)
+        return str(value) if axis in ("rules", "maze") else as_typed(value)
 
-
-def label(axis: str, value: float | str | None) -> str:
-    if axis == "nodes":
-        return f"{short_count(int(value or 0))} nodes"
-    return str(value) if axis in ("rules", "maze") else f"{axis}={as_typed(value) or 'none'}"
+    def label(self, axes: Iterable[str]) -> str:
+        """For a legend, such as "growth, 25k nodes, margin=2"."""
+        forms = {"rules": "{}", "maze": "{}", "nodes": "{} nodes"}
+        return ", ".join(forms.get(axis, axis + "={}").format(self.value(axis) or "none") for axis in axes)
 
 
 class Summary:
-    def __init__(self, plan: Plan, results: Iterable[tuple[Point, Row]]) -> None:
-        rows = defaultdict(list)
-        for point, row in results:
-            rows[point].append(row)
-        self.groups = [Group(plan.axes(point), rows[point]) for point in plan.points if point in rows]
-        self._others = [name for name in self.groups[0].axes if name not in ("rules", "nodes")]
-        self.varied = [
-            name
-            for name in (*plan.swept, "nodes", "maze", "numb", "rules")
-            if len({group.axes[name] for group in self.groups}) > 1
-        ]
-        if len({(group.axes["maze"], group.axes["smell"]) for group in self.groups}) > len(
-            {group.axes["maze"] for group in self.groups}
-        ):
+    def __init__(self, groups: list[Group], swept: list[str]) -> None:
+        """`swept` names the rules that are axes."""
+        self.groups = groups
+        self._other_axes = [name for name in groups[0].axes if name not in ("rules", "nodes")]
+        self.varied = [name for name in (*swept, "nodes", "maze", "numb", "rules") if self._count(name) > 1]
+        # Each maze has its own usual smell, so the smell counts as varied only if it is within one maze.
+        if self._count("maze", "smell") > self._count("maze"):
             self.varied.append("smell")
 
+    def _count(self, *axes: str) -> int:
+        """How many different values, or combinations of values, the groups have on these axes."""
+        return len({tuple(group.axes[axis] for axis in axes) for group in self.groups})
+
     def __str__(self) -> str:
-        others = [name for name in self.varied if name in self._others]
-        table = [
-            [
-                "Rules",
-                "Nodes",
-                *others,
-                "Finished",
-                "Median generations (95%)",
-                "Median seconds (95%)",
-                "Found",
-            ]
-        ]
+        others = [name for name in self.varied if name in self._other_axes]
+        figures = ["Finished", "Median generations (95%)", "Median seconds (95%)", "Found"]
+        table = [["Rules", "Nodes", *others, *figures]]
         for group in self.groups:
-            found, failed = group.median("found"), f", {group.failed} failed" if group.failed else ""
-            table.append([
-                *(group.axes["rules"], f"{group.axes['nodes']:,}"),
-                *(group.axes[name] if name == "maze" else as_typed(group.axes[name]) for name in others),
-                f"{group.finished} of {len(group.rows)}{failed}",
-                *(estimate(group.to_finish(time)).in_words(decimals) for decimals, time in enumerate(_TIMES)),
-                "" if found is None else f"{math.floor(round(found * 1000, 6)) / 10:.1f}%",
-            ])  # fmt: skip
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
+            setting = [group.axes["rules"], f"{group.axes['nodes']:,}", *map(group.value, others)]
+            finished = f"{group.finished} of {len(group.rows)}"
+            if group.failed:
+                finished += f", {group.failed} failed"
+            generations = estimate(group.to_finish("generations")).in_words(decimals=0)
+            seconds = estimate(group.to_finish("seconds")).in_words(decimals=1)
+            share = group.median("found")
+            # Rounded down, so that 100.0% means all.
+            found = "" if share is None else f"{math.floor(round(share * 1000, 6)) / 10:.1f}%"
+            table.append([*setting, finished, generations, seconds, found])
+        return "\n".join(aligned(table, gap=2))
 
     def csv(self) -> str:
-        lines = [csv_line(SUMMARY_COLUMNS + self._others)]
+        lines = [csv_line(SUMMARY_COLUMNS + self._other_axes)]
         for group in self.groups:
-            counts = group.axes["rules"], group.axes["nodes"], len(group.rows), group.finished, group.failed
+            cells = [group.axes["rules"], group.axes["nodes"], len(group.rows), group.finished, group.failed]
             figures = [part for time in _TIMES for part in estimate(group.to_finish(time))]
-            rounded = (
-                value and round(value, 4) for value in (*figures, *map(group.median, ("score", "found")))
-            )
-            others = ("none" if group.axes[name] is None else group.axes[name] for name in self._others)
-            lines.append(csv_line([*counts, *rounded, *others]))
+            figures += [group.median("score"), group.median("found")]
+            cells += [None if figure is None else round(figure, 4) for figure in figures]
+            cells += ["none" if group.axes[name] is None else group.axes[name] for name in self._other_axes]
+            lines.append(csv_line(map(csv_cell, cells)))
         return "".join(lines)
+
+
+def csv_cell(value: object) -> object:
+    if isinstance(value, bool):
+        return as_typed(value)
+    return not_a_formula(value) if isinstance(value, str) else value
 
 
 def estimate(values: Sequence[float]) -> Estimate:
     """The interval comes from order statistics, so it assumes nothing about the distribution."""
-    ordered, count = sorted(values), len(values)
-    outside, chance = -1, 0.0
+    ordered = sorted(values)
+    count = len(ordered)
+    # Each run falls below the true median with chance 1/2. Sum that binomial's tail until it passes _TAIL.
+    outside = -1
+    chance = 0.0
     while chance <= _TAIL:
         outside += 1
         log_ways = math.lgamma(count + 1) - math.lgamma(outside + 1) - math.lgamma(count - outside + 1)

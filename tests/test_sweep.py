@@ -101,7 +101,9 @@ def test_any_rule_and_the_maze_can_be_swept_and_more_values_run_only_what_is_new
     for row in rows[:4] + rows[-2:]:
         changes = {name: row[name] for name in ("site_exponent", "patience")}
         maze = "open" if row["maze"] == "open" else tmp_path / row["maze"]
-        alone = fastbrain.evolve(1000, seed=row["seed"], set=changes, generations=6, maze=maze)
+        alone = fastbrain.evolve(
+            1000, seed=row["seed"], rules="standard", set=changes, generations=6, maze=maze
+        )
         assert fastbrain.load(tmp_path / "out" / row["run"]) == alone.brain
         assert not alone.sample or row["found"] == pytest.approx(alone.sample.brain.share_found, abs=1e-6)
     assert "site_exponent" in (tmp_path / "out" / "outcome.svg").read_text("utf-8")

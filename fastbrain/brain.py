@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -46,7 +47,7 @@ class Brain:
     targets: Numbers
 
     def __post_init__(self) -> None:
-        # The kernel checks no index, so no brain may exist that would lead it astray.
+        # The kernel checks no index, so a brain with a value out of range must never exist.
         store = vars(self).update
         store(nodes=whole_in_range("the number of nodes", self.nodes, model.MIN_NODES, model.MAX_NODES))
         store(
@@ -66,7 +67,7 @@ class Brain:
 
     @classmethod
     def _unchecked(cls, nodes: int, kind_seed: int, *arrays: NDArray[Any]) -> "Brain":
-        """For our own readers and mutations, whose arrays are sound and held by nobody else."""
+        """Skips the checks and copies. For our own readers and mutations, whose arrays are valid and new."""
         brain = object.__new__(cls)
         vars(brain).update(zip(_ARRAYS, map(_frozen, arrays), strict=True), nodes=nodes, kind_seed=kind_seed)
         return brain
@@ -171,11 +172,13 @@ class Brain:
         graph: nx.MultiDiGraph[int] = nx.MultiDiGraph(neurons=self.nodes)
         neurons = dict(self.neurons(distinct(np.array(list(model.NAMES)), self.connected)))
         for number, (kind, voltage, _) in neurons.items():
-            label, role = model.describe(number), model.role(number)
-            graph.add_node(number, label=label, role=role, kind=kind, voltage=voltage)
-        edges = ((number, *edge) for number in neurons for edge in enumerate(neurons[number].targets))
-        for key, (source, order, target) in enumerate(edges):
-            graph.add_edge(source, target, key=key, order=order)
+            graph.add_node(
+                number, label=model.describe(number), role=model.role(number), kind=kind, voltage=voltage
+            )
+        keys = count()
+        for number, neuron in neurons.items():
+            for order, target in enumerate(neuron.targets):
+                graph.add_edge(number, target, key=next(keys), order=order)
         return graph
 
     def _repr_svg_(self) -> str:
@@ -193,7 +196,7 @@ class Brain:
             return False
         numbers = distinct(self.numbers, other.numbers)
         if self.kind_seed != other.kind_seed:
-            if self.nodes > 2 * len(numbers) + 64:  # That many unlisted kinds never agree by chance.
+            if self.nodes > 2 * len(numbers) + 64:  # Too many unlisted kinds to agree by chance.
                 return False
             numbers = np.arange(self.nodes)
         ours, theirs = self.columns(numbers), other.columns(numbers)
@@ -203,7 +206,7 @@ class Brain:
         return hash((self.nodes, self.targets.tobytes()))
 
     def __reduce__(self) -> tuple[type["Brain"], tuple[object, ...]]:
-        """So a pickled or copied brain is checked, and read-only, like any other."""
+        """A pickled or copied brain goes through the constructor, so it too is checked and read-only."""
         return Brain, (self.nodes, self.kind_seed, *self.arrays)
 
     @property
@@ -212,6 +215,7 @@ class Brain:
 
     @cached_property
     def _offsets(self) -> Numbers:
+        """Where each listed neuron's connections start in `targets`, and then where the last end."""
         return np.concatenate([[0], self.degrees.cumsum(dtype=np.int64)])
 
 
@@ -248,8 +252,9 @@ def _checked(name: str, values: ArrayLike, highest: int, dtype: type[np.integer]
     array = np.asarray(values)
     if array.ndim != 1 or (len(array) and array.dtype.kind not in "iu"):
         raise FastbrainError(f"{name} must be a whole number, in a flat array")
-    for extreme in (array.min(), array.max()) if len(array) else ():
-        require_range(name, int(extreme), 0, highest)
+    if len(array):
+        require_range(name, int(array.min()), 0, highest)
+        require_range(name, int(array.max()), 0, highest)
     return _frozen(array.astype(dtype))
 
 

@@ -20,7 +20,6 @@ UNREACHED = 2**40
 random_word = inlined(split_mix)
 
 _FIXED = np.arange(model.MIN_NODES)
-_BLANK_VOLTAGE = model.BLANK_VOLTAGE
 _KIND_COUNT = np.uint64(len(model.KINDS))
 
 
@@ -31,19 +30,20 @@ def blank_kind(kind_seed: np.uint64, number: int) -> np.uint8:
 
 
 class Graph(NamedTuple):
-    """A row for each of neurons 0 to 8, which are their own rows, and for every connected one."""
+    """A row for each of neurons 0 to 8 and then each connected one. So neuron 5, say, is in row 5."""
 
     numbers: Numbers
     kinds: Bytes
     voltages: Bytes
     degrees: Bytes
-    targets: Numbers  # As rows, in the order of the brain's.
+    targets: Numbers  # The row of each entry of the brain's `targets`.
 
     @classmethod
     def of(cls, brain: Brain) -> "Graph":
         numbers = np.concatenate((_FIXED, brain.numbers.compress(brain.degrees), brain.targets))
         numbers.sort()
-        columns, targets = np.empty((3, len(numbers)), np.uint8), np.empty(brain.connections, np.int64)
+        columns = np.empty((3, len(numbers)), np.uint8)
+        targets = np.empty(brain.connections, np.int64)
         buckets = np.empty(len(numbers) + 2, np.int32)
         rows = _index(*brain.arrays, np.uint64(brain.kind_seed), numbers, columns, targets, buckets)
         return cls(numbers[:rows], columns[0, :rows], columns[1, :rows], columns[2, :rows], targets)
@@ -69,9 +69,9 @@ class Paths:
     @classmethod
     def of(cls, brain: Brain) -> "Paths":
         graph = Graph.of(brain)
-        sources, targets, rows = graph.sources, graph.targets, len(graph.numbers)
-        from_sensors = steps_from(model.SENSORS, rows, sources, targets)
-        to_motors = steps_from(model.MOTORS, rows, targets, sources)
+        sources, targets = graph.sources, graph.targets
+        from_sensors = steps_from(model.SENSORS, len(graph.numbers), sources, targets)
+        to_motors = steps_from(model.MOTORS, len(graph.numbers), targets, sources)
         return cls(graph.numbers, sources, targets, from_sensors, to_motors)
 
     @cached_property
@@ -98,9 +98,12 @@ class Paths:
 
 def steps_from(origins: Sequence[int], count: int, sources: Numbers, targets: Numbers) -> Numbers:
     """The fewest connections from any origin to each of `count` neurons."""
-    steps, queue = np.full(count, UNREACHED), np.empty(count, np.int64)
-    steps[origins], queue[: len(origins)] = 0, origins
-    starts, ahead = np.zeros(count + 2, np.int32), np.empty(len(sources), np.int32)
+    steps = np.full(count, UNREACHED)
+    steps[origins] = 0
+    queue = np.empty(count, np.int64)
+    queue[: len(origins)] = origins
+    starts = np.zeros(count + 2, np.int32)
+    ahead = np.empty(len(sources), np.int32)
     _search(sources, targets, starts, ahead, steps, queue, len(origins))
     return steps
 
@@ -110,7 +113,7 @@ def _index(
     listed: Numbers, kinds: Bytes, voltages: Bytes, degrees: Bytes, targets: Numbers, kind_seed: np.uint64,
     numbers: Numbers, columns: Bytes, target_rows: Numbers, buckets: NDArray[np.int32],
 ) -> int:  # fmt: skip
-    """`numbers` comes sorted, with repeats. Return how many rows there are."""
+    """Drop the repeats from sorted `numbers`, and fill `columns` and `target_rows`. Return the row count."""
     rows = entry = 0
     for number in numbers:
         if rows and number == numbers[rows - 1]:
@@ -121,11 +124,12 @@ def _index(
             kind, voltage, degree = kinds[entry], voltages[entry], degrees[entry]
         else:
             kind = blank_kind(kind_seed, number)
-            voltage, degree = np.uint8(_BLANK_VOLTAGE), np.uint8(0)
-        numbers[rows], columns[0, rows], columns[1, rows], columns[2, rows] = number, kind, voltage, degree
+            voltage, degree = np.uint8(model.BLANK_VOLTAGE), np.uint8(0)
+        numbers[rows] = number
+        columns[0, rows], columns[1, rows], columns[2, rows] = kind, voltage, degree
         rows += 1
 
-    # A target's high bits narrow the search for its row down to one or two, unless the numbers cluster.
+    # Rows are put in buckets by their number's high bits, so the binary search for a target's row is short.
     shift = 0
     while numbers[rows - 1] >> shift >= rows:
         shift += 1
@@ -138,7 +142,10 @@ def _index(
         low, high = buckets[targets[edge] >> shift], buckets[(targets[edge] >> shift) + 1] - 1
         while low < high:
             middle = (low + high) >> 1
-            low, high = (middle + 1, high) if numbers[middle] < targets[edge] else (low, middle)
+            if numbers[middle] < targets[edge]:
+                low = middle + 1
+            else:
+                high = middle
         target_rows[edge] = low
     return rows
 
@@ -148,7 +155,7 @@ def _search(
     sources: Numbers, targets: Numbers, starts: NDArray[np.int32], ahead: NDArray[np.int32], steps: Numbers,
     queue: Numbers, reached: int,
 ) -> None:  # fmt: skip
-    """Sort the targets by source, into `ahead`, and then go breadth first."""
+    """Fill `steps`, breadth first. Before that, sort the targets so that `starts` indexes them in `ahead`."""
     for edge in range(len(sources)):
         starts[sources[edge] + 2] += 1
     for row in range(2, len(starts)):
@@ -161,6 +168,7 @@ def _search(
         row = queue[visited]
         for edge in range(starts[row], starts[row + 1]):
             if steps[ahead[edge]] == UNREACHED:
-                steps[ahead[edge]], queue[reached] = steps[row] + 1, ahead[edge]
+                steps[ahead[edge]] = steps[row] + 1
+                queue[reached] = ahead[edge]
                 reached += 1
         visited += 1

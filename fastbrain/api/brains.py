@@ -1,4 +1,4 @@
-"""Loading, saving and scoring a brain."""
+"""Loading, saving and scoring a brain, and running it in the caller's own loop."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -6,12 +6,12 @@ from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import FastbrainError, one_of, require_listener, whole_in_range
 from fastbrain.base.limits import DEFAULT_NODES, MAX_MAZES
 from fastbrain.base.notices import notices
-from fastbrain.base.streams import Purpose, Stream, seed_or_fresh
+from fastbrain.base.streams import seed_or_fresh
 from fastbrain.brain import Brain
 from fastbrain.paths import Graph
 from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb
 from fastbrain.simulation import plain
-from fastbrain.simulation.exam import Exam, Score, warm_up
+from fastbrain.simulation.exam import Exam, Score, exam_stream, warm_up
 from fastbrain.simulation.structs import Structs
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
@@ -33,11 +33,11 @@ def save(brain: BrainLike, path: PathLike, format: str | None = None) -> None:
 
     The default is the first, unless the name ends in .graphml, .json or .py.
     """
-    subject = BrainSource(brain)
-    out = subject.output(path)
+    source = BrainSource(brain)
+    out = source.output(path)
     by_suffix = _FORMAT_BY_SUFFIX.get(out.suffix.lower(), "fastbrain")
     write = FORMATS[one_of("the format", by_suffix if format is None else format, FORMATS)]
-    write_atomically(out, write(subject.brain))
+    write_atomically(out, write(source.brain))
 
 
 def design(nodes: int = DEFAULT_NODES, *, seed: int | None = None) -> Brain:
@@ -63,15 +63,17 @@ def test(
     `on_progress` is called now and then with the mazes done and their total.
     `out` is a .csv to write, with a row for each maze.
     """
-    mazes, stream = checked_mazes(mazes), exam_stream(seed)
+    mazes = checked_mazes(mazes)
+    seed = seed_or_fresh(seed)
     require_listener("on_progress", on_progress)
-    subject, tell = BrainSource(brain, maze, smell, numb), on_progress or (lambda *_: None)
-    path = None if out is None else subject.output_ending_in([".csv"], "a table", out)
+    tell = on_progress or (lambda *_: None)
+    source = BrainSource(brain, maze, smell, numb)
+    path = None if out is None else source.output_ending_in([".csv"], "a table", out)
     with Workers(threads) as workers:
-        brain = subject.brain
-        warm_up(subject.arena)
-        notices.info(f"Testing with seed {stream.seed}")
-        exam = Exam(Wiring.of(brain), subject.arena, stream, mazes)
+        brain = source.brain
+        warm_up(source.arena)
+        notices.info(f"Testing with seed {seed}")
+        exam = Exam(Wiring.of(brain), source.arena, exam_stream(seed), mazes)
         if path:
             from fastbrain.views.text.tables import csv_text
 
@@ -89,10 +91,6 @@ def checked_mazes(mazes: int | None) -> int | None:
     return None if mazes is None else whole_in_range("the number of mazes", mazes, 1, MAX_MAZES)
 
 
-def exam_stream(seed: int | None) -> Stream:
-    return Stream(seed_or_fresh(seed)).branch(Purpose.EXAM)
-
-
 def _rows(exam: Exam, workers: Workers, tell: OnProgress) -> Iterator[Structs]:
     for rows in exam.sit_for_rows(workers):
         tell(exam.progress.done, exam.progress.total)
@@ -108,7 +106,8 @@ class Mouse(plain.Mouse):
     error = FastbrainError
 
     def __init__(self, brain: BrainLike, *, seed: int | None = None) -> None:
-        self.seed, brain = seed_or_fresh(seed), BrainSource(brain).brain
+        self.seed = seed_or_fresh(seed)
+        brain = BrainSource(brain).brain
         simulated = brain.neurons(Graph.of(brain).numbers)
         super().__init__(plain.Brain(brain.nodes, dict(simulated)), seed=self.seed)
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from fastbrain import model
-from fastbrain.api.brains import exam_stream
 from fastbrain.base.atomic import require_writable, write_atomically
 from fastbrain.base.errors import FastbrainError, flag, whole_in_range
 from fastbrain.base.limits import MAX_GIF_MAZES, MAX_MAZES, MAX_WATCH_MAZES, MAX_WATCH_SPEED
@@ -15,7 +14,7 @@ from fastbrain.base.words import counted, printable
 from fastbrain.brain import Brain
 from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb, own_arena
 from fastbrain.runs.folder import DIAGRAMS
-from fastbrain.simulation.exam import Exam, warm_up
+from fastbrain.simulation.exam import Exam, exam_stream, warm_up
 from fastbrain.simulation.recording import Episode, Recorder
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers

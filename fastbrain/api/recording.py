@@ -8,11 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from fastbrain.analysis.choice import Choice, chosen_neurons
-from fastbrain.api.brains import OnProgress, checked_mazes, exam_stream
+from fastbrain.api.brains import OnProgress, checked_mazes
 from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import flag, require_listener
 from fastbrain.base.limits import DEFAULT_RECORDED_MAZES
 from fastbrain.base.notices import notices
+from fastbrain.base.streams import seed_or_fresh
 from fastbrain.base.words import counted, mazes_won, printable
 from fastbrain.brain import Bytes, Numbers
 from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb
@@ -29,16 +30,16 @@ class Recording:
     """
 
     def __init__(
-        self, subject: BrainSource, neurons: Numbers, mazes: int | None, seed: int, with_voltages: bool,
+        self, source: BrainSource, neurons: Numbers, mazes: int | None, seed: int, with_voltages: bool,
         on_progress: OnProgress | None,
     ) -> None:  # fmt: skip
-        self._subject = subject
-        self._recorder = Recorder(subject.brain, subject.arena, seed, neurons)
+        self._source = source
+        self._recorder = Recorder(source.brain, source.arena, seed, neurons)
         self._exam_mazes = self._recorder.mazes_of_test(mazes)
         self._with_voltages = with_voltages
         self._on_progress = on_progress
         self.seed = seed
-        self.maze = subject.arena.description
+        self.maze = source.arena.description
         self.maze_count = self._exam_mazes.total
         self.spike_count = self.found = 0
 
@@ -69,15 +70,15 @@ class Recording:
 
     def save(self, path: PathLike) -> None:
         """Write a .csv, an .npz or a .png."""
-        self._write(_output(self._subject, path))
+        self._write(_output(self._source, path))
 
     def png(self) -> bytes:
         """The raster."""
         from fastbrain.views.charts.raster import raster
 
-        whole, nodes = self._whole, self._subject.brain.nodes
+        nodes = self._source.brain.nodes
         note = f"Seed {self.seed}. The brain has {nodes:,} neurons; unconnected ones are not simulated"
-        return raster(whole, self.neurons, f"{printable(str(self))}\n{note}")
+        return raster(self._whole, self.neurons, f"{printable(str(self))}\n{note}")
 
     _repr_png_ = png
 
@@ -93,10 +94,12 @@ class Recording:
         return Chunk.joined(self._chunks())
 
     def _chunks(self) -> Iterator[Chunk]:
-        on_progress, self._on_progress = self._on_progress, None
+        on_progress = self._on_progress
+        self._on_progress = None  # Only the first pass over the mazes is reported.
         spikes = found = done = 0
         for chunk in self._recorder.chunks(self._exam_mazes, self._with_voltages):
-            spikes, done = spikes + len(chunk.spikes), done + len(chunk.mazes)
+            spikes += len(chunk.spikes)
+            done += len(chunk.mazes)
             found += int(chunk.mazes["found"].sum())
             if on_progress:
                 on_progress(done, self.maze_count)
@@ -105,14 +108,16 @@ class Recording:
 
     def _write(self, path: Path) -> None:
         if path.suffix.lower() == ".csv":
-            neurons, with_voltages = self.neurons, self._with_voltages
-            tables = (readings(chunk, neurons) if with_voltages else chunk.spikes for chunk in self._chunks())
-            write_atomically(path, csv_text(tables))
+            write_atomically(path, csv_text(map(self._csv_rows, self._chunks())))
         else:
             write_atomically(path, self.png() if path.suffix.lower() == ".png" else self._npz())
 
+    def _csv_rows(self, chunk: Chunk) -> Structs:
+        return readings(chunk, self._recorder.neurons) if self._with_voltages else chunk.spikes
+
     def _npz(self) -> bytes:
-        arrays, file = self._whole._asdict(), io.BytesIO()
+        file = io.BytesIO()
+        arrays = self._whole._asdict()
         np.savez(file, **arrays, neurons=self.neurons, seed=np.uint64(self.seed), maze=self.maze)
         return file.getvalue()
 
@@ -136,14 +141,16 @@ def record(
     Unconnected hidden neurons are not simulated. `voltages` adds each neuron's at the end of every tick.
     `out` is a .csv, an .npz or a .png to write.
     """
-    mazes, voltages, stream = checked_mazes(mazes), flag("voltages", voltages), exam_stream(seed)
+    mazes = checked_mazes(mazes)
+    voltages = flag("voltages", voltages)
+    seed = seed_or_fresh(seed)
     require_listener("on_progress", on_progress)
-    subject = BrainSource(brain, maze, smell, numb)
-    path = None if out is None else _output(subject, out)
-    chosen = chosen_neurons(subject.brain, neurons)
-    subject.arena.require_playable()
-    notices.info(f"Recording with seed {stream.seed}. Unconnected neurons are not simulated")
-    recording = Recording(subject, chosen, mazes, stream.seed, voltages, on_progress)
+    source = BrainSource(brain, maze, smell, numb)
+    path = None if out is None else _output(source, out)
+    chosen = chosen_neurons(source.brain, neurons)
+    source.arena.require_playable()
+    notices.info(f"Recording with seed {seed}. Unconnected neurons are not simulated")
+    recording = Recording(source, chosen, mazes, seed, voltages, on_progress)
     if path:
         recording._write(path)
     else:
@@ -151,5 +158,5 @@ def record(
     return recording
 
 
-def _output(subject: BrainSource, typed: PathLike) -> Path:
-    return subject.output_ending_in([".csv", ".npz", ".png"], "a recording", typed)
+def _output(source: BrainSource, typed: PathLike) -> Path:
+    return source.output_ending_in([".csv", ".npz", ".png"], "a recording", typed)

@@ -1,4 +1,4 @@
-"""test, design and export."""
+"""test, record, design and export."""
 
 from dataclasses import asdict
 from functools import partial
@@ -20,12 +20,12 @@ def _mazes_or_all(context: click.Context, parameter: click.Parameter, value: Any
     return None if is_all else options.Count(1, limits.MAX_MAZES).convert(value, parameter, context)
 
 
-mazes_option = partial(click.option, "--mazes", callback=_mazes_or_all, metavar="M|all")
+_mazes_option = partial(click.option, "--mazes", callback=_mazes_or_all, metavar="M|all")
 
 
 @click.command()
 @options.brain
-@mazes_option(default="all", help="Draw M mazes in place of the exam.")
+@_mazes_option(default="all", help="Draw M mazes in place of the exam.")
 @click.option("--out", type=options.PATH, metavar="FILE.csv", help="Write a row for each maze.")
 @options.seed
 @options.world
@@ -47,7 +47,8 @@ def test(out: Path | None, as_json: bool, **arguments: Any) -> None:
     )
     facts = {name: value for name, value in asdict(score).items() if value is not None}
     if out:
-        text, facts["out"] = f"{text}\nWrote {out}", str(out)
+        text += f"\nWrote {out}"
+        facts["out"] = str(out)
     answer(text, facts, as_json)
 
 
@@ -109,7 +110,7 @@ def export(brain: Path, format_name: str, out: Path, as_json: bool) -> None:
     metavar="FILE",
     help="A .csv with a row for each spike, an .npz with the mazes too, or a .png raster.",
 )
-@mazes_option(default=str(limits.DEFAULT_RECORDED_MAZES), show_default=True, help="As for test.")
+@_mazes_option(default=str(limits.DEFAULT_RECORDED_MAZES), show_default=True, help="As for test.")
 @click.option(
     "--neurons",
     multiple=True,

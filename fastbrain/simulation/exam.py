@@ -242,6 +242,11 @@ class Exam:
         )
 
 
+def exam_stream(seed: int) -> Stream:
+    """The stream of `test` with this seed, which `record` and `watch` use to play the same mazes."""
+    return Stream(seed).branch(Purpose.EXAM)
+
+
 def warm_up(arena: Arena) -> None:
     """Compile or load the kernels now, so that no clock and no worker has to wait for them."""
     Exam(Wiring.of(Brain.blank(MIN_NODES)), arena, Stream(0), 1).sit_alone(never)

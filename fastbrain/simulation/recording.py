@@ -14,7 +14,7 @@ from fastbrain.base.streams import Purpose, Stream
 from fastbrain.brain import Brain, Bytes
 from fastbrain.model import MIN_NODES, MOTORS
 from fastbrain.simulation.arena import BLOCK, Arena, Mazes, Position
-from fastbrain.simulation.exam import ExamMazes, maze_rows
+from fastbrain.simulation.exam import ExamMazes, exam_stream, maze_rows
 from fastbrain.simulation.player import Player, StopCheck, never
 from fastbrain.simulation.structs import Structs
 from fastbrain.simulation.wiring import Wiring
@@ -125,7 +125,7 @@ class Recorder:
 
     def mazes_of_test(self, count: int | None) -> ExamMazes:
         """The mazes and noise of `test` with this seed: `count` mazes, or the whole exam."""
-        return ExamMazes(self._arena, self._stream.branch(Purpose.EXAM), count)
+        return ExamMazes(self._arena, exam_stream(self._stream.seed), count)
 
     def episode_of_test(self, number: int, mazes: int | None) -> Episode:
         """Maze `number`, counted from 1, just as it went in a test of `mazes` mazes with this seed."""

@@ -1,4 +1,4 @@
-"""Brain files in either format."""
+"""Brain files: reading ours and the original program's, and the table of formats that can be written."""
 
 import json
 from collections.abc import Callable, Iterable
@@ -7,12 +7,13 @@ from itertools import chain
 from pathlib import Path
 
 from fastbrain.base.errors import FastbrainError
-from fastbrain.base.limits import MAX_BRAIN_FILE_BYTES, MAX_CLASSIC_EXPORT_NODES
+from fastbrain.base.limits import MAX_BRAIN_FILE_BYTES
 from fastbrain.base.text import quoted, read_chunks
 from fastbrain.brain import Brain
 from fastbrain.paths import Graph
 from fastbrain.storage.brains import classic_format, native_format
-from fastbrain.storage.brains.neuron_lines import BrainFileError, listing
+from fastbrain.storage.brains.neuron_lines import text_of
+from fastbrain.storage.brains.tokens import BrainFileError
 
 _READERS = {"fastbrain": native_format.read, "neuron": classic_format.read}
 
@@ -24,7 +25,7 @@ def read_brain(path: Path) -> Brain:
             opening += chunk
             if not chunk.isspace():
                 break
-        if not opening or opening.isspace():
+        if not opening.strip():
             raise FastbrainError(f"{path}: not a brain file: it is empty")
         first_word = opening.lstrip()[:200].split(maxsplit=1)[0]
         try:
@@ -32,17 +33,8 @@ def read_brain(path: Path) -> Brain:
                 cause = f"not a brain file: it begins with {quoted(first_word)}, not 'fastbrain' or 'Neuron'"
                 raise BrainFileError(cause, 1 + opening.count("\n", 0, opening.index(first_word)))
             return _READERS[first_word.lower()](chain([opening], chunks))
-        except BrainFileError as damage:
-            raise FastbrainError(f"{path}, line {damage.line}: {damage}") from None
-
-
-def _classic(brain: Brain) -> Iterable[bytes]:
-    if brain.nodes > MAX_CLASSIC_EXPORT_NODES:
-        raise FastbrainError(
-            f"the classic format lists every neuron, so its limit is {MAX_CLASSIC_EXPORT_NODES:,}; "
-            f"this brain has {brain.nodes:,}"
-        )
-    return classic_format.write(brain)
+        except BrainFileError as error:
+            raise FastbrainError(f"{path}, line {error.line}: {error}") from None
 
 
 def _graphml(brain: Brain) -> Iterable[str]:
@@ -67,13 +59,13 @@ def _python(brain: Brain) -> Iterable[str | bytes]:
     yield "#\n#     mouse = Mouse(BRAIN, seed=1)\n#     motors = mouse.tick([7, 0, 0, 12])\n\n"
     yield files("fastbrain.simulation").joinpath("plain.py").read_text("utf-8")
     yield f'\n\n# neuron kind voltage -> targets\nBRAIN = Brain.from_table({brain.nodes:_}, """\n'
-    yield from listing(brain, Graph.of(brain).numbers, native_format.WORDS)
+    yield from text_of(brain, Graph.of(brain).numbers, native_format.LAYOUT)
     yield '""")\n\nif __name__ == "__main__":\n    main(BRAIN)\n'
 
 
 FORMATS: dict[str, Callable[[Brain], Iterable[str | bytes]]] = {
     "fastbrain": native_format.write,
-    "classic": _classic,
+    "classic": classic_format.write,
     "graphml": _graphml,
     "json": _json,
     "python": _python,

@@ -5,53 +5,60 @@ from typing import Any
 
 import numpy as np
 
+from fastbrain.base.errors import FastbrainError
 from fastbrain.base.jit import lean_jit
+from fastbrain.base.limits import MAX_CLASSIC_EXPORT_NODES
 from fastbrain.base.text import quoted
 from fastbrain.brain import Brain, Bytes, Numbers
 from fastbrain.model import MAX_CONNECTIONS, MAX_NODES, MAX_VOLTAGE, MIN_NODES
-from fastbrain.storage.brains.neuron_lines import (
+from fastbrain.storage.brains.neuron_lines import Layout, text_of
+from fastbrain.storage.brains.tokens import (
     FIRST_KIND,
     BrainFileError,
     bad_kind,
     bad_voltage,
-    listing,
+    code_of,
     not_in_range,
+    tokens_of,
     too_many_connections,
 )
-from fastbrain.storage.brains.tokens import code_of, tokens_of
 
-_WORDS = (b"Neuron ", b"\nKind ", b"\nVoltage ", b"\nConnection ", b"\nConnection ", b"\nEndNeuron\n\n")
-_NEURON, _KIND, _VOLTAGE, _CONNECTION, _END = map(
-    code_of, ("neuron", "kind", "voltage", "connection", "endneuron")
-)
+_LAYOUT = Layout("Neuron ", "\nKind ", "\nVoltage ", "\nConnection ", "\nConnection ", "\nEndNeuron\n\n")
+_NEURON, _KIND, _VOLTAGE = map(code_of, ("neuron", "kind", "voltage"))
+_CONNECTION, _END = map(code_of, ("connection", "endneuron"))
 
-# What the next word must be. The keywords are the even ones.
+# What the next word must be, in the order of a record. The even ones are the keywords.
 _RECORD, _NUMBER, _KIND_WORD, _A_KIND, _VOLTAGE_WORD, _A_VOLTAGE, _MORE, _TARGET = range(8)
 _KEYWORDS = ("Neuron", "Kind", "Voltage", "Connection or EndNeuron")
 
-_STATE = np.dtype([(name, "i8") for name in ("expects", "number", "kind", "voltage", "degree", "farthest")])
+# What the parser carries from one chunk to the next. `highest` is the highest target so far.
+_STATE = np.dtype([(name, "i8") for name in ("expects", "number", "kind", "voltage", "degree", "highest")])
 
 
 def write(brain: Brain) -> Iterator[bytes]:
-    return listing(brain, range(brain.nodes), _WORDS)
+    if brain.nodes > MAX_CLASSIC_EXPORT_NODES:
+        raise FastbrainError(
+            f"the classic format lists every neuron, so its limit is {MAX_CLASSIC_EXPORT_NODES:,}; "
+            f"this brain has {brain.nodes:,}"
+        )
+    return text_of(brain, range(brain.nodes), _LAYOUT)
 
 
 def read(chunks: Iterable[str]) -> Brain:
-    states, columns, targets = np.zeros(1, _STATE), [], []
+    states = np.zeros(1, _STATE)
     state = states[0]
+    all_columns, all_targets = [], []
     for tokens in tokens_of(chunks, by_lines=False):
-        some, ends = (
-            np.empty((3, len(tokens.codes) // 7 + 1), np.uint8),
-            np.empty(len(tokens.codes) // 2 + 1, np.int64),
-        )
-        taken, neurons, connections, farthest_at = _parse(tokens.codes, states, some, ends)
+        columns = np.empty((3, len(tokens.codes) // 7 + 1), np.uint8)  # A neuron takes at least 7 words.
+        targets = np.empty(len(tokens.codes) // 2 + 1, np.int64)
+        taken, neurons, connections, highest_at = _parse(tokens.codes, states, columns, targets)
         if taken < len(tokens.codes):
             cause = _fault(state["expects"], state["number"], tokens.word(taken), tokens.codes[taken])
             raise BrainFileError(cause, tokens.line(taken))
-        columns.append(some[:, :neurons])
-        targets.append(ends[:connections].copy())
-        if farthest_at >= 0:  # It can be judged only at the end.
-            farthest = tokens, farthest_at
+        all_columns.append(columns[:, :neurons])
+        all_targets.append(targets[:connections].copy())
+        if highest_at >= 0:  # Whether it is in the brain is known only at the end.
+            highest = tokens, highest_at
 
     nodes = int(state["number"])
     if state["expects"] != _RECORD:
@@ -59,48 +66,58 @@ def read(chunks: Iterable[str]) -> Brain:
     if nodes < MIN_NODES:
         cause = f"the file is cut short: it has {nodes} neurons, and a brain has at least {MIN_NODES}"
         raise BrainFileError(cause, tokens.line(-1))
-    if state["farthest"] >= nodes:
-        cause = f"target {state['farthest']} is outside the brain, whose last neuron is {nodes - 1}"
-        raise BrainFileError(f"{cause} (is the file cut short?)", farthest[0].line(farthest[1]))
-    return Brain._unchecked(
-        nodes, 0, np.arange(nodes), *np.concatenate(columns, axis=1), np.concatenate(targets)
-    )
+    if state["highest"] >= nodes:
+        cause = f"target {state['highest']} is outside the brain, whose last neuron is {nodes - 1}"
+        raise BrainFileError(f"{cause} (is the file cut short?)", highest[0].line(highest[1]))
+    arrays = np.arange(nodes), *np.concatenate(all_columns, axis=1), np.concatenate(all_targets)
+    return Brain._unchecked(nodes, 0, *arrays)
 
 
 @lean_jit
 def _parse(codes: Numbers, states: Any, columns: Bytes, targets: Numbers) -> tuple[int, int, int, int]:
-    """As far as the first fault. Return the words, neurons and targets taken, and where the farthest is."""
-    state, taken, neurons, connections, farthest_at = states[0], 0, 0, 0, -1
+    """Read up to the first fault, filling `targets`, and `columns` with kinds, voltages and degrees.
+
+    Return how many words, neurons and targets were read, and the index of a new highest target, or -1.
+    """
+    state = states[0]
     expects = state.expects
+    taken = neurons = connections = 0
+    highest_at = -1
     for code in codes:
-        if code == (_NEURON, state.number, _KIND, code, _VOLTAGE, code, _CONNECTION, code)[expects]:
-            if expects == _A_KIND:
-                state.kind = FIRST_KIND - code
-                is_sound = 0 <= state.kind < 3
-            elif expects == _A_VOLTAGE:
-                state.voltage, state.degree, is_sound = code, 0, 0 <= code <= MAX_VOLTAGE
-            elif expects == _TARGET:
-                targets[connections], is_sound = code, 0 <= code < MAX_NODES
-                connections, state.degree = connections + 1, state.degree + 1
-                if code > state.farthest:
-                    state.farthest, farthest_at = code, taken
-            else:
-                is_sound = expects != _MORE or state.degree < MAX_CONNECTIONS
-            if not is_sound:
-                break
-            expects = _MORE if expects == _TARGET else expects + 1
+        if expects == _TARGET and 0 <= code < MAX_NODES:
+            targets[connections] = code
+            connections += 1
+            state.degree += 1
+            if code > state.highest:
+                state.highest, highest_at = code, taken
+            expects = _MORE
         elif expects == _MORE and code == _END:
-            columns[0, neurons], columns[1, neurons], columns[2, neurons] = (
-                state.kind,
-                state.voltage,
-                state.degree,
-            )
-            neurons, state.number, expects = neurons + 1, state.number + 1, _RECORD
+            columns[0, neurons] = state.kind
+            columns[1, neurons] = state.voltage
+            columns[2, neurons] = state.degree
+            neurons += 1
+            state.number += 1
+            state.degree = 0
+            expects = _RECORD
+        elif expects == _A_KIND and 0 <= FIRST_KIND - code < 3:
+            state.kind = FIRST_KIND - code
+            expects = _VOLTAGE_WORD
+        elif expects == _A_VOLTAGE and 0 <= code <= MAX_VOLTAGE:
+            state.voltage = code
+            expects = _MORE
+        elif (
+            (expects == _RECORD and code == _NEURON)
+            or (expects == _NUMBER and code == state.number)
+            or (expects == _KIND_WORD and code == _KIND)
+            or (expects == _VOLTAGE_WORD and code == _VOLTAGE)
+            or (expects == _MORE and code == _CONNECTION and state.degree < MAX_CONNECTIONS)
+        ):
+            expects += 1
         else:
             break
         taken += 1
     state.expects = expects
-    return taken, neurons, connections, farthest_at
+    return taken, neurons, connections, highest_at
 
 
 def _fault(expects: int, number: int, word: str, code: int) -> str:
@@ -114,5 +131,6 @@ def _fault(expects: int, number: int, word: str, code: int) -> str:
     if expects == _MORE and code == _CONNECTION:
         return too_many_connections(number)
     expected = _KEYWORDS[expects // 2]
-    is_stub = any(keyword.startswith(word.lower()) for keyword in expected.lower().split())
-    return f"expected {expected}, not {quoted(word)}" + " (is the file cut short?)" * is_stub
+    is_cut = any(keyword.startswith(word.lower()) for keyword in expected.lower().split())
+    hint = " (is the file cut short?)" if is_cut else ""
+    return f"expected {expected}, not {quoted(word)}{hint}"

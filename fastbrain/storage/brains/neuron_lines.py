@@ -1,91 +1,78 @@
-"""What the two brain formats share: the words for each fault, and the writing of neurons."""
+"""Writing neurons as text, for both formats. It is compiled, since a file may list millions."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numba import int64
 
-from fastbrain import model
-from fastbrain.base.jit import inlined, lean_jit
-from fastbrain.base.text import quoted
+from fastbrain.base.jit import lean_jit, outlined
 from fastbrain.brain import Brain, Bytes, Numbers
-from fastbrain.storage.brains.tokens import code_of
-
-FIRST_KIND = code_of("a")  # The codes of B and C count down from it.
 
 _NEURONS_PER_PIECE = 65_536
 _MOST_DIGITS = 13
 _ZERO, _KIND_A = b"0A"
 
 
-class BrainFileError(Exception):
-    """The cause of a refusal, and its line. The caller adds the file."""
+class Layout(NamedTuple):
+    """The text that a format puts before each part of a neuron, and at its end."""
 
-    def __init__(self, cause: str, line: int) -> None:
-        super().__init__(cause)
-        self.line = line
-
-
-def not_in_range(word: str, what: str, lowest: int, highest: int) -> str:
-    return f"{what} must be a whole number from {lowest:,} to {highest:,}, not {quoted(word)}"
-
-
-def bad_kind(word: str) -> str:
-    return f"unknown kind {quoted(word.upper())}; the kinds are A, B and C"
+    number: str
+    kind: str
+    voltage: str
+    first_target: str
+    other_target: str
+    end: str
 
 
-def bad_voltage(word: str) -> str:
-    return not_in_range(word, "a voltage", 0, model.MAX_VOLTAGE)
-
-
-def too_many_connections(number: int) -> str:
-    return f"neuron {number} has more than {model.MAX_CONNECTIONS} connections"
-
-
-def listing(brain: Brain, numbers: Numbers | range, words: Sequence[bytes]) -> Iterator[bytes]:
-    """`words` come before a neuron's number, kind, voltage, first target and other targets, and after all."""
-    ends, joined = np.cumsum([0, *map(len, words)]), np.frombuffer(b"".join(words), np.uint8)
+def text_of(brain: Brain, numbers: Numbers | range, layout: Layout) -> Iterator[bytes]:
+    """The text of these neurons, a piece at a time."""
+    words = tuple(np.frombuffer(word.encode(), np.uint8) for word in layout)
+    most_bytes = len("".join(layout)) + _MOST_DIGITS + 3  # For a neuron, or for a target.
     for start in range(0, len(numbers), _NEURONS_PER_PIECE):
         some = numbers[start : start + _NEURONS_PER_PIECE]
         some = np.arange(some.start, some.stop) if isinstance(some, range) else some.copy()
         kinds, voltages, degrees, targets = brain.columns(some)
-        text = np.empty((len(some) + len(targets)) * (len(joined) + _MOST_DIGITS + 3), np.uint8)
-        yield text[: _list(some, kinds, voltages, degrees, targets, joined, ends, text)].tobytes()
-
-
-@inlined
-def _put(text: Bytes, at: int, words: Bytes, ends: Numbers, word: int, number: Any) -> int:
-    """A word and, unless it is negative, a number."""
-    for index in range(ends[word], ends[word + 1]):
-        text[at], at = words[index], at + 1
-    bound = 10
-    at += int(number >= 0)
-    while bound <= number:
-        at, bound = at + 1, bound * 10
-    place = at
-    while number >= 0:
-        place -= 1
-        text[place], number = _ZERO + number % 10, number // 10 if number > 9 else -1
-    return at
+        text = np.empty((len(some) + len(targets)) * most_bytes, np.uint8)
+        yield text[: _write(some, kinds, voltages, degrees, targets, words, text)].tobytes()
 
 
 @lean_jit
-def _list(
-    numbers: Numbers, kinds: Bytes, voltages: Bytes, degrees: Bytes, targets: Numbers, words: Bytes,
-    ends: Numbers, text: Bytes,
+def _write(
+    numbers: Numbers, kinds: Bytes, voltages: Bytes, degrees: Bytes, targets: Numbers,
+    words: tuple[Bytes, ...], text: Bytes,
 ) -> int:  # fmt: skip
-    at = edge = int64(0)  # A literal 0 would have `_put` compiled twice.
+    """Return how many bytes of `text` were filled."""
+    number_word, kind_word, voltage_word, first_target_word, other_target_word, end_word = words
+    at = edge = int64(0)  # With a literal 0, numba would compile the helpers twice.
     for row in range(len(numbers)):
-        for field in range(4 + degrees[row]):
-            word, number = min(field, 4), int64(-1)
-            if field == 0 or field == 2:
-                number = numbers[row] if field == 0 else int64(voltages[row])
-            elif field == 3 + degrees[row]:
-                word = 5
-            elif field > 2:
-                number, edge = targets[edge], edge + 1
-            at = _put(text, at, words, ends, word, number)
-            if field == 1:
-                text[at], at = _KIND_A + kinds[row], at + 1
+        at = _put_number(text, _put_word(text, at, number_word), numbers[row])
+        at = _put_word(text, at, kind_word)
+        text[at] = _KIND_A + kinds[row]
+        at = _put_number(text, _put_word(text, at + 1, voltage_word), int64(voltages[row]))
+        for index in range(degrees[row]):
+            at = _put_word(text, at, other_target_word if index else first_target_word)
+            at = _put_number(text, at, targets[edge])
+            edge += 1
+        at = _put_word(text, at, end_word)
     return int(at)
+
+
+@outlined
+def _put_word(text: Bytes, at: int, word: Bytes) -> int:
+    for index in range(len(word)):
+        text[at + index] = word[index]
+    return at + len(word)
+
+
+@outlined
+def _put_number(text: Bytes, at: int, number: int) -> int:
+    end = at + 1
+    bound = 10
+    while bound <= number:
+        end += 1
+        bound *= 10
+    for place in range(end - 1, at - 1, -1):
+        text[place] = _ZERO + number % 10
+        number //= 10
+    return end

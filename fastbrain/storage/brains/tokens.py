@@ -1,4 +1,7 @@
-"""A brain file's words as numbers, a chunk at a time, so that neither format reads them in Python."""
+"""Reading a brain file's words, for both formats, and the messages for those that are wrong.
+
+Compiled code turns each word into a number, its code, since a file may have tens of millions.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,16 +10,46 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastbrain import model
 from fastbrain.base.jit import lean_jit
+from fastbrain.base.text import quoted
 from fastbrain.brain import Bytes, Numbers
 
-# A whole number stands for itself, and a keyword for its letters, packed and negated. Case is ignored.
-LINE_END, OTHER = -(2**62), -(2**61)
+# A whole number is its own code. A keyword's is its letters, in any case, packed and negated.
+LINE_END = -(2**62)
+OTHER = -(2**61)  # The code of any word that is neither.
+FIRST_KIND = -1  # The code of A. Those of B and C count down from it.
 
 _LETTERS = "abcdefghijklmnopqrstuvwxyz->"
-_LETTER_BITS, _MOST_LETTERS, _MOST_DIGITS = 5, 12, 18
+_LETTER_BITS = 5
+_MOST_LETTERS, _MOST_DIGITS = 12, 18  # That fit in a code.
 _LINE_FEED = ord("\n")
+# The classes of bytes. A letter's is its place in _LETTERS, from 1, and a digit's is _DIGIT plus its value.
 _FOREIGN, _DIGIT, _COMMENT, _SPACE, _NEWLINE = 0, 32, 64, 65, 66
+
+
+class BrainFileError(Exception):
+    """The cause of a refusal, and its line. The caller adds the file."""
+
+    def __init__(self, cause: str, line: int) -> None:
+        super().__init__(cause)
+        self.line = line
+
+
+def not_in_range(word: str, what: str, lowest: int, highest: int) -> str:
+    return f"{what} must be a whole number from {lowest:,} to {highest:,}, not {quoted(word)}"
+
+
+def bad_kind(word: str) -> str:
+    return f"unknown kind {quoted(word.upper())}; the kinds are A, B and C"
+
+
+def bad_voltage(word: str) -> str:
+    return not_in_range(word, "a voltage", 0, model.MAX_VOLTAGE)
+
+
+def too_many_connections(number: int | str) -> str:
+    return f"neuron {number} has more than {model.MAX_CONNECTIONS} connections"
 
 
 def code_of(keyword: str) -> int:
@@ -24,6 +57,8 @@ def code_of(keyword: str) -> int:
 
 
 class Tokens(NamedTuple):
+    """The words of one chunk of a file: the code of each, and where it starts in `text`."""
+
     codes: Numbers
     starts: Numbers
     text: bytes
@@ -38,12 +73,13 @@ class Tokens(NamedTuple):
 
 
 def tokens_of(chunks: Iterable[str], *, by_lines: bool) -> Iterator[Tokens]:
-    """Of each chunk that has any. `by_lines`, # starts a comment, and LINE_END follows a line's words."""
+    """The tokens of each chunk that has any. If `by_lines`, # starts a comment and LINE_END ends a line."""
     classes = np.full(256, _FOREIGN, np.uint8)
     for index, letter in enumerate(_LETTERS, 1):
         classes[[ord(letter), ord(letter.upper())]] = index
     classes[list(b"0123456789")] = _DIGIT + np.arange(10)
-    classes[list(b" \t\v\f\x1c\x1d\x1e\x1f")], classes[_LINE_FEED] = _SPACE, _NEWLINE
+    classes[list(b" \t\v\f\x1c\x1d\x1e\x1f")] = _SPACE
+    classes[_LINE_FEED] = _NEWLINE
     classes[ord("#")] = _COMMENT if by_lines else _FOREIGN
     line = 1
     for chunk in chunks:
@@ -57,33 +93,40 @@ def tokens_of(chunks: Iterable[str], *, by_lines: bool) -> Iterator[Tokens]:
 
 @lean_jit
 def _scan(text: Bytes, classes: Bytes, by_lines: bool, codes: Numbers, starts: Numbers) -> tuple[int, int]:
-    """The text ends with a line end. Return how many tokens and lines it has."""
-    at, one = np.uint64(0), np.uint64(1)
+    """Fill `codes` and `starts`, and return the counts of tokens and lines. `text` ends with a line feed."""
+    at = np.uint64(0)  # Unsigned, so that numba does not test it for wrap-around.
+    one = np.uint64(1)
     count = lines = 0
     while at < len(text):
-        start, kind = at, classes[text[at]]
-        if kind >= _COMMENT:
-            while kind == _COMMENT and text[at + one] != _LINE_FEED:
+        start = at
+        byte_class = classes[text[at]]
+        if byte_class >= _COMMENT:
+            while byte_class == _COMMENT and text[at + one] != _LINE_FEED:
                 at += one
-            if kind == _NEWLINE:
+            if byte_class == _NEWLINE:
                 lines += 1
                 if by_lines and count and codes[count - 1] != LINE_END:
-                    codes[count], starts[count], count = LINE_END, at, count + 1
+                    codes[count], starts[count] = LINE_END, at
+                    count += 1
             at += one
             continue
         code = 0
-        if kind >= _DIGIT:
-            while _DIGIT <= kind < _COMMENT:
-                code, at = 10 * code + kind - _DIGIT, at + one
-                kind = classes[text[at]]
+        if byte_class >= _DIGIT:
+            while _DIGIT <= byte_class < _COMMENT:
+                code = 10 * code + byte_class - _DIGIT
+                at += one
+                byte_class = classes[text[at]]
             code = code if at - start <= _MOST_DIGITS else OTHER
         else:
-            while _FOREIGN < kind < _DIGIT:
-                code, at = code << _LETTER_BITS | kind, at + one
-                kind = classes[text[at]]
+            while _FOREIGN < byte_class < _DIGIT:
+                code = code << _LETTER_BITS | byte_class
+                at += one
+                byte_class = classes[text[at]]
             code = -code if at - start <= _MOST_LETTERS else OTHER
-        while kind < _COMMENT:
-            code, at = OTHER, at + one
-            kind = classes[text[at]]
-        codes[np.uint64(count)], starts[np.uint64(count)], count = code, start, count + 1
+        while byte_class < _COMMENT:  # The word goes on, so it is not all digits or all letters.
+            code = OTHER
+            at += one
+            byte_class = classes[text[at]]
+        codes[np.uint64(count)], starts[np.uint64(count)] = code, start
+        count += 1
     return count, lines

@@ -29,12 +29,14 @@ def readings(chunk: Chunk, neurons: Numbers) -> Structs:
     rows = np.zeros(chunk.voltages.shape, _READING)
     for name in "maze", "tick", "row", "column":
         rows[name] = chunk.ticks[name][:, None]
-    rows["neuron"], rows["voltage"] = neurons, chunk.voltages
+    rows["neuron"] = neurons
+    rows["voltage"] = chunk.voltages
     when = _moments(chunk.ticks).searchsorted(_moments(chunk.spikes))
     np.add.at(rows["spikes"], (when, neurons.searchsorted(chunk.spikes["neuron"])), 1)
     return rows.ravel()
 
 
 def _moments(rows: Structs) -> Numbers:
+    """Each row's maze and tick as one number, which rises with time."""
     moments: Numbers = rows["maze"].astype(np.int64) << 32 | rows["tick"]
     return moments

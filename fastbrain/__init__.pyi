@@ -8,13 +8,13 @@ from .api.brains import design as design
 from .api.brains import load as load
 from .api.brains import save as save
 from .api.brains import test as test
+from .api.explain import explain as explain
+from .api.pictures import diff as diff
 from .api.pictures import draw as draw
-from .api.pictures import report as report
 from .api.pictures import watch as watch
 from .api.recording import Recording as Recording
 from .api.recording import record as record
-from .api.studies import diff as diff
-from .api.studies import explain as explain
+from .api.report import report as report
 from .base.errors import FastbrainError as FastbrainError
 from .brain import Brain as Brain
 from .brain import Neuron as Neuron

@@ -3,7 +3,8 @@
 The work is jitted, since it is done for every mutant and a brain may have ten million connections.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from numpy.typing import NDArray
 from fastbrain import model
 from fastbrain.base.jit import inlined, lean_jit
 from fastbrain.brain import Brain, Bytes, Numbers, split_mix
+
+Route = tuple[int, ...]
 
 UNREACHED = 2**40
 
@@ -172,3 +175,21 @@ def _search(
                 queue[reached] = ahead[edge]
                 reached += 1
         visited += 1
+
+
+def shortest_routes(connections: Iterable[tuple[int, int]]) -> dict[tuple[int, int], Route]:
+    """The shortest route for each (sensor, motor) that has one."""
+    ahead = defaultdict(list)
+    for source, target in connections:
+        ahead[source].append(target)
+    routes: dict[tuple[int, int], Route] = {}
+    for sensor in model.SENSORS:
+        route_to: dict[int, Route] = {sensor: (sensor,)}
+        queue = [sensor]
+        for number in queue:
+            for target in ahead[number]:
+                if target not in route_to:
+                    route_to[target] = (*route_to[number], target)
+                    queue.append(target)
+        routes |= {(sensor, motor): route_to[motor] for motor in model.MOTORS if motor in route_to}
+    return routes

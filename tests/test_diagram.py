@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 from xml.etree import ElementTree
 
@@ -13,12 +14,14 @@ import pytest
 import fastbrain
 from fastbrain import model
 from fastbrain.analysis import importance
-from fastbrain.analysis.importance import importance_of
+from fastbrain.analysis.importance import with_importance
+from fastbrain.analysis.selection import Selection
+from fastbrain.runs.drawing import measured_diagram
 from fastbrain.simulation.player import Player
 from fastbrain.simulation.wiring import Wiring
+from fastbrain.views import diagram as diagram_view
 from fastbrain.views import theme
-from fastbrain.views.diagram import diagram_of, style
-from fastbrain.views.diagram.selection import Selection
+from fastbrain.views.diagram import style
 from fastbrain.worlds.open_field import OpenField
 from support import LARGE_PUBLISHED, dense_brain, needs_published, random_brain, wired
 
@@ -30,6 +33,11 @@ class Arrow(NamedTuple):
     colour: str
     width: float
     is_traced: bool
+
+
+def diagram_of(brain, notes, everything=False):
+    """With no measure of the arrows."""
+    return diagram_view.diagram_of(Selection.of(brain, everything=everything), notes)
 
 
 def points_in(text):
@@ -109,7 +117,7 @@ def test_every_arrow_of_a_small_circuit_can_be_traced(seed, nodes, hidden, degre
 @pytest.mark.slow
 def test_a_hairballs_main_routes_pass_behind_no_neuron(published):
     brain = fastbrain.load(LARGE_PUBLISHED) if published else dense_brain(150, 4)
-    diagram = diagram_of(brain, [], OpenField())
+    diagram = measured_diagram(brain, [], OpenField())
     traced, arrows = assert_sound(diagram)
     assert {end for ends in traced for end in ends} >= set(model.NAMES)
     assert len(arrows) > 10 * len(traced)
@@ -145,7 +153,8 @@ def test_the_quick_cuts_find_what_explain_finds(finished_run):
 def test_spikes_are_the_firings_of_the_source_for_each_copy(monkeypatch):
     monkeypatch.setattr(importance, "_MOST_MAZES", 1)
     brain, arena = wired(30, HAND_WIRES | {5: (0, 20, 20), 20: (21,)}), OpenField()
-    spikes = importance_of(brain, arena, Selection.of(brain, everything=True).connections, cut=False).values
+    selection = replace(Selection.of(brain, everything=True), is_small=False)
+    spikes = with_importance(selection, brain, arena).importance.values
     wiring = Wiring.of(brain)
     film = Player(wiring, importance._NOISE).trace(next(importance._batches(arena, 1)))
     fired = Counter(number for trace in film for number in wiring.numbers_of(trace.firings["slot"]).tolist())
@@ -156,6 +165,11 @@ def test_spikes_are_the_firings_of_the_source_for_each_copy(monkeypatch):
 def test_a_brain_too_slow_to_cut_is_weighed_by_its_spikes(monkeypatch):
     monkeypatch.setattr(importance, "_MOST_WORK_PER_CUT", -1)
     assert "carries more spikes" in fastbrain.draw(fastbrain.design(seed=1)).source
+
+
+def test_graphviz_is_not_imported_before_a_run_starts():
+    script = "import sys, fastbrain.cli.group, fastbrain.runs.evolve; print('graphviz' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["False"]
 
 
 def test_the_main_job_draws_the_same_bytes_without_slow_imports_or_filming(tmp_path, finished_run):

@@ -6,8 +6,9 @@ import pytest
 import fastbrain
 from fastbrain import FastbrainError, model
 from fastbrain.analysis import explanation
-from fastbrain.analysis.pruning import prune
-from fastbrain.views.text.explanation import explanation_text, minimal_diagram
+from fastbrain.analysis.knockout import prune
+from fastbrain.api.explain import minimal_diagram
+from fastbrain.views.text.explanation import explanation_text
 from support import random_brain, wired
 
 HAND_WIRES = {(5, 0), (6, 1), (7, 2), (8, 3)}

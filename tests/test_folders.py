@@ -11,7 +11,7 @@ import pytest
 import fastbrain
 from fastbrain import FastbrainError
 from fastbrain.runs import versions, writer
-from fastbrain.views.html import report as report_view
+from fastbrain.views import html
 from support import DATA, ROOT, posix_only, records_of, snapshot
 
 SHORT = {"nodes": 10**6, "seed": 1, "generations": 12}
@@ -146,7 +146,7 @@ def new_run():
 @pytest.mark.parametrize("command", ["report", "thin"])
 def test_latest_is_resolved_once(monkeypatch, command):
     first, started = new_run(), []
-    module, name = (report_view, "report_html") if command == "report" else (writer, "thin")
+    module, name = (html, "report_html") if command == "report" else (writer, "thin")
 
     def meanwhile(*arguments, real=getattr(module, name)):  # noqa: B008
         started.append(snapshot(new_run()))

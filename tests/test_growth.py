@@ -23,16 +23,16 @@ from fastbrain import (
     Settings,
     model,
 )
-from fastbrain.analysis.routes import shortest_routes
+from fastbrain.api import report as report_page
 from fastbrain.evolution import edits, lookahead, sprouting
 from fastbrain.evolution.contest import Control
 from fastbrain.evolution.judging import judge
 from fastbrain.evolution.shuffle import Shuffle
 from fastbrain.evolution.withering import lasting_ends, withered
+from fastbrain.paths import shortest_routes
 from fastbrain.simulation.player import Player, never
 from fastbrain.simulation.structs import OUTCOME
 from fastbrain.simulation.wiring import Wiring
-from fastbrain.views.html import report as report_page
 from support import random_brain, records_of, trial_from, wired
 
 SPROUTS, REWIRES = (replace(GROWTH, sprout_chance=chance) for chance in (1, 0))

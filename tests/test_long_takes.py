@@ -11,7 +11,7 @@ import fastbrain
 from fastbrain import model
 from fastbrain.runs.brain_source import open_arena
 from fastbrain.simulation import recording
-from fastbrain.views.animation.playback import boards
+from fastbrain.views.animation import boards_at, pace
 
 
 def winding_maze(folder, side):
@@ -32,7 +32,9 @@ def test_thinning_changes_next_to_nothing_that_is_shown(tmp_path, monkeypatch):
     monkeypatch.setattr(recording, "_SPANS", 256)
     thin = film()
     assert len(thin.firings) < len(whole.firings) / 2
-    for (frame, board), (true_frame, true_board) in zip(boards(thin, 1, 9), boards(whole, 1, 9), strict=True):
+    for (frame, board), (true_frame, true_board) in zip(
+        boards_at(thin, pace([thin], 1, 9)), boards_at(whole, pace([whole], 1, 9)), strict=True
+    ):
         assert frame.moves == pytest.approx(true_frame.moves, abs=5)
         assert frame.fired == true_frame.fired
         assert (board != true_board).sum() <= 2

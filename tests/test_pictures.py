@@ -11,11 +11,12 @@ from PIL import Image, ImageSequence
 
 import fastbrain
 from fastbrain import FastbrainError, model
+from fastbrain.api import report
 from fastbrain.simulation.recording import Recorder
-from fastbrain.views.diagram import diagram_of, render
-from fastbrain.views.html import report
+from fastbrain.views.diagram import render
 from fastbrain.worlds.open_field import OpenField
 from support import LARGE_PUBLISHED, ROOT, dense_brain, needs_published, posix_only, random_brain, wired
+from test_diagram import diagram_of
 
 SVG = "{http://www.w3.org/2000/svg}"
 

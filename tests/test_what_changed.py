@@ -9,6 +9,7 @@ from PIL import Image
 
 import fastbrain
 from fastbrain import FastbrainError, Neuron, model
+from fastbrain.api import report
 from fastbrain.base.streams import Purpose, Stream
 from fastbrain.runs.brain_source import open_arena
 from fastbrain.runs.folder import RunFolder
@@ -18,7 +19,7 @@ from fastbrain.simulation.recording import Recorder
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
 from fastbrain.views.diagram import changes, style
-from fastbrain.views.html import report
+from fastbrain.views.text.difference import difference_text
 from support import dense_brain, random_brain, wired
 from test_diagram import HAND_WIRES, assert_sound, drawn
 
@@ -38,13 +39,13 @@ def test_diff_lists_the_circuits_changes_first(tmp_path, cli):
     }
     for name, colour in (("added", style.GAINED), ("removed", style.LOST)):
         assert sorted(list(ends) for ends in colours if colours[ends] == colour) == facts[name]
-    circuit, rest = changes.difference_text(fastbrain.diff(BEFORE, AFTER)).split("\n\n")
+    circuit, rest = difference_text(fastbrain.diff(BEFORE, AFTER)).split("\n\n")
     assert circuit.startswith("In the circuit: 2 connections gained, 1 connection lost, 1 kind changed")
     assert "+ rear sensor -> back motor" in circuit and "- neuron 50 -> neuron 60" in rest
 
 
 def test_equal_brains_do_not_differ():
-    assert "the same connections" in changes.difference_text(fastbrain.diff(BEFORE, BEFORE))
+    assert "the same connections" in difference_text(fastbrain.diff(BEFORE, BEFORE))
 
 
 def test_hairballs_of_different_sizes_are_drawn_in_part():
@@ -53,7 +54,7 @@ def test_hairballs_of_different_sizes_are_drawn_in_part():
     diagram = changes.difference_diagram(before, after, difference)
     assert_sound(diagram)
     assert "Left out for want of room" in diagram.source
-    assert changes.difference_text(difference).count("\n") < 140
+    assert difference_text(difference).count("\n") < 140
 
 
 @pytest.mark.parametrize("name", ["a.png", "changes.txt"])

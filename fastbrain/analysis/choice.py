@@ -14,7 +14,7 @@ from fastbrain.paths import Paths
 Choice = int | str | Iterable[int | str | range]
 
 _GROUPS = ("all", "sensors", "motors", "hidden", "circuit")
-_NUMBER = "(0|[1-9][0-9]{0,17})"  # The 000 of 1,000 is not one.
+_NUMBER = "(0|[1-9][0-9]{0,17})"  # No leading zeros, so that 1,000 is not read as neurons 1 and 000.
 
 
 def chosen_neurons(brain: Brain, choice: Choice) -> Numbers:

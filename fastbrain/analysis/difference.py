@@ -26,6 +26,10 @@ class Connections:
     def __iter__(self) -> Iterator[tuple[int, int]]:
         return zip(self.sources.tolist(), self.targets.tolist(), strict=True)
 
+    def where(self, marks: Marks, most: int | None = None) -> "Connections":
+        rows = np.flatnonzero(marks)[:most]
+        return Connections(self.sources[rows], self.targets[rows], self.in_circuit[rows])
+
 
 @dataclass(frozen=True, eq=False)
 class KindChanges:
@@ -56,17 +60,23 @@ class Difference:
     def between(cls, before: Brain, after: Brain) -> "Difference":
         old, new = Paths.of(before), Paths.of(after)
         numbers = distinct(old.numbers, new.numbers, before.numbers, after.numbers)
-        (old_keys, was_in_circuit), (new_keys, is_in_circuit) = _in_rows(old, numbers), _in_rows(new, numbers)
+        old_keys, was_in_circuit = _in_rows(old, numbers)
+        new_keys, is_in_circuit = _in_rows(new, numbers)
 
         shared = numbers[: numbers.searchsorted(min(before.nodes, after.nodes))]
         old_kinds, new_kinds = before.columns(shared)[0], after.columns(shared)[0]
-        in_either, changed = was_in_circuit | is_in_circuit, np.flatnonzero(old_kinds != new_kinds)
+        in_either = was_in_circuit | is_in_circuit
+        changed = np.flatnonzero(old_kinds != new_kinds)
         changed = changed[_marked_first(in_either[changed])]
         return cls(
             _connections(_surplus(new_keys, old_keys), numbers, is_in_circuit),
             _connections(_surplus(old_keys, new_keys), numbers, was_in_circuit),
             KindChanges(numbers[changed], old_kinds[changed], new_kinds[changed], in_either[changed]),
         )
+
+    def counts(self, in_circuit: bool) -> list[int]:
+        """The connections added, connections removed and kinds changed, in the circuit or outside it."""
+        return [int((part.in_circuit == in_circuit).sum()) for part in (self.added, self.removed, self.kinds)]
 
     def __bool__(self) -> bool:
         return bool(self.added or self.removed or self.kinds)
@@ -77,13 +87,14 @@ def _in_rows(paths: Paths, numbers: Numbers) -> tuple[Numbers, Marks]:
 
     Keys are made of rows in `numbers`, since two neurons' own numbers may not fit in 64 bits.
     """
-    rows, in_circuit = numbers.searchsorted(paths.numbers), np.zeros(len(numbers), np.bool_)
+    rows = numbers.searchsorted(paths.numbers)
+    in_circuit = np.zeros(len(numbers), np.bool_)
     in_circuit[rows] = paths.on_a_path
     return np.sort(rows[paths.sources] * len(numbers) + rows[paths.targets]), in_circuit
 
 
 def _surplus(ours: Numbers, theirs: Numbers) -> Numbers:
-    """Our nth copy of a key is matched only by their nth copy."""
+    """The keys of ours that theirs lack. If we have a key three times and they once, two are left."""
     places = np.arange(len(ours))
     copy = places - np.maximum.accumulate(places * (np.diff(ours, prepend=-1) != 0))
     return ours.compress(np.append(theirs, -1).take(theirs.searchsorted(ours) + copy, mode="clip") != ours)

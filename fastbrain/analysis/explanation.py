@@ -6,13 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastbrain.analysis.knockout import Cut, falls_short, knock_out, likeliest_first
-from fastbrain.analysis.pruning import Kept, prune
-from fastbrain.analysis.routes import Route, shortest_routes
+from fastbrain.analysis.knockout import Cut, Kept, falls_short, knock_out, likeliest_first, prune
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.streams import Stream
 from fastbrain.brain import Brain, Numbers
-from fastbrain.paths import Paths
+from fastbrain.paths import Paths, Route, shortest_routes
 from fastbrain.simulation.arena import BLOCK, Arena
 from fastbrain.simulation.exam import Exam, Score, warm_up
 from fastbrain.simulation.player import StopCheck, after_seconds, never
@@ -25,6 +23,7 @@ OnStage = Callable[[str, float, float], None]
 _HAIRBALL_CONNECTIONS = 1000
 _PRUNING_STANDARD_ERRORS = 1.0
 _RARE_MISS_SHARE = 1 / 5000
+# Each purpose has its own mazes. A screen is the quick sample that a pruned brain must pass.
 _KNOCK_OUT, _SCREEN, _EXAM, _COMPARISON, _SECOND_SCREEN = range(5)
 
 
@@ -38,7 +37,7 @@ class Explanation:
     cuts: tuple[Cut, ...]  # The costliest first.
     minimal_cuts: tuple[Cut, ...]  # The same study of the minimal brain.
     exams: tuple[Score, Score] | None  # Of the brain and the minimal one, if the exam judged the pruning.
-    comparison: dict[str, Score]  # "brain", "minimal" and "hand-wired", on mazes that chose nothing.
+    comparison: dict[str, Score]  # "brain", "minimal" and "hand-wired", on mazes that pruning never saw.
     partial: bool  # Time ran out.
 
     @property
@@ -50,9 +49,15 @@ class Explanation:
         """The minimal brain's shortest route for each (sensor, motor) that has one."""
         return shortest_routes(zip(self.minimal.sources.tolist(), self.minimal.targets.tolist(), strict=True))
 
+    @property
+    def minimal_falls_short(self) -> bool:
+        """Whether the minimal brain does worse on fresh mazes, by more than two standard errors."""
+        return falls_short(self.comparison["minimal"], self.comparison["brain"], 2)
+
     def __repr__(self) -> str:
         counts = f"{len(self.essential):,} essential, {self.minimal.connections:,} kept by pruning"
-        counts += ", partial" * self.partial
+        if self.partial:
+            counts += ", partial"
         return f"<Explanation of {self.brain.connections:,} connections: {counts}>"
 
     def _repr_html_(self) -> str:
@@ -67,18 +72,24 @@ class Study:
         self, brain: Brain, arena: Arena, seed: int, seconds: float, workers: Workers, on_stage: OnStage
     ) -> None:
         warm_up(arena)
-        self._brain, self._wiring, self._arena, self._seed = brain, Wiring.of(brain), arena, seed
-        self._seconds, self._workers, self._on_stage = seconds, workers, on_stage
+        self._brain = brain
+        self._wiring = Wiring.of(brain)
+        self._arena = arena
+        self._seed = seed
+        self._seconds = seconds
+        self._workers = workers
+        self._on_stage = on_stage
         self._paths = Paths.of(brain)
-        self._suspects = likeliest_first(self._paths)[::-1]
+        self._least_likely_first = likeliest_first(self._paths)[::-1]
         is_hairball = brain.connections > _HAIRBALL_CONNECTIONS
         self._cut_mazes = BLOCK if is_hairball else min(4 * BLOCK, max(arena.exam_size // 20, 100))
         self._screen_mazes = BLOCK if is_hairball else max(arena.exam_size // 12, 100)
         self._partial = False
 
     def run(self) -> Explanation:
-        half_time, self._out_of_time = after_seconds(self._seconds / 2), after_seconds(self._seconds)
-        baseline = self._sit(self._wiring, _KNOCK_OUT, self._cut_mazes, self._out_of_time)
+        half_time = after_seconds(self._seconds / 2)
+        self._out_of_time = after_seconds(self._seconds)
+        baseline = self._play(self._wiring, _KNOCK_OUT, self._cut_mazes, self._out_of_time)
         if baseline is None:
             raise FastbrainError(
                 f"this brain cannot play {self._cut_mazes:,} mazes in {self._seconds:g} s; raise the budget"
@@ -112,33 +123,36 @@ class Study:
         return tuple(sorted(cuts, key=lambda cut: -cut.cost))
 
     def _minimise(self, cuts: tuple[Cut, ...]) -> tuple[Kept, tuple[Score, Score] | None]:
-        """Prune against a sample. If the brain hardly misses, the exam then has the last word."""
-        everything, groups = np.ones(self._brain.connections, np.bool_), self._groups(cuts)
-        screen = self._sit(self._wiring, _SCREEN, self._screen_mazes, self._out_of_time)
+        """Prune against samples. A brain that hardly misses must then do as well in the exam too."""
+        everything = np.ones(self._brain.connections, np.bool_)
+        groups = self._groups(cuts)
+        screen = self._play(self._wiring, _SCREEN, self._screen_mazes, self._out_of_time)
         if screen is None:
             return everything, None
         misses = screen.mazes - screen.found
         if misses > _RARE_MISS_SHARE * screen.mazes:
-            second = self._sit(self._wiring, _SECOND_SCREEN, self._screen_mazes, self._out_of_time)
+            second = self._play(self._wiring, _SECOND_SCREEN, self._screen_mazes, self._out_of_time)
             if second is None:
                 return everything, None
             samples = {_SCREEN: screen, _SECOND_SCREEN: second}
             return self._prune(everything, groups, lambda kept: self._keeps_up(kept, samples)), None
 
-        exam = self._sit(self._wiring, _EXAM, None, self._out_of_time)
+        exam = self._play(self._wiring, _EXAM, None, self._out_of_time)
         if exam is None:
             return everything, None
         passed = {everything.tobytes(): exam}
 
         def passes_screen(kept: Kept) -> bool | None:
-            score = self._sit_with(kept, _SCREEN, screen.mazes, misses)
+            score = self._play_pruned(kept, _SCREEN, screen.mazes, misses)
             return None if score is None else score.found >= screen.found
 
         def passes_exam(kept: Kept) -> bool | None:
             if kept.tobytes() not in passed:
-                score = self._sit_with(kept, _EXAM, None, exam.mazes - exam.found)
-                if score is None or score.found < exam.found:
-                    return None if score is None else False
+                score = self._play_pruned(kept, _EXAM, None, exam.mazes - exam.found)
+                if score is None:
+                    return None
+                if score.found < exam.found:
+                    return False
                 passed[kept.tobytes()] = score
             return True
 
@@ -152,7 +166,7 @@ class Study:
         """In the order to try them: the connections on no path, those on one, and the essential ones."""
         rank = self._paths.connections_on_a_path.astype(np.int64)
         rank[[cut.index for cut in cuts if cut.essential]] = 2
-        return [self._suspects[rank[self._suspects] == level] for level in range(3)]
+        return [self._least_likely_first[rank[self._least_likely_first] == level] for level in range(3)]
 
     def _prune(self, kept: Kept, groups: list[Numbers], does_as_well: Callable[[Kept], bool | None]) -> Kept:
         self._on_stage("Pruning", 0, len(kept))
@@ -164,24 +178,26 @@ class Study:
     def _keeps_up(self, kept: Kept, samples: dict[int, Score]) -> bool | None:
         """Among many tries, some bad brain would be lucky on one sample. So there are two."""
         for purpose, whole in samples.items():
-            score = self._sit_with(kept, purpose, whole.mazes, math.inf)
+            score = self._play_pruned(kept, purpose, whole.mazes, math.inf)
             if score is None:
                 return None
             if falls_short(score, whole, _PRUNING_STANDARD_ERRORS):
                 return False
         return True
 
-    def _sit_with(self, kept: Kept, purpose: int, mazes: int | None, misses_allowed: float) -> Score | None:
-        return self._sit(
+    def _play_pruned(
+        self, kept: Kept, purpose: int, mazes: int | None, misses_allowed: float
+    ) -> Score | None:
+        return self._play(
             self._wiring.with_connections(kept), purpose, mazes, self._out_of_time, misses_allowed
         )
 
     def _score(self, brain: Brain, purpose: int, mazes: int) -> Score:
-        score = self._sit(Wiring.of(brain), purpose, mazes, never)
+        score = self._play(Wiring.of(brain), purpose, mazes, never)
         assert score is not None
         return score
 
-    def _sit(
+    def _play(
         self, wiring: Wiring, purpose: int, mazes: int | None, out_of_time: StopCheck,
         misses_allowed: float = math.inf,
     ) -> Score | None:  # fmt: skip

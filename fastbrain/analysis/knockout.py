@@ -1,11 +1,12 @@
-"""What cutting each connection costs, measured on the same mazes and the same noise."""
+"""Cutting connections: one at a time to measure what each costs, and in groups to prune a brain."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastbrain.base.streams import Stream
 from fastbrain.brain import Brain, Numbers
@@ -16,6 +17,8 @@ from fastbrain.simulation.exam import Exam, Score
 from fastbrain.simulation.player import StopCheck
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
+
+Kept = NDArray[np.bool_]  # For each connection of a brain.
 
 _ESSENTIAL_STANDARD_ERRORS = 3.0
 _CUTS_PER_THREAD = 2
@@ -29,7 +32,7 @@ class Cut:
     source: int
     target: int
     score: Score
-    cost: float  # The loss in the share found and in the mean score as a share of 100, averaged.
+    cost: float  # The loss in `worth`.
     essential: bool
 
 
@@ -71,8 +74,36 @@ def knock_out(
         essential = falls_short(score, baseline, _ESSENTIAL_STANDARD_ERRORS)
         return Cut(index, int(brain.sources[index]), int(brain.targets[index]), score, cost, essential)
 
-    order, batch = likeliest_first(Paths.of(brain)), _CUTS_PER_THREAD * workers.count
+    order = likeliest_first(Paths.of(brain))
+    batch = _CUTS_PER_THREAD * workers.count
     for start in range(0, len(order), batch):
         if out_of_time():
             return
         yield from filter(None, workers.map(cut, order[start : start + batch].tolist()))
+
+
+def prune(kept: Kept, groups: list[Numbers], does_as_well: Callable[[Kept], bool | None]) -> Iterator[Kept]:
+    """Yield each smaller set of connections that was accepted, until no single one can go.
+
+    A group goes whole if it can, and is halved if it cannot: proving a brain good is slow, and
+    proving it bad is quick. `does_as_well` answers None when time has run out.
+    """
+    while True:
+        before = kept
+        untried = [group[kept[group]] for group in reversed(groups)]
+        while untried:
+            group = untried.pop()
+            if len(group) == 0:
+                continue
+            candidate = kept.copy()
+            candidate[group] = False
+            is_as_good = does_as_well(candidate)
+            if is_as_good is None:
+                return
+            if is_as_good:
+                kept = candidate
+                yield kept
+            elif len(group) > 1:
+                untried += reversed(np.array_split(group, 2))
+        if kept is before:  # Otherwise one removal may have made another possible.
+            return

@@ -13,7 +13,8 @@ from fastbrain.simulation.wiring import Wiring
 SAMPLE_MAZES = 4 * BLOCK
 
 # A slow brain plays fewer. The limit is in calls to the kernel, not seconds, so that it repeats exactly.
-_MOST_CALLS, _MOST_CALLS_IF_LARGE = 700, 50
+_MOST_CALLS = 700
+_MOST_CALLS_IF_LARGE = 50
 _MOST_EDGES = 10**7  # A call plays at least a tick, in which every connection may carry a spike.
 
 
@@ -29,8 +30,10 @@ class Sample(NamedTuple):
 
 
 def measure(brain: Brain, arena: Arena, seed: int = 0) -> Score:
-    wiring, calls = Wiring.of(brain), count()
-    is_large = len(wiring.neurons) > LARGE_WIRING
-    most = min(_MOST_CALLS_IF_LARGE, _MOST_EDGES // (len(wiring.edges) + 1) + 1) if is_large else _MOST_CALLS
-    unseen = Stream(seed, (0, Purpose.EXAM))  # Generations count from 1.
+    wiring = Wiring.of(brain)
+    most = _MOST_CALLS
+    if len(wiring.neurons) > LARGE_WIRING:
+        most = min(_MOST_CALLS_IF_LARGE, _MOST_EDGES // (len(wiring.edges) + 1) + 1)
+    calls = count()
+    unseen = Stream(seed, (0, Purpose.EXAM))  # No run has seen these: generations count from 1.
     return Exam(wiring, arena, unseen, SAMPLE_MAZES).sit_alone(lambda: next(calls) > most)

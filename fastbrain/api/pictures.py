@@ -1,10 +1,12 @@
-"""Drawing a brain, watching it, and reporting on its run."""
+"""Drawing a brain, watching it, and comparing it with another."""
 
 import sys
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Collection, Iterable
 
 from fastbrain import model
+from fastbrain.analysis.difference import Difference
+from fastbrain.analysis.importance import with_importance
+from fastbrain.analysis.selection import Selection
 from fastbrain.base.atomic import require_writable, write_atomically
 from fastbrain.base.errors import FastbrainError, flag, whole_in_range
 from fastbrain.base.limits import MAX_GIF_MAZES, MAX_MAZES, MAX_WATCH_MAZES, MAX_WATCH_SPEED
@@ -12,20 +14,25 @@ from fastbrain.base.notices import notices
 from fastbrain.base.streams import seed_or_fresh
 from fastbrain.base.words import counted, printable
 from fastbrain.brain import Brain
-from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb, own_arena
+from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb
+from fastbrain.runs.drawing import measured_diagram
 from fastbrain.runs.folder import DIAGRAMS
+from fastbrain.simulation.arena import Arena
 from fastbrain.simulation.exam import Exam, exam_stream, warm_up
+from fastbrain.simulation.player import after_seconds
 from fastbrain.simulation.recording import Episode, Recorder
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
-from fastbrain.storage.result_folder import RUN
-from fastbrain.storage.user_paths import PathLike, resolved
-from fastbrain.views.diagram import Diagram, diagram_of
+from fastbrain.storage.user_paths import PathLike
+from fastbrain.views.diagram import Diagram
+from fastbrain.views.diagram.changes import difference_diagram
+from fastbrain.views.diagram.layout import MOST_IN_FOREGROUND
 from fastbrain.views.diagram.render import require_picture_suffix
 
 HAND_WIRED = "hand-wired"
 DEFAULT_WATCH_MAZES = 3
 _LONGEST_TITLE = 34
+_RECORDING_SECONDS = 3.0
 
 
 def draw(brain: BrainLike, path: PathLike | None = None, *, everything: bool = False) -> Diagram:
@@ -33,15 +40,15 @@ def draw(brain: BrainLike, path: PathLike | None = None, *, everything: bool = F
 
     It is also saved, if given a path that ends in .png, .svg or .gv.
     """
-    subject, everything = BrainSource(brain), flag("everything", everything)
+    source, everything = BrainSource(brain), flag("everything", everything)
     if path is not None:
-        path = subject.beside(path)
+        path = source.beside(path)
         require_picture_suffix(path)
-        if subject.run and path.name in DIAGRAMS and path.parent.resolve() == subject.run.path.resolve():
+        if source.run and path.name in DIAGRAMS and path.parent.resolve() == source.run.path.resolve():
             require_writable(path)  # A run's own diagram may be drawn again.
         else:
-            subject.output(path)
-    diagram = diagram_of(subject.brain, subject.notes(), subject.arena, everything=everything)
+            source.output(path)
+    diagram = measured_diagram(source.brain, source.notes(), source.arena, everything=everything)
     if path is not None:
         diagram.save(path)
     return diagram
@@ -60,7 +67,7 @@ def watch(
     missed: bool = False,
     beside: BrainLike | None = None,
 ) -> None:
-    """Film `mazes`, by default three, into a GIF or, without one, play them on standard output.
+    """Record `mazes`, by default three, into a GIF or, without one, play them on standard output.
 
     A terminal shows them live, at `speed` ticks a second. Anything else gets a map of each path.
     With `missed`, it plays only the first maze that `test` misses, given the same `seed` and `mazes`.
@@ -69,49 +76,61 @@ def watch(
     most = MAX_MAZES if flag("missed", missed) else MAX_WATCH_MAZES if gif is None else MAX_GIF_MAZES
     mazes = None if mazes is None else whole_in_range("the number of mazes", mazes, 1, most)
     speed = whole_in_range("the speed", speed, 1, MAX_WATCH_SPEED)
-    subject, seed = BrainSource(brain, maze, smell, numb), seed_or_fresh(seed)
-    out = None if gif is None else subject.output_ending_in([".gif"], "a GIF", gif)
+    source, seed = BrainSource(brain, maze, smell, numb), seed_or_fresh(seed)
+    out = None if gif is None else source.output_ending_in([".gif"], "a GIF", gif)
     if beside is not None and out is None:
         raise FastbrainError("two brains can be shown side by side only in a GIF; name one")
-    pair = [] if beside is None or gif is None else _pair(subject, beside, gif)
-    brain, arena = subject.brain, subject.arena
+    pair = [] if beside is None or gif is None else _pair(source, beside, gif)
+    brain, arena = source.brain, source.arena
     notices.info(f"Watching with seed {seed}")
-    miss = _first_miss(subject, seed, mazes) if missed else None
-    from fastbrain.views.animation import playback
+    miss = _first_miss(source, seed, mazes) if missed else None
 
-    film = (
-        playback.maze_of_a_test(arena, seed, miss, mazes)
-        if miss
-        else playback.fresh_mazes(arena, seed, mazes or DEFAULT_WATCH_MAZES)
-    )
-    if out:
-        from fastbrain.views.animation.mouse_gif import animate, animate_side_by_side
+    def episodes(brain: Brain, watched: Collection[int] = model.NAMES) -> Iterable[Episode]:
+        recorder = Recorder(brain, arena, seed, watched)
+        if miss:
+            return [recorder.episode_of_test(miss, mazes)]
+        count = mazes or DEFAULT_WATCH_MAZES
+        return episodes_to_animate(recorder, count) if out else recorder.episodes(count)
 
-        write_atomically(out, animate_side_by_side(pair, film) if pair else animate(brain, arena, film))
-    elif miss:
-        _play(film(brain, model.NAMES), speed)
+    if out is None:
+        _play(episodes(brain), speed)
+        return
+    from fastbrain.views.animation.mouse_gif import animate, animate_side_by_side
+
+    if pair:
+        write_atomically(out, animate_side_by_side([(title, list(episodes(each))) for title, each in pair]))
     else:
-        _play(Recorder(brain, arena, seed, model.NAMES).episodes(mazes or DEFAULT_WATCH_MAZES), speed)
+        circuit = circuit_to_animate(brain, arena)
+        write_atomically(out, animate(list(episodes(brain, circuit.kinds)), circuit))
 
 
-def _pair(subject: BrainSource, beside: BrainLike, gif: PathLike) -> list[tuple[str, Brain]]:
+def episodes_to_animate(recorder: Recorder, mazes: int) -> list[Episode]:
+    """A slow brain plays fewer mazes."""
+    return list(recorder.episodes(mazes, after_seconds(_RECORDING_SECONDS)))
+
+
+def circuit_to_animate(brain: Brain, arena: Arena) -> Selection:
+    return with_importance(Selection.of(brain, most=MOST_IN_FOREGROUND), brain, arena)
+
+
+def _pair(source: BrainSource, beside: BrainLike, gif: PathLike) -> list[tuple[str, Brain]]:
     """The other brain and then this one, each with its title."""
-    ours = _title(subject, "This brain"), subject.brain
+    ours = _title(source, "This brain"), source.brain
     if beside == HAND_WIRED:
-        return [("Hand-wired", subject.brain.hand_wired()), ours]
+        return [("Hand-wired", source.brain.hand_wired()), ours]
     other = BrainSource(beside)
     other.output(gif)
     return [(_title(other, "The other brain"), other.brain), ours]
 
 
-def _title(subject: BrainSource, otherwise: str) -> str:
-    name = printable(subject.path.absolute().name) if subject.path else otherwise
+def _title(source: BrainSource, otherwise: str) -> str:
+    name = printable(source.path.absolute().name) if source.path else otherwise
     return name if len(name) <= _LONGEST_TITLE else f"…{name[1 - _LONGEST_TITLE :]}"
 
 
-def _first_miss(subject: BrainSource, seed: int, mazes: int | None) -> int:
-    warm_up(subject.arena)
-    exam = Exam(Wiring.of(subject.brain), subject.arena, exam_stream(seed), mazes, 0)
+def _first_miss(source: BrainSource, seed: int, mazes: int | None) -> int:
+    warm_up(source.arena)
+    exam = Exam(Wiring.of(source.brain), source.arena, exam_stream(seed), mazes, 0)
     with Workers(None) as workers:
         for _ in exam.sit(workers):
             pass
@@ -123,32 +142,30 @@ def _first_miss(subject: BrainSource, seed: int, mazes: int | None) -> int:
     return exam.failed_at
 
 
-def _play(takes: Iterable[Episode], speed: int) -> None:
+def _play(episodes: Iterable[Episode], speed: int) -> None:
     from rich.console import Console
 
     from fastbrain.views.terminal import maze_map
 
     console = Console()
     if sys.stdout.isatty() and not console.is_dumb_terminal:
-        maze_map.play_live(takes, speed, console)
+        maze_map.play_live(episodes, speed, console)
         return
     notices.info(maze_map.MAP_KEY)
-    for take in takes:
-        print(maze_map.path_map(take), end="\n\n")
+    for episode in episodes:
+        print(maze_map.path_map(episode), end="\n\n")
 
 
-def report(run: PathLike, *, maze: MazeLike | None = None) -> Path:
-    """Write report.html in a run folder, finished or not, and return its path.
+def diff(before: BrainLike, after: BrainLike, out: PathLike | None = None) -> Difference:
+    """The connections and kinds that `after` has gained and lost, the circuit's first.
 
-    `maze` is for a run in a world of your own, which otherwise gets no animation and no sample.
+    They are also drawn, if given a path that ends in .png, .svg or .gv.
     """
-    from fastbrain.views.html.report import report_html  # matplotlib is too slow to import for every run.
-
-    RUN.read_header(path := resolved(run, "a run"))
-    subject = BrainSource(path)
-    assert subject.run is not None
-    subject.run.require_history()
-    subject.arena = own_arena(path, subject.run.manifest.settings.arena, maze)
-    require_writable(page := path / "report.html")
-    write_atomically(page, report_html(subject.run, subject.brain, subject.arena, subject.notes()))
-    return page
+    old, new = BrainSource(before), BrainSource(after)
+    if out is not None:
+        old.output(out)
+        require_picture_suffix(out := new.output(out))
+    difference = Difference.between(old.brain, new.brain)
+    if out is not None:
+        difference_diagram(old.brain, new.brain, difference).save(out)
+    return difference

@@ -10,8 +10,10 @@ from fastbrain.evolution.experiment import Generation
 from fastbrain.evolution.lineage import Lineage, Record
 from fastbrain.evolution.settings import Settings
 from fastbrain.evolution.trial import Rounds
+from fastbrain.runs.drawing import measured_diagram
 from fastbrain.runs.versions import version_name
 from fastbrain.simulation.exam import ExamProgress
+from fastbrain.views.text.captions import run_notes, search_facts
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,10 @@ class Result:
         """Jupyter shows its outcome, its learning curve and its diagram."""
         from fastbrain.views.html import result_html
 
-        return result_html(self.brain, self.settings, self.lineage, self.sample, self.history)
+        notes = run_notes(self.settings, self.lineage, self.sample)
+        diagram = measured_diagram(self.brain, notes, self.settings.arena)
+        notes += [f"{name}: {fact}" for name, fact in search_facts(self.lineage, self.brain).items()]
+        return result_html(self.settings, self.lineage, self.history, diagram, notes)
 
 
 Event = Started | Rounds | ExamProgress | Generation | Result

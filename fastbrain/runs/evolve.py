@@ -21,14 +21,13 @@ from fastbrain.evolution.settings import Settings
 from fastbrain.runs import writer
 from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb, own_arena
 from fastbrain.runs.compiling import compile_side_by_side
+from fastbrain.runs.drawing import measured_diagram, preload_graphviz
 from fastbrain.runs.events import Events, Result, Started
 from fastbrain.runs.folder import DIAGRAMS, RunFolder
 from fastbrain.runs.manifest import Manifest
 from fastbrain.simulation.arena import Arena
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage.user_paths import LATEST, PathLike, new_folder, point_latest_at, resolved
-from fastbrain.views.diagram import diagram_of
-from fastbrain.views.diagram.render import preload_graphviz
 from fastbrain.views.text.captions import rule_options, run_notes
 
 
@@ -233,7 +232,7 @@ def _draw(run: RunFolder, checkpoint: Checkpoint, arena: Arena, sample: Sample |
             with suppress(OSError):
                 path.unlink()
         notes = run_notes(run.manifest.settings, lineage, sample)
-        diagram_of(checkpoint.champion, notes, arena).save(*paths)
+        measured_diagram(checkpoint.champion, notes, arena).save(*paths)
     except FastbrainError as error:
         return str(error)
     writer.update_manifest(run, lineage, drawn_at=lineage.generations)

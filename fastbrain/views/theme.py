@@ -3,11 +3,19 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-INK, MUTED, FAINT, PAPER = "#1f2933", "#66727f", "#9aa5b1", "#ffffff"
-ORANGE, BLUE, GREEN, PINK, YELLOW, RED = "#e69f00", "#0072b2", "#009e73", "#cc79a7", "#f5c518", "#d55e00"
+INK = "#1f2933"
+MUTED = "#66727f"
+FAINT = "#9aa5b1"
+PAPER = "#ffffff"
+ORANGE = "#e69f00"
+BLUE = "#0072b2"
+GREEN = "#009e73"
+PINK = "#cc79a7"
+YELLOW = "#f5c518"
+RED = "#d55e00"
 
 _FLOOR, _TRAIL = "#f3f5f7", "#a8d1ee"
-TILES = (_FLOOR, MUTED, _TRAIL, "#8fd6bf", _FLOOR, _TRAIL)  # For each `playback.Tile`.
+TILES = (_FLOOR, MUTED, _TRAIL, "#8fd6bf", _FLOOR, _TRAIL)  # For each `animation.Tile`.
 
 FONT = "DejaVu Sans"
 

@@ -24,7 +24,8 @@ def gif_bytes(frames: Iterable[Image.Image], milliseconds: int, colours: Sequenc
     One palette serves them all, which is quick and keeps the file small. It is made from the first
     frame and `colours`, so list there any colour that appears only later.
     """
-    palette, indexed = None, []
+    palette = None
+    indexed = []
     for frame in frames:
         palette = palette or _palette(frame, colours)
         indexed.append(frame.quantize(palette=palette, dither=Image.Dither.NONE))
@@ -36,7 +37,8 @@ def gif_bytes(frames: Iterable[Image.Image], milliseconds: int, colours: Sequenc
 
 def _palette(frame: Image.Image, colours: Sequence[str]) -> Image.Image:
     palette = frame.quantize(96, method=Image.Quantize.MAXCOVERAGE)
-    exact, found = [ImageColor.getrgb(colour) for colour in colours], palette.getpalette() or []
+    exact = [ImageColor.getrgb(colour) for colour in colours]
+    found = palette.getpalette() or []
     # Pillow matches colours coarsely, so a near neighbour would stand in for an exact one.
     others = [
         colour

@@ -1,87 +1,93 @@
-"""Takes as a GIF: the arena, and beside it either the circuit, lighting up as it fires, or another mouse."""
+"""Episodes as a GIF: the maze, and beside it the circuit, lit as it fires, or another mouse."""
+
+from __future__ import annotations
 
 import io
 from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
-from fastbrain import model
-from fastbrain.brain import Brain
-from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.recording import Episode, Frame
+from fastbrain.analysis.selection import Selection
 from fastbrain.views import theme
-from fastbrain.views.animation.gif import font, gif_bytes
-from fastbrain.views.animation.playback import (
-    MILLISECONDS,
+from fastbrain.views.animation import (
+    FRAME_MILLISECONDS,
     REST_FRAMES,
     Board,
-    Film,
     Tile,
     around_the_mouse,
     boards_at,
     headline,
     scenes,
-)  # fmt: skip
-from fastbrain.views.diagram import bare_circuit, dot, legend, style
+)
+from fastbrain.views.animation.gif import font, gif_bytes
+from fastbrain.views.diagram import dot, part_shown, strokes_of, style
+from fastbrain.views.diagram.layout import Layout
 from fastbrain.views.diagram.render import render_each
 
-_SIDE, _MARGIN, _HEADER, _FOOTER, _CIRCUIT_WIDTH = 372, 14, 40, 22, 600
+if TYPE_CHECKING:
+    from fastbrain.simulation.recording import Episode, Frame
+
+# In pixels.
+_SIDE = 372
+_MARGIN = 14
+_HEADER = 40
+_FOOTER = 22
+_CIRCUIT_WIDTH = 600
+
 _MOST_CELLS = 62
 _COLOURS = [*theme.TILES, theme.PAPER, theme.INK, theme.YELLOW, theme.ORANGE, theme.PINK]
 
 
-def animate(brain: Brain, arena: Arena, film: Film) -> bytes:
-    circuit = _Circuit(brain, arena)
+def animate(episodes: Sequence[Episode], selection: Selection) -> bytes:
+    circuit = _Circuit(selection)
     size = _SIDE + circuit.picture.width + 3 * _MARGIN, _HEADER + _SIDE + _MARGIN
     left = _SIDE + 2 * _MARGIN
     backdrop = Image.new("RGB", size, theme.PAPER)
-    pen, x = ImageDraw.Draw(backdrop), float(left + _MARGIN)
-    pen.text((size[0] - _MARGIN, _MARGIN), circuit.note, theme.MUTED, font(11), anchor="ra")
-    for glyph, colour, meaning in (legend.FIRING, *legend.KINDS):
+    pen = ImageDraw.Draw(backdrop)
+    pen.text((size[0] - _MARGIN, _MARGIN), part_shown(selection), theme.MUTED, font(11), anchor="ra")
+    x = float(left + _MARGIN)
+    for glyph, colour, meaning in style.FIRING_KEY:
         for words, ink in ((f"{glyph} ", colour), (f"{meaning}     ", theme.MUTED)):
             pen.text((x, size[1] - _MARGIN), words, ink, font(12), anchor="ls")
             x += pen.textlength(words, font(12))
 
-    def paint(picture: Image.Image, _: int, take: Episode, frame: Frame, board: Board) -> None:
+    def paint(picture: Image.Image, _: int, words: str, frame: Frame, board: Board) -> None:
         _paste_arena(picture, (_MARGIN, _HEADER), board, frame)
-        picture.paste(
-            circuit.firing(frame.fired), (left, _HEADER + (_SIDE - _FOOTER - circuit.picture.height) // 2)
-        )
-        ImageDraw.Draw(picture).text(
-            (_MARGIN, _MARGIN), headline(take, frame), theme.INK, font(14, bold=True)
-        )
+        top = _HEADER + (_SIDE - _FOOTER - circuit.picture.height) // 2
+        picture.paste(circuit.firing(frame.fired), (left, top))
+        ImageDraw.Draw(picture).text((_MARGIN, _MARGIN), words, theme.INK, font(14, bold=True))
 
-    pictures = _pictures([film(brain, circuit.neurons)], backdrop, paint)
-    return gif_bytes(pictures, MILLISECONDS, _COLOURS + circuit.lit_colours())
+    return gif_bytes(_pictures([episodes], backdrop, paint), FRAME_MILLISECONDS, _COLOURS + _lit_colours())
 
 
-def animate_side_by_side(brains: Sequence[tuple[str, Brain]], film: Film) -> bytes:
-    """Each named brain in the same mazes."""
-    width, top = _SIDE + 3 * _MARGIN, _HEADER + _FOOTER
-    backdrop = Image.new("RGB", (len(brains) * width, top + _SIDE + _MARGIN), theme.PAPER)
-    for index, (name, _) in enumerate(brains):
+def animate_side_by_side(mice: Sequence[tuple[str, Sequence[Episode]]]) -> bytes:
+    """Each mouse's name, and its episodes in the same mazes."""
+    width = _SIDE + 3 * _MARGIN
+    top = _HEADER + _FOOTER
+    backdrop = Image.new("RGB", (len(mice) * width, top + _SIDE + _MARGIN), theme.PAPER)
+    for index, (name, _) in enumerate(mice):
         middle = (index + 0.5) * width
         ImageDraw.Draw(backdrop).text((middle, _MARGIN), name, theme.INK, font(16, bold=True), anchor="ma")
 
-    def paint(picture: Image.Image, index: int, take: Episode, frame: Frame, board: Board) -> None:
+    def paint(picture: Image.Image, index: int, words: str, frame: Frame, board: Board) -> None:
         _paste_arena(picture, (index * width + (width - _SIDE) // 2, top), board, frame)
         middle = (index + 0.5) * width
-        ImageDraw.Draw(picture).text(
-            (middle, _HEADER), headline(take, frame), theme.INK, font(11), anchor="ma"
-        )
+        ImageDraw.Draw(picture).text((middle, _HEADER), words, theme.INK, font(11), anchor="ma")
 
-    films = [film(brain, model.NAMES) for _, brain in brains]
-    return gif_bytes(_pictures(films, backdrop, paint), MILLISECONDS, _COLOURS)
+    pictures = _pictures([episodes for _, episodes in mice], backdrop, paint)
+    return gif_bytes(pictures, FRAME_MILLISECONDS, _COLOURS)
 
 
 class _Circuit:
-    """The diagram at rest and all lit. Graphviz's image map says where each neuron is."""
+    """The diagram, drawn once at rest and once all lit. Graphviz's image map says where each neuron is."""
 
-    def __init__(self, brain: Brain, arena: Arena) -> None:
-        selection, _, _ = circuit = bare_circuit(brain, arena)
-        sources = [dot.source(*circuit, lit=lit) for lit in (False, True)]
+    def __init__(self, selection: Selection) -> None:
+        layout = Layout.of(selection)
+        strokes = strokes_of(selection, layout)
+        sources = [dot.source(selection, layout, strokes, lit=lit) for lit in (False, True)]
         rendered = render_each(sources, dot.PLACED, ["png", "cmapx"])
         full = [Image.open(io.BytesIO(each["png"])).convert("RGB") for each in rendered]
         scale = min(_CIRCUIT_WIDTH / full[0].width, (_SIDE - _FOOTER) / full[0].height)
@@ -92,39 +98,40 @@ class _Circuit:
             for area in ElementTree.fromstring(rendered[0]["cmapx"])
             if area.get("id", "").startswith("neuron")
         }
-        self.neurons, self.note = selection.kinds, legend.part_shown(selection)
 
     def firing(self, neurons: frozenset[int]) -> Image.Image:
         picture = self.picture.copy()
-        for box in map(self._boxes.__getitem__, neurons):
+        for number in neurons:
+            box = self._boxes[number]
             picture.paste(self._lit.crop(box), box)
         return picture
 
-    @staticmethod
-    def lit_colours() -> list[str]:
-        """From firing to white, for the lettering."""
-        lit = ImageColor.getrgb(style.FIRING)
-        return [f"rgb{tuple(part + (255 - part) * sixths // 6 for part in lit)}" for sixths in range(6)]
+
+def _lit_colours() -> list[str]:
+    """Shades from the firing colour to white, for the edges of a lit neuron's lettering."""
+    lit = ImageColor.getrgb(style.FIRING)
+    return [f"rgb{tuple(part + (255 - part) * sixths // 6 for part in lit)}" for sixths in range(6)]
 
 
 def _box(area: ElementTree.Element, scale: float) -> tuple[int, int, int, int]:
     numbers = scale * np.array(area.attrib["coords"].split(","), float)
     is_circle = area.get("shape") == "circle"
     points = numbers[:2] + numbers[2] * np.array([[-1], [1]]) if is_circle else numbers.reshape(-1, 2)
-    (left, top), (right, bottom) = points.min(axis=0) - 2, points.max(axis=0) + 3
+    left, top = points.min(axis=0) - 2
+    right, bottom = points.max(axis=0) + 3
     return int(left), int(top), int(right), int(bottom)
 
 
 def _pictures(
-    films: Sequence[Sequence[Episode]],
+    mice: Sequence[Sequence[Episode]],
     backdrop: Image.Image,
-    paint: Callable[[Image.Image, int, Episode, Frame, Board], None],
+    paint: Callable[[Image.Image, int, str, Frame, Board], None],
 ) -> Iterator[Image.Image]:
-    for takes, ticks in scenes(films):
-        for moment in zip(*(boards_at(take, ticks) for take in takes), strict=True):
+    for episodes, ticks in scenes(mice):
+        for moment in zip(*(boards_at(episode, ticks) for episode in episodes), strict=True):
             picture = backdrop.copy()
             for index, (frame, board) in enumerate(moment):
-                paint(picture, index, takes[index], frame, board)
+                paint(picture, index, headline(episodes[index], frame), frame, board)
             yield picture
         yield from [picture] * REST_FRAMES
 

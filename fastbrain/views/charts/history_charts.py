@@ -15,15 +15,17 @@ _WIDTH = 5.6
 
 
 def learning_curve(history: Sequence[Record]) -> bytes:
-    """The score is a mean that a near miss lifts, so the share of mazes really won stands beside it."""
+    """Near misses raise the mean score, so the share of mazes won is drawn too."""
     with styled_figure(_WIDTH, 3.6) as figure:
         axes = _by_generation(figure, history, "Out of 100", [100 * record.found for record in history])
         axes.lines[0].set(label="share of mazes won", zorder=3)
-        generations, scores = zip(*((record.generation, record.score) for record in history), strict=True)
+        generations = [record.generation for record in history]
+        scores = [record.score for record in history]
         axes.plot(generations, scores, color=theme.FAINT, linewidth=1.1, label="mean score")
         wins = [record for record in history if record.mutant_won]
-        generations, shares = tuple(win.generation for win in wins), [100 * win.found for win in wins]
-        axes.plot(generations, shares, "o", color=theme.ORANGE, markersize=4, label="mutant win", zorder=4)
+        won_at = [win.generation for win in wins]
+        shares = [100 * win.found for win in wins]
+        axes.plot(won_at, shares, "o", color=theme.ORANGE, markersize=4, label="mutant win", zorder=4)
         if deaths := [record.generation for record in history if record.outcome == "died_out"]:
             axes.vlines(deaths, -10, 104, colors=theme.RED, linestyles="dashed", label="line died out")
         axes.set_ylim(-10, 104)

@@ -1,22 +1,16 @@
-"""A brain's diagram, in which an arrow's weight is its measured importance."""
+"""A brain's diagram, in which an arrow's thickness is its measured importance."""
 
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from fastbrain.analysis.importance import Connection, Importance, importance_of
+from fastbrain.analysis.selection import Connection, Selection
 from fastbrain.base.words import counted
-from fastbrain.brain import Brain
-from fastbrain.simulation.arena import Arena
 from fastbrain.views import theme
-from fastbrain.views.diagram import dot, legend, style
-from fastbrain.views.diagram.layout import MOST_STAGED, Layout, fits_the_stage, suits_layers
-from fastbrain.views.diagram.render import render, save_graph
-from fastbrain.views.diagram.selection import Selection
-from fastbrain.views.diagram.style import Stroke
-
-_CROWD_COLOUR = "#7d8996"
+from fastbrain.views.diagram import dot, render, style
+from fastbrain.views.diagram.layout import Layout, suits_layers
+from fastbrain.views.diagram.style import KeyEntry, Stroke
 
 
 @dataclass(frozen=True)
@@ -27,89 +21,94 @@ class Diagram:
     engine: str
 
     def svg(self) -> str:
-        return render(self.source, self.engine, ["svg"])["svg"].decode()
+        return render.render(self.source, self.engine, ["svg"])["svg"].decode()
 
     def png(self) -> bytes:
-        return render(self.source, self.engine, ["png"])["png"]
+        return render.render(self.source, self.engine, ["png"])["png"]
 
     def save(self, *paths: str | os.PathLike[str]) -> None:
         """Each path must end in .png, .svg or .gv."""
-        save_graph(self.source, self.engine, *map(Path, paths))
+        render.save_graph(self.source, self.engine, *map(Path, paths))
 
     def _repr_svg_(self) -> str:
         return self.svg()
 
 
-def diagram_of(
-    brain: Brain,
-    notes: Sequence[str],
-    weigh_by: Arena | Importance | None = None,
-    *,
-    everything: bool = False,
-) -> Diagram:
-    """`notes` are lines of the caption. `weigh_by` is a measure of the arrows, or a world to measure in."""
-    selection = Selection.of(brain, everything=everything)
-    importance = weigh(brain, selection, weigh_by) if isinstance(weigh_by, Arena) else weigh_by
-    is_layered = not fits_the_stage(selection) and suits_layers(selection)
-    layout = None if is_layered else Layout.of(selection, importance)
-    title = f"{counted(brain.nodes, 'neuron')}, with {circuit_phrase(selection)}"
-    caption = legend.caption(title, [*notes, *legend.omissions(selection)], _key(importance, layout))
-    source = dot.source(selection, layout, strokes_of(selection, layout, importance), caption=caption)
+def diagram_of(selection: Selection, notes: Sequence[str]) -> Diagram:
+    """`notes` are lines of the caption."""
+    layout = None if suits_layers(selection) else Layout.of(selection)
+    caption = dot.caption(_title(selection), [*notes, *_omissions(selection)], _key(selection, layout))
+    source = dot.source(selection, layout, strokes_of(selection, layout), caption=caption)
     return Diagram(source, dot.PLACED if layout else dot.LAYERED)
 
 
-def bare_circuit(brain: Brain, arena: Arena) -> tuple[Selection, Layout, dict[Connection, Stroke]]:
-    """What `dot.source` needs for a picture with no caption, of as much as the stage holds."""
-    selection = Selection.of(brain, most=MOST_STAGED)
-    importance = weigh(brain, selection, arena)
-    layout = Layout.of(selection, importance)
-    return selection, layout, strokes_of(selection, layout, importance)
-
-
-def circuit_phrase(selection: Selection) -> str:
-    if not selection.circuit_size:
-        return "no path from a sensor to a motor"
-    return f"{counted(selection.hidden_size, 'hidden neuron')} in the circuit"
-
-
-def weigh(brain: Brain, selection: Selection, arena: Arena) -> Importance | None:
-    if not (arena.is_playable and selection.connections):
-        return None
-    return importance_of(brain, arena, selection.connections, cut=selection.is_small)
-
-
-def strokes_of(
-    selection: Selection, layout: Layout | None, importance: Importance | None
-) -> dict[Connection, Stroke]:
-    weights, strokes = importance.weights if importance else {}, {}
-    haze = min(1, 500 / max(len(selection.connections), 1))
-    for arrow in selection.connections:
-        weight = weights.get(arrow, 0)
-        if layout and layout.crowd and arrow not in layout.curves:
+def strokes_of(selection: Selection, layout: Layout | None) -> dict[Connection, Stroke]:
+    importance = selection.importance
+    # The more arrows there are, the fainter is each one in the background.
+    boldness = min(1, 500 / max(len(selection.connections), 1)) ** 0.5
+    strokes = {}
+    for arrow, weight in selection.weights.items():
+        if layout and layout.is_in_background(arrow):
             strokes[arrow] = Stroke(
-                f"{_CROWD_COLOUR}{round(50 + 90 * haze**0.5):02x}", 0.3 + haze**0.5 * weight
+                _translucent(style.BACKGROUND, 50 + 90 * boldness), 0.3 + boldness * weight
             )
         elif importance is None:
             strokes[arrow] = style.PLAIN
+        elif importance.measure == "spikes":
+            note = counted(int(importance.values[arrow]), "spike")
+            if layout and layout.background:
+                strokes[arrow] = Stroke(theme.INK, 1.4 + 3.3 * weight, note=note)
+            else:
+                strokes[arrow] = Stroke(
+                    _translucent(theme.INK, 50 + 205 * weight), 0.7 + 3.3 * weight, note=note
+                )
+        elif weight:
+            note = f"cutting it costs {importance.values[arrow]:.0%}"
+            strokes[arrow] = Stroke(theme.INK, 1.6 + 4.4 * weight, note=note)
         else:
-            strokes[arrow] = _weighted(importance, arrow, weight, is_main=bool(layout and layout.crowd))
+            strokes[arrow] = style.IDLE._replace(note="no measured cost")
     return strokes
 
 
-def _weighted(importance: Importance, arrow: Connection, weight: float, *, is_main: bool) -> Stroke:
-    value = importance.values.get(arrow, 0)
-    if importance.measure == "cuts":
-        stroke = Stroke(theme.INK, 1.6 + 4.4 * weight) if weight else style.IDLE
-        return stroke._replace(note=f"cutting it costs {value:.0%}" if weight else "no measured cost")
-    colour = theme.INK if is_main else f"{theme.INK}{round(50 + 205 * weight):02x}"
-    return Stroke(colour, (1.4 if is_main else 0.7) + 3.3 * weight, note=counted(int(value), "spike"))
+def part_shown(selection: Selection) -> str:
+    """For a picture with no caption. It is empty if the whole circuit is shown."""
+    if not selection.too_far:
+        return ""
+    return f"{len(selection.hidden)} of the circuit's {selection.hidden_size:,} hidden neurons"
 
 
-def _key(importance: Importance | None, layout: Layout | None) -> list[legend.Entry]:
-    routes = [("➞", theme.INK, "dark: shortest route to the matching motor")] * bool(layout and layout.crowd)
-    if importance is None:
-        return routes
-    if importance.measure == "spikes":
-        return [*routes, ("➞", theme.INK, "thicker: carries more spikes")]
-    cuts = f"thicker: cutting it costs more, over {counted(importance.mazes, 'maze')}"
-    return [*routes, ("➞", theme.INK, cuts), ("→", theme.FAINT, "no measured cost if cut alone")]
+def _translucent(colour: str, opacity: float) -> str:
+    return f"{colour}{round(opacity):02x}"
+
+
+def _title(selection: Selection) -> str:
+    size = counted(selection.nodes, "neuron")
+    if not selection.circuit_size:
+        return f"{size}, with no path from a sensor to a motor"
+    return f"{size}, with {counted(selection.hidden_size, 'hidden neuron')} in the circuit"
+
+
+def _omissions(selection: Selection) -> list[str]:
+    notes = []
+    if selection.off_path:
+        left_out = counted(selection.off_path, "connected neuron")
+        notes.append(f"Left out: {left_out} on no path from a sensor to a motor")
+    if selection.too_far:
+        notes.append(
+            f"Only the {len(selection.hidden)} hidden neurons nearest the sensors and motors; "
+            f"{selection.too_far:,} more left out"
+        )
+    return notes
+
+
+def _key(selection: Selection, layout: Layout | None) -> list[KeyEntry]:
+    key = []
+    if layout and layout.background:
+        key.append(("➞", theme.INK, "dark: shortest route to the matching motor"))
+    if selection.importance and selection.importance.measure == "spikes":
+        key.append(("➞", theme.INK, "thicker: carries more spikes"))
+    elif selection.importance:
+        mazes = counted(selection.importance.mazes, "maze")
+        key.append(("➞", theme.INK, f"thicker: cutting it costs more, over {mazes}"))
+        key.append(("→", theme.FAINT, "no measured cost if cut alone"))
+    return key

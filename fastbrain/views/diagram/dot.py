@@ -1,24 +1,29 @@
-"""Neurons and arrows as Graphviz source. It is written directly: the `graphviz` package is slow to import."""
+"""Neurons, arrows and a caption as Graphviz source."""
 
-from collections.abc import Collection, Iterator, Mapping
+import html
+import textwrap
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 
+import graphviz
 import numpy as np
 
 from fastbrain import model
-from fastbrain.analysis.importance import Connection
+from fastbrain.analysis.selection import Connection, Selection
 from fastbrain.views import theme
 from fastbrain.views.diagram import style
 from fastbrain.views.diagram.edge_routing import along, midpoint, trimmed
 from fastbrain.views.diagram.layout import Layout
-from fastbrain.views.diagram.selection import Selection
-from fastbrain.views.diagram.style import Attributes, Stroke
+from fastbrain.views.diagram.style import Attributes, KeyEntry, Stroke
 
-PLACED, LAYERED = "nop2", "dot"  # The engines. The first draws everything where it is told to.
+PLACED = "nop2"  # The engine that draws everything where it is told to.
+LAYERED = "dot"
 
 _FONT = f"{theme.FONT},Verdana,sans-serif"
-_MOST_PIXELS_ACROSS, _DPI = 1800, 110
-_FRAME = complex(54, 28)  # Room for the largest neuron.
+_DPI = 110
+_MOST_PIXELS_ACROSS = 1800
+_MARGIN = complex(54, 28)  # Round each neuron's centre: enough for the largest.
+_CAPTION_COLUMNS = 110
 
 
 def source(
@@ -31,74 +36,107 @@ def source(
     lit: bool = False,
 ) -> str:
     """Without a layout, Graphviz finds one."""
-    graph: Attributes = {"fontname": _FONT, "bgcolor": theme.PAPER, "outputorder": "edgesfirst"}
-    graph |= {"label": caption, "labelloc": "b", "pad": 0.35} if caption else {"pad": 0.05}
-    lines = [
-        _line("graph", graph),
-        _line("node", {"fontname": _FONT, "fontcolor": theme.INK, "style": "filled", "fixedsize": "true"}),
-        _line("edge", {"fontname": _FONT, "fontcolor": theme.MUTED, "fontsize": 12}),
-        *(_frame(layout) if layout else _columns()),
-    ]
-    busy = {end for arrow in strokes for end in arrow}
+    graph = graphviz.Digraph(
+        "brain",
+        graph_attr={"fontname": _FONT, "bgcolor": theme.PAPER, "outputorder": "edgesfirst", "pad": "0.05"},
+        node_attr={"fontname": _FONT, "fontcolor": theme.INK, "style": "filled", "fixedsize": "true"},
+        edge_attr={"fontname": _FONT, "fontcolor": theme.MUTED, "fontsize": "12"},
+    )
+    if caption:
+        graph.graph_attr.update(label=caption, labelloc="b", pad="0.35")
+    if layout:
+        _fix_size(graph, layout)
+    else:
+        _fix_columns(graph)
+    connected = {end for arrow in strokes for end in arrow}
     for number, kind in selection.kinds.items():
-        small = layout is not None and number in layout.crowd
-        attributes = style.neuron(number, kind, small=small, idle=number not in busy, lit=lit)
-        attributes |= {"color": style.NEW_KIND, "penwidth": 6} if number in ringed else {}
-        lines.append(_line(number, attributes | ({"pos": _point(layout.places[number])} if layout else {})))
+        small = layout is not None and number in layout.background
+        attributes = style.neuron(number, kind, small=small, idle=number not in connected, lit=lit)
+        if number in ringed:
+            attributes.update(color=style.NEW_KIND, penwidth="6")
+        if layout:
+            attributes["pos"] = _point(layout.places[number])
+        graph.node(str(number), **attributes)
     for arrow, stroke in strokes.items():
-        lines.append(_line("{} -> {}".format(*arrow), _arrow(arrow, stroke, selection, layout)))
-    return "digraph brain {\n" + "".join(lines) + "}\n"
+        graph.edge(*map(str, arrow), **_arrow(arrow, stroke, selection, layout))
+    return str(graph.source)
 
 
-def _frame(layout: Layout) -> Iterator[str]:
-    """Two unseen corners, so that every picture of one layout has the same size."""
+def caption(title: str, notes: Sequence[str], arrow_key: Sequence[KeyEntry]) -> str:
+    """The words under a diagram, as an HTML label."""
+    lines = [
+        line for note in notes for line in textwrap.wrap(note, _CAPTION_COLUMNS, replace_whitespace=False)
+    ]
+    rows = [
+        _text(" ", 10),
+        f"<b>{_text(title, 19, theme.INK)}</b>",
+        *(_text(line, 13) for line in lines),
+        _text(" ", 8),
+        *(_key(entries) for entries in (style.ROLE_KEY + style.KIND_KEY, arrow_key) if entries),
+    ]
+    cells = "".join(f"<tr><td>{row}</td></tr>" for row in rows)
+    return f'<<table border="0" cellspacing="2">{cells}</table>>'
+
+
+def _key(entries: Sequence[KeyEntry]) -> str:
+    gap = _text(" " * 6)
+    return gap.join(_text(f"{glyph} ", 12, colour) + _text(words) for glyph, colour, words in entries)
+
+
+def _text(words: str, size: int = 12, colour: str = theme.MUTED) -> str:
+    printable = "".join(character if character.isprintable() else "?" for character in words)
+    safe = graphviz.escape(html.escape(printable))  # A backslash is an escape even in an HTML label.
+    return f'<font point-size="{size}" color="{colour}">{safe}</font>'
+
+
+def _fix_size(graph: graphviz.Digraph, layout: Layout) -> None:
+    """Add two invisible corners, so that every picture of one layout has the same size."""
     centres = np.array(list(layout.places.values()))
-    points = np.concatenate([centres - _FRAME, centres + _FRAME, *map(along, layout.curves.values())])
-    low, high = complex(points.real.min(), points.imag.min()), complex(points.real.max(), points.imag.max())
+    points = np.concatenate([centres - _MARGIN, centres + _MARGIN, *map(along, layout.curves.values())])
+    low = complex(points.real.min(), points.imag.min())
+    high = complex(points.real.max(), points.imag.max())
     dpi = min(_DPI, int(72 * _MOST_PIXELS_ACROSS / (high - low).real))
-    yield _line("graph", {"layout": PLACED, "splines": "line", "dpi": dpi})
-    for name, corner in (("low", low - 4 - 4j), ("high", high + 4 + 4j)):
-        yield _line(name, {"pos": _point(corner), "shape": "point", "style": "invis"})
+    graph.attr(layout=PLACED, splines="line", dpi=str(dpi))
+    graph.node("low", pos=_point(low - 4 - 4j), shape="point", style="invis")
+    graph.node("high", pos=_point(high + 4 + 4j), shape="point", style="invis")
 
 
-def _columns() -> Iterator[str]:
-    yield _line("graph", {"layout": LAYERED, "rankdir": "LR", "pack": 14, "nodesep": 0.12, "dpi": 80})
-    yield f"  {model.SENSORS[0]} -> {model.MOTORS[0]} [style=invis]\n"  # Packs them as one island.
+def _fix_columns(graph: graphviz.Digraph) -> None:
+    """Add invisible arrows that keep the sensors in order on the left, and the motors on the right."""
+    graph.attr(layout=LAYERED, rankdir="LR", pack="14", nodesep="0.12", dpi="80")
+    # Graphviz packs unconnected parts separately, so the two columns must be joined.
+    graph.edge(str(model.SENSORS[0]), str(model.MOTORS[0]), style="invis")
     for rank, numbers in (("source", model.SENSORS), ("sink", model.MOTORS)):
-        chain = "; ".join(f"{upper} -> {lower} [style=invis]" for upper, lower in pairwise(numbers))
-        yield f"  {{ rank={rank}; {chain} }}\n"
+        with graph.subgraph(graph_attr={"rank": rank}, edge_attr={"style": "invis"}) as column:
+            column.edges(pairwise(map(str, numbers)))
 
 
 def _arrow(arrow: Connection, stroke: Stroke, selection: Selection, layout: Layout | None) -> Attributes:
-    attributes: Attributes = {"color": stroke.colour, "penwidth": f"{stroke.width:.2f}"}
-    attributes |= {"style": "dashed"} if stroke.dashed else {}
-    if layout and layout.crowd and arrow not in layout.curves:
-        return attributes | {"arrowsize": 0.35}
-    size, repeats = 0.65 + 0.07 * stroke.width, selection.connections[arrow]
-    attributes["arrowsize"] = f"{size:.2f}"
+    attributes = {"color": stroke.colour, "penwidth": f"{stroke.width:.2f}"}
+    if stroke.dashed:
+        attributes["style"] = "dashed"
+    if layout and layout.is_in_background(arrow):
+        return attributes | {"arrowsize": "0.35"}
+    head_size = 0.65 + 0.07 * stroke.width
+    attributes["arrowsize"] = f"{head_size:.2f}"
     attributes["tooltip"] = " to ".join(map(model.describe, arrow)) + (stroke.note and f": {stroke.note}")
-    attributes |= {"label": stroke.label or f"×{repeats}"} if repeats > 1 else {}
+    repeats = selection.connections[arrow]
+    if repeats > 1:
+        attributes["label"] = stroke.label or f"×{repeats}"
     if layout is None:
         if model.role(arrow[0]) == model.role(arrow[1]) != "hidden":
-            attributes["constraint"] = "false"  # Or it could reorder its column.
+            attributes["constraint"] = "false"  # Otherwise it could reorder its column.
     elif (curve := layout.curves.get(arrow)) is not None:
         tail, head = (style.outline(end, selection.kinds[end]) for end in arrow)
-        shaft, tip = trimmed(curve, tail, head, 10 * size + 0.2 * stroke.width)
+        shaft, tip = trimmed(curve, tail, head, 10 * head_size + 0.2 * stroke.width)
         attributes["pos"] = f"e,{_point(tip)} " + " ".join(map(_point, shaft))
         if repeats > 1:
-            step = curve[2] - curve[1]
-            attributes["lp"] = _point(midpoint(curve) + 13j * step / abs(step))
+            direction = curve[2] - curve[1]
+            attributes["lp"] = _point(
+                midpoint(curve) + 13j * direction / abs(direction)
+            )  # The label's place.
     return attributes
 
 
 def _point(point: complex) -> str:
-    return f"{round(point.real, 1) + 0.0},{round(point.imag, 1) + 0.0}"
-
-
-def _line(subject: object, attributes: Attributes) -> str:
-    """Only an HTML label ever holds a user's words."""
-    pairs = (
-        f"{name}={value}" if str(value).startswith("<") else f'{name}="{value}"'
-        for name, value in attributes.items()
-    )
-    return f"  {subject} [{' '.join(pairs)}]\n"
+    return f"{point.real:z.1f},{point.imag:z.1f}"

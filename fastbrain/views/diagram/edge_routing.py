@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 from fastbrain import model
 from fastbrain.views.diagram.node_placement import Points
 
-_MARGIN, _GAP = 9.0, 2.5  # Beside a neuron that an arrow passes, and before one that it touches.
-_APART, _LOOP = 10, 22  # How far an arrow with an opposite bows, and how far a self-connection stands out.
+_MARGIN = 9.0  # Beside a neuron that an arrow passes.
+_GAP = 2.5  # Between an arrow's tip and its neuron.
+_APART = 10  # How far each of two opposite arrows bows.
+_LOOP = 22  # How far a self-connection stands out.
 _OUTWARD = {"sensor": -1 + 0j, "motor": 1 + 0j, "hidden": 1j}
 
 # How far each control point stands to the side: the gentlest and most even first.
@@ -21,6 +23,7 @@ _BENDS = np.array(
     )
 )
 _TIMES = np.linspace(0, 1, 257)
+# Four control points times this matrix give the points along their curve.
 _BERNSTEIN = np.array([ways * _TIMES**k * (1 - _TIMES) ** (3 - k) for k, ways in enumerate((1, 3, 3, 1))])
 
 
@@ -36,13 +39,15 @@ class Outline(NamedTuple):
         return abs(across) ** self.power + abs(up) ** self.power < 1
 
 
-def arcs(
+def route_arrows(
     arrows: Iterable[tuple[int, int]], places: Mapping[int, complex], outlines: Mapping[int, Outline]
 ) -> dict[tuple[int, int], Points] | None:
     """Four control points for each arrow, from centre to centre. None if one of them finds no way."""
-    numbers, centres = np.array(list(places)), np.array(list(places.values()))
+    numbers = np.array(list(places))
+    centres = np.array(list(places.values()))
     reach = np.array([outlines[number][:2] for number in places]) / 2 + _MARGIN
-    wanted, curves = dict.fromkeys(arrows), dict[tuple[int, int], Points]()
+    wanted = dict.fromkeys(arrows)
+    curves: dict[tuple[int, int], Points] = {}
     for source, target in wanted:
         if source == target:
             choices = _loops(source, places[source], outlines[source])
@@ -53,6 +58,7 @@ def arcs(
                 middle = (places[source] + places[target]) / 2 if opposite is None else midpoint(opposite)
                 choices = choices[abs(midpoint(choices) - middle) > _APART * (1 if opposite is None else 2)]
         passed = (numbers != source) & (numbers != target)
+        # The first few choices nearly always serve, so the rest are tested only if they do not.
         for some in np.split(choices, [1, *range(16, len(choices), 48)]):
             offsets = (some @ _BERNSTEIN[:, ::4])[..., None] - centres[passed]
             hits = (abs(offsets.real) < reach[passed, 0]) & (abs(offsets.imag) < reach[passed, 1])
@@ -98,6 +104,7 @@ def trimmed(curve: Points, source: Outline, target: Outline, head: float) -> tup
     last = int(np.flatnonzero(abs(points[:tip] - points[tip]) >= head).max(initial=first + 1))
 
     def blossom(*times: int) -> complex:
+        """De Casteljau's steps, each at its own time, give a control point of part of the curve."""
         controls = curve
         for time in _TIMES[list(times)]:
             controls = controls[:-1] * (1 - time) + controls[1:] * time

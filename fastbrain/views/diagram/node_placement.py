@@ -10,9 +10,14 @@ from fastbrain import model
 Points = NDArray[np.complex128]  # x + iy, in points.
 
 _MOST_ARROWS_HEEDED = 48
-_MOST_STARTS, _MOST_SWEEPS = 6, 5
+_MOST_STARTS = 6
+_MOST_SWEEPS = 5
 # What each fault costs, where an arrow of 100 points costs 1.
-_CROSSING, _BLOCKED, _BACKWARD, _CROWDED = 7.0, 30.0, 8.0, 5.0
+_CROSSING = 7.0
+_BLOCKED = 30.0
+_BACKWARD = 8.0
+_CROWDED = 5.0
+
 _CLEARANCE = 44.0
 
 
@@ -33,8 +38,9 @@ def place(
     )
 
     def costs(neuron: int, points: Points) -> NDArray[np.float64]:
-        """Of each spot, for this neuron."""
-        others, is_own = np.delete(points, neuron), (ends == neuron).any(axis=1)
+        """What it would cost to move this neuron to each spot."""
+        others = np.delete(points, neuron)
+        is_own = (ends == neuron).any(axis=1)
         own, weight = ends[is_own], weights[is_own]
         tails, heads = (np.where(end == neuron, spots[:, None], points[end]) for end in own.T)
         rest = points[ends[~is_own]].T
@@ -52,17 +58,20 @@ def place(
 
     def settled(points: Points) -> tuple[float, Points]:
         for _ in range(_MOST_SWEEPS):
-            before, total = points.copy(), 0.0
+            before = points.copy()
+            total = 0.0
             for neuron in range(len(fixed), len(numbers)):
                 cost = costs(neuron, points)
-                points[neuron], total = spots[cost.argmin()], total + cost.min()
+                points[neuron] = spots[cost.argmin()]
+                total += cost.min()
             if (points == before).all():
                 break
         return total, points
 
-    dice, starts = np.random.default_rng(0), min(len(hidden), _MOST_STARTS, 100 // max(len(hidden), 1))
+    rng = np.random.default_rng(0)
+    starts = min(len(hidden), _MOST_STARTS, 100 // max(len(hidden), 1))
     tries = [
-        settled(np.concatenate([list(fixed.values()), dice.permutation(spots)[: len(hidden)]]))
+        settled(np.concatenate([list(fixed.values()), rng.permutation(spots)[: len(hidden)]]))
         for _ in range(max(starts, 1))
     ]
     return dict(zip(numbers, min(tries, key=lambda each: each[0])[1].tolist(), strict=True))
@@ -84,5 +93,6 @@ def _cross(a: Points, b: Points, c: Points, d: Points) -> NDArray[np.bool_]:
 
 def _grazes(tail: Points, head: Points, neuron: Points) -> NDArray[np.bool_]:
     """Whether an arrow would pass too near a neuron on its way."""
-    seen, length = (head - tail).conj() * (neuron - tail), _squared(head - tail)
+    length = _squared(head - tail)
+    seen = (head - tail).conj() * (neuron - tail)  # Real along the arrow, imaginary to its side.
     return (seen.real > 0) & (seen.real < length) & (seen.imag**2 < _CLEARANCE**2 * length)

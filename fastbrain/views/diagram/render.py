@@ -8,11 +8,9 @@ import pickle
 import signal
 import subprocess
 import sys
-import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
 
 from fastbrain.base.atomic import write_atomically
@@ -24,11 +22,6 @@ SUFFIXES = (".png", ".svg", ".gv")
 
 _CHILD = Path(__file__).with_name("render_child.py")
 _FONT_CONFIG = Path(__file__).with_name("fonts.conf")
-
-
-def preload_graphviz() -> None:
-    """Import the graphviz package in a thread, which runs while the kernel has released the GIL."""
-    threading.Thread(target=import_module, args=["graphviz"]).start()
 
 
 def render(source: str, engine: str, formats: Sequence[str]) -> dict[str, bytes]:

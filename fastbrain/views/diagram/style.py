@@ -6,7 +6,8 @@ from fastbrain import model
 from fastbrain.views import theme
 from fastbrain.views.diagram.edge_routing import Outline
 
-Attributes = dict[str, object]
+Attributes = dict[str, str]
+KeyEntry = tuple[str, str, str]  # A glyph, its colour, and what it means.
 
 
 class KindStyle(NamedTuple):
@@ -25,9 +26,20 @@ KIND_STYLES = {
 }
 WIDEST_KIND = "A"
 ROLE_COLOURS = {"sensor": "#1d3f5e", "motor": "#6d2a77"}
-FIRING, GAINED, LOST, NEW_KIND = "#f0222d", theme.GREEN, theme.RED, theme.PINK
+FIRING = "#f0222d"
+BACKGROUND = "#7d8996"
+GAINED = theme.GREEN
+LOST = theme.RED
+NEW_KIND = theme.PINK
 
-_FIXED = Outline(104, 52, 8)
+ROLE_KEY = [("█", colour, f"{role}s") for role, colour in ROLE_COLOURS.items()]
+KIND_KEY = [
+    (style.glyph, style.line, f"kind {kind} {effect}")
+    for (kind, style), effect in zip(KIND_STYLES.items(), model.KIND_EFFECTS, strict=True)
+]
+FIRING_KEY = [("█", FIRING, "firing"), *KIND_KEY]
+
+_SENSOR_OR_MOTOR = Outline(104, 52, 8)
 
 
 class Stroke(NamedTuple):
@@ -38,40 +50,51 @@ class Stroke(NamedTuple):
     label: str = ""  # In place of its count of repeats.
 
 
-PLAIN, IDLE = Stroke(theme.MUTED, 1.5), Stroke(f"{theme.INK}52", 1.2)  # Translucent, so never on top.
-GAINED_STROKE, LOST_STROKE = Stroke(GAINED, 4), Stroke(LOST, 2.6, dashed=True)
+PLAIN = Stroke(theme.MUTED, 1.5)
+IDLE = Stroke(f"{theme.INK}52", 1.2)  # Translucent, so that it hides no other arrow.
 
 
 def outline(number: int, kind: str, *, small: bool = False) -> Outline:
     if number in model.NAMES:
-        return _FIXED
-    style, (height, lettering) = KIND_STYLES[kind], (20, 8) if small else (34, 11)
-    words = (len(_label(number, small)) + 1) * lettering * 0.64 * max(style.scale, 1)
-    return Outline(max(words, height * style.scale), height * style.scale, style.power)
+        return _SENSOR_OR_MOTOR
+    scale = KIND_STYLES[kind].scale
+    height = (20 if small else 34) * scale
+    label_width = (len(_label(number, small)) + 1) * _font_size(small) * 0.64 * max(scale, 1)
+    return Outline(max(label_width, height), height, KIND_STYLES[kind].power)
 
 
 def neuron(
     number: int, kind: str, *, small: bool = False, idle: bool = False, lit: bool = False
 ) -> Attributes:
     """Sensors and motors are solid tiles, or hollow if `idle`. A hidden neuron has its kind's shape."""
-    style, size = KIND_STYLES[kind], outline(number, kind, small=small)
+    style = KIND_STYLES[kind]
+    size = outline(number, kind, small=small)
     attributes: Attributes = {"width": f"{size.width / 72:.3f}", "height": f"{size.height / 72:.3f}"}
     if number in model.NAMES:
         role = model.role(number)
-        colour, detail = ROLE_COLOURS[role], f"{role} {number}  {style.glyph}"
+        colour = ROLE_COLOURS[role]
+        detail = f"{role} {number}  {style.glyph}"
         attributes |= {
             "label": f'<<b>{model.NAMES[number]}</b><br/><font point-size="11">{detail}</font>>',
-            "shape": "box", "style": "filled,rounded", "fontsize": 17, "color": colour,
+            "shape": "box", "style": "filled,rounded", "fontsize": "17", "color": colour,
             "fillcolor": theme.PAPER if idle else colour, "fontcolor": colour if idle else theme.PAPER,
         }  # fmt: skip
     else:
         attributes |= {
-            "label": _label(number, small), "shape": style.shape, "color": style.line,
-            "fillcolor": style.fill, "fontsize": 8 if small else 11, "penwidth": 0.8 if small else 1.6,
-        }  # fmt: skip
+            "label": _label(number, small),
+            "shape": style.shape,
+            "color": style.line,
+            "fillcolor": style.fill,
+            "fontsize": str(_font_size(small)),
+            "penwidth": "0.8" if small else "1.6",
+        }
     if lit:
         attributes |= {"fillcolor": FIRING, "color": FIRING, "fontcolor": theme.PAPER}
     return attributes | {"id": f"neuron{number}", "tooltip": f"{model.describe(number)}, kind {kind}"}
+
+
+def _font_size(small: bool) -> int:
+    return 8 if small else 11
 
 
 def _label(number: int, small: bool) -> str:

@@ -10,11 +10,10 @@ import numpy as np
 
 from fastbrain import model
 from fastbrain.analysis.difference import Difference
-from fastbrain.analysis.routes import Route, shortest_routes
 from fastbrain.base.words import counted, joined
 from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Lineage, Record
-from fastbrain.paths import Paths
+from fastbrain.paths import Paths, Route, shortest_routes
 
 HEADING = "  Generation  Score   Won  What changed"
 _INDENT = HEADING.index("What")

@@ -1,20 +1,21 @@
 """An experiment and its outcome in words, for captions, closing lines and the report."""
 
-from dataclasses import replace
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from fastbrain import model
-from fastbrain.analysis.sample import Sample
-from fastbrain.base.words import command_line, counted, mazes_won, percent_down
+from fastbrain.base.words import counted, mazes_won, percent_down
 from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Lineage
 from fastbrain.evolution.rules import RULE_SETS, Rules, as_typed
 from fastbrain.evolution.settings import Settings
 from fastbrain.paths import Paths
-from fastbrain.runs.folder import RunFolder
-from fastbrain.runs.manifest import MAZE
-from fastbrain.runs.versions import version_name
-from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.exam import Score
+
+if TYPE_CHECKING:
+    from fastbrain.analysis.sample import Sample
+    from fastbrain.simulation.arena import Arena
+    from fastbrain.simulation.exam import Score
 
 BIAS = "its mutations favour the low numbers, where the sensors and motors are"
 
@@ -30,16 +31,18 @@ def rules_phrase(rules: Rules) -> str:
 
 def origin_notes(settings: Settings, generations: int | None) -> list[str]:
     span = "" if generations is None else f" for {counted(generations, 'generation')}"
-    return [
-        f"Evolved under {rules_phrase(settings.rules)}{span}, seed {settings.seed}",
-        *([BIAS.capitalize()] if settings.rules.favours_low_numbers else []),
-        *([f"Started from {settings.start}, not from a blank brain"] if settings.start else []),
-        *([f"The maze is the run's own copy of {settings.arena.label}"] if settings.arena.text else []),
-    ]
+    notes = [f"Evolved under {rules_phrase(settings.rules)}{span}, seed {settings.seed}"]
+    if settings.rules.favours_low_numbers:
+        notes.append(BIAS.capitalize())
+    if settings.start:
+        notes.append(f"Started from {settings.start}, not from a blank brain")
+    if settings.arena.text:
+        notes.append(f"The maze is the run's own copy of {settings.arena.label}")
+    return notes
 
 
 def run_notes(settings: Settings, lineage: Lineage, sample: Sample | None) -> list[str]:
-    """For a champion that is as the run saved it."""
+    """The caption of a run's champion, if it has not been edited."""
     origin, *others = origin_notes(settings, lineage.generations)
     if exam := exam_result(settings, lineage):
         return [origin, *others, f"Exam: {exam}"]
@@ -70,7 +73,7 @@ def hand_wired_note(sample: Sample) -> str:
 
 
 def search_facts(lineage: Lineage, champion: Brain) -> dict[str, str]:
-    """What the search found, and what it took. A run begun in format 1 did not record the latter."""
+    """The circuit and, unless the run began in format 1, when it reached each motor and how much it tried."""
     paths = Paths.of(champion)
     fixed = paths.circuit_size - paths.hidden_size
     circuit = f"{counted(paths.hidden_size, 'hidden neuron')}, with {fixed} of the 8 sensors and motors"
@@ -79,8 +82,11 @@ def search_facts(lineage: Lineage, champion: Brain) -> dict[str, str]:
         reached = lineage.best.reached
         found = ", ".join(f"{motor} {generation:,}" for motor, generation in reached.items())
         missing = [model.NAMES[motor] for motor in model.MOTORS if model.NAMES[motor] not in reached]
-        parts = [f"first reached in generation: {found}"] if found else []
-        parts += [f"never reached: {', '.join(missing)}"] if missing else []
+        parts = []
+        if found:
+            parts.append(f"first reached in generation: {found}")
+        if missing:
+            parts.append(f"never reached: {', '.join(missing)}")
         whose = "in this brain's line, " if lineage.best_dead else ""
         facts |= {"Motors": whose + "; ".join(parts), "Tried": counted(lineage.tried, "new connection")}
     return facts
@@ -90,30 +96,6 @@ def rule_options(rules: Rules) -> list[str]:
     """The words that ask a command for these rules."""
     changes = (word for assignment in assignments(rules) for word in ("--set", assignment))
     return ["--rules", rules.name if rules.name in RULE_SETS else "standard", *changes]
-
-
-def recipe(run: RunFolder) -> str:
-    """The command that repeats the run or, for a world of the user's own, the Python."""
-    saved, arena = run.manifest.settings, run.manifest.settings.arena
-    settings = replace(saved, generations=max(saved.generations, run.lineage.generations))
-    start = run.path / version_name(1) if settings.start else None
-    if not (arena.is_built_in or arena.text):
-        first = f", start={str(start)!r}" if start else ""
-        return (
-            f"from fastbrain import Rules, evolve\nrules = {settings.rules!r}\n"
-            f"evolve({settings.nodes}, seed={settings.seed}, rules=rules, "
-            f"generations={settings.generations}, maze={arena.label}(), "
-            f"smell={arena.smell!r}, numb={arena.numb!r}{first})"
-        )
-    return command_line(
-        "evolve",
-        *(("--from", start) if start else ("--nodes", settings.nodes)),
-        *("--seed", settings.seed, *rule_options(settings.rules)),
-        *("--maze", run.path / MAZE if arena.text else arena.name),
-        *(("--smell", arena.smell) if arena.smell != arena.usual_smell else ()),
-        *(word for sensor in arena.numb for word in ("--numb", sensor)),
-        *("--generations", settings.generations),
-    )
 
 
 # Above this, a uniform mutation joins a sensor to a motor too seldom for a run of any likely length.

@@ -1,17 +1,18 @@
-"""A knock-out study in words and as a diagram."""
+"""An explanation in words and as data."""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from fastbrain import model
-from fastbrain.analysis.explanation import Explanation
-from fastbrain.analysis.importance import Importance
-from fastbrain.analysis.knockout import falls_short
 from fastbrain.base.tables import aligned
 from fastbrain.base.words import counted, mazes_won, percent_down
-from fastbrain.simulation.exam import Score
-from fastbrain.views.diagram import Diagram, diagram_of
 from fastbrain.views.text.captions import exam_note, sample_note
+
+if TYPE_CHECKING:
+    from fastbrain.analysis.explanation import Explanation
+    from fastbrain.simulation.exam import Score
 
 _MOST_LISTED = 40
 
@@ -40,20 +41,21 @@ def explanation_text(study: Explanation) -> str:
     )
 
 
-def minimal_diagram(study: Explanation) -> Diagram:
-    # Reversed, so that a repeated connection keeps its highest cost.
-    costs = {(cut.source, cut.target): max(cut.cost, 0.0) for cut in reversed(study.minimal_cuts)}
-    score = study.exams[1] if study.exams else study.comparison["minimal"]
+def minimal_notes(study: Explanation) -> list[str]:
+    """The caption of the minimal brain's diagram."""
+    if study.exams:
+        return [_pruned_size(study), exam_note(study.exams[1].found, study.exams[1].mazes, study.arena)]
+    return [_pruned_size(study), sample_note(study.comparison["minimal"], study.arena)]
+
+
+def _pruned_size(study: Explanation) -> str:
     title = "Partly pruned brain" if study.partial else "Minimal brain"
-    notes = [
-        f"{title}: {study.minimal.connections:,} of {counted(study.brain.connections, 'connection')}",
-        exam_note(score.found, score.mazes, study.arena) if study.exams else sample_note(score, study.arena),
-    ]
-    return diagram_of(study.minimal, notes, Importance("cuts", costs, study.baseline.mazes), everything=True)
+    return f"{title}: {study.minimal.connections:,} of {counted(study.brain.connections, 'connection')}"
 
 
 def _essential(study: Explanation) -> Section:
-    essential, baseline = study.essential, study.baseline
+    essential = study.essential
+    baseline = study.baseline
     rows = [("nothing", baseline)] + [
         (f"{model.describe(cut.source)} -> {model.describe(cut.target)}", cut.score)
         for cut in essential[:_MOST_LISTED]
@@ -70,20 +72,20 @@ def _essential(study: Explanation) -> Section:
 
 
 def _minimal(study: Explanation) -> Section:
-    kept = f"{study.minimal.connections:,} of {counted(study.brain.connections, 'connection')}"
     if study.exams:
         whole, minimal = study.exams
         won = mazes_won(minimal.found, minimal.mazes, study.arena.description)
-        verdict = f"Exam: {won}; the whole brain won {whole.found:,}"
-    elif _falls_short(study):
-        verdict = "It kept up on the samples that pruned it, but does measurably worse on fresh mazes"
+        outcome = f"Exam: {won}; the whole brain won {whole.found:,}"
+    elif study.minimal_falls_short:
+        outcome = "It kept up on the samples that pruned it, but does measurably worse on fresh mazes"
     else:
-        verdict = "On fresh mazes it does as well as the whole brain, to within two standard errors"
-    return Section(f"{'Partly pruned' if study.partial else 'Minimal'} brain: {kept}", lines=[verdict])
+        outcome = "On fresh mazes it does as well as the whole brain, to within two standard errors"
+    return Section(_pruned_size(study), lines=[outcome])
 
 
 def _routes(study: Explanation) -> Section:
-    routes, lines = study.routes, []
+    routes = study.routes
+    lines = []
     for sensor in model.SENSORS:
         unreached = [model.NAMES[motor] for motor in model.MOTORS if (sensor, motor) not in routes]
         lines += [
@@ -133,7 +135,7 @@ def explanation_facts(study: Explanation) -> dict[str, object]:
             for cut in study.cuts
         ],
         "exam": study.exams and dict(zip(("brain", "minimal"), map(_figures, study.exams), strict=True)),
-        "minimal_falls_short": _falls_short(study),
+        "minimal_falls_short": study.minimal_falls_short,
         "comparison": {name: _figures(score) for name, score in study.comparison.items()},
     }
 
@@ -142,7 +144,3 @@ def _figures(score: Score) -> dict[str, object]:
     return {
         name: getattr(score, name) for name in ("mazes", "found", "mean_score", "mean_ticks", "mean_moves")
     }
-
-
-def _falls_short(study: Explanation) -> bool:
-    return falls_short(study.comparison["minimal"], study.comparison["brain"], 2)

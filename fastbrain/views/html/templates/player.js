@@ -1,11 +1,11 @@
-// Plays the filmed mazes on the canvases, and lights the last mouse's neurons.
-const { scenes, milliseconds, rest, tiles } = JSON.parse(document.getElementById("film").textContent);
+// Plays the recorded mazes on the canvases, and lights the last mouse's neurons.
+const { scenes, milliseconds, rest, tiles } = JSON.parse(document.getElementById("animation").textContent);
 const [FLOOR, WALL, TRAIL, START] = tiles;
 const [pause, scrubber] = ["pause", "scrubber"].map(id => document.getElementById(id));
 const figures = document.querySelectorAll("#mice figure");
 const neurons = document.querySelectorAll("#circuit .node");
-const moments = scenes.flatMap(takes => Array.from(
-  { length: takes[0].frames.length + rest }, (_, index) => [takes, Math.min(index, takes[0].frames.length - 1)]));
+const moments = scenes.flatMap(episodes => Array.from(
+  { length: episodes[0].frames.length + rest }, (_, index) => [episodes, Math.min(index, episodes[0].frames.length - 1)]));
 
 function paint(canvas, { walls, start, cheeses, frames }, index) {
   const cell = Math.max(1, Math.floor(720 / Math.max(walls.length, walls[0].length)));
@@ -31,12 +31,12 @@ function paint(canvas, { walls, start, cheeses, frames }, index) {
 }
 
 function show() {
-  const [takes, index] = moments[scrubber.valueAsNumber];
-  takes.forEach((take, mouse) => {
-    paint(figures[mouse].querySelector("canvas"), take, index);
-    figures[mouse].querySelector("output").textContent = take.frames[index].words;
+  const [episodes, index] = moments[scrubber.valueAsNumber];
+  episodes.forEach((episode, mouse) => {
+    paint(figures[mouse].querySelector("canvas"), episode, index);
+    figures[mouse].querySelector("output").textContent = episode.frames[index].words;
   });
-  const fired = takes.at(-1).frames[index].fired.map(number => `neuron${number}`);
+  const fired = episodes.at(-1).frames[index].fired.map(number => `neuron${number}`);
   neurons.forEach(neuron => neuron.classList.toggle("lit", fired.includes(neuron.dataset.id)));
 }
 

@@ -1,9 +1,10 @@
-"""Explaining a brain, and comparing two."""
+"""Finding the connections that matter, and the smallest brain that does as well."""
 
 import math
+from dataclasses import replace
 
-from fastbrain.analysis.difference import Difference
 from fastbrain.analysis.explanation import Explanation, OnStage, Study
+from fastbrain.analysis.selection import Importance, Selection
 from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import FastbrainError, require_listener, require_range
 from fastbrain.base.limits import DEFAULT_EXPLAIN_SECONDS
@@ -13,9 +14,9 @@ from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage.brains import native_format
 from fastbrain.storage.user_paths import PathLike, resolved
-from fastbrain.views.diagram.changes import difference_diagram
-from fastbrain.views.diagram.render import SUFFIXES, require_picture_suffix
-from fastbrain.views.text.explanation import minimal_diagram
+from fastbrain.views.diagram import Diagram, diagram_of
+from fastbrain.views.diagram.render import SUFFIXES
+from fastbrain.views.text.explanation import minimal_notes
 
 
 def explain(
@@ -37,14 +38,15 @@ def explain(
     """
     require_range("the budget", budget, 0, math.inf)
     require_listener("on_stage", on_stage)
-    subject, seed = BrainSource(brain, maze, smell, numb), seed_or_fresh(seed)
+    source, seed = BrainSource(brain, maze, smell, numb), seed_or_fresh(seed)
     if out is not None:
         if (suffix := resolved(out, "the output").suffix).lower() in SUFFIXES:
             raise FastbrainError(f"the output is a brain file, so it should not end in {suffix}")
-        brain_file = subject.output(out)
-        picture = subject.output(f"{brain_file}.png")
+        brain_file = source.output(out)
+        picture = source.output(f"{brain_file}.png")
     with Workers(threads) as workers:
-        brain, arena = subject.brain, subject.arena
+        # Read both first, so that a bad file is refused before anything is announced.
+        brain, arena = source.brain, source.arena
         notices.info(f"Explaining with seed {seed}")
         study = Study(brain, arena, seed, budget, workers, on_stage or (lambda *_: None)).run()
     if out is not None:
@@ -57,16 +59,9 @@ def explain(
     return study
 
 
-def diff(before: BrainLike, after: BrainLike, out: PathLike | None = None) -> Difference:
-    """The connections and kinds that `after` has gained and lost, the circuit's first.
-
-    They are also drawn, if given a path that ends in .png, .svg or .gv.
-    """
-    old, new = BrainSource(before), BrainSource(after)
-    if out is not None:
-        old.output(out)
-        require_picture_suffix(out := new.output(out))
-    difference = Difference.between(old.brain, new.brain)
-    if out is not None:
-        difference_diagram(old.brain, new.brain, difference).save(out)
-    return difference
+def minimal_diagram(study: Explanation) -> Diagram:
+    # Reversed, so that a repeated connection keeps its highest cost.
+    costs = {(cut.source, cut.target): max(cut.cost, 0.0) for cut in reversed(study.minimal_cuts)}
+    importance = Importance("cuts", costs, study.baseline.mazes)
+    selection = replace(Selection.of(study.minimal, everything=True), importance=importance)
+    return diagram_of(selection, minimal_notes(study))

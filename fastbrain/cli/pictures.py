@@ -1,4 +1,4 @@
-"""draw, watch, explain, diff and report."""
+"""draw, watch, diff and report."""
 
 from contextlib import nullcontext
 from pathlib import Path
@@ -8,7 +8,7 @@ import click
 
 import fastbrain
 from fastbrain.base import limits
-from fastbrain.base.notices import progress_bar, staged_progress_bar
+from fastbrain.base.notices import progress_bar
 from fastbrain.cli import options
 from fastbrain.cli.output import answer
 
@@ -65,41 +65,10 @@ def watch(**arguments: Any) -> None:
       fastbrain watch runs/latest --maze walls --gif mouse.gif
     """
     gif = arguments["gif"]
-    with progress_bar("Filming") if gif else nullcontext():
+    with progress_bar("Recording") if gif else nullcontext():
         fastbrain.watch(**arguments)
     if gif:
         answer(f"Wrote {gif}", {}, as_json=False)
-
-
-@click.command()
-@options.brain
-@click.option(
-    "--out", type=options.PATH, metavar="FILE", help="Save the minimal brain, and draw it in FILE.png."
-)
-@click.option(
-    "--budget",
-    type=options.Number(0),
-    metavar="SECONDS",
-    default=limits.DEFAULT_EXPLAIN_SECONDS,
-    show_default=True,
-    help="Give a partial result after about this long.",
-)
-@options.seed
-@options.world
-@options.threads
-@options.as_json
-def explain(as_json: bool, **arguments: Any) -> None:
-    """Find the connections that matter, by cutting each in turn.
-
-    \b
-    Example:
-      fastbrain explain runs/latest --out minimal.brain
-    """
-    from fastbrain.views.text.explanation import explanation_facts, explanation_text
-
-    with staged_progress_bar("Measuring the whole brain") as advance:
-        study = fastbrain.explain(**arguments, on_stage=advance)
-    answer(explanation_text(study), explanation_facts(study), as_json)
 
 
 @click.command()
@@ -114,7 +83,7 @@ def diff(before: Path, after: Path, out: Path | None, as_json: bool) -> None:
     Example:
       fastbrain diff runs/latest/mouse.brain.v1 runs/latest --out changes.png
     """
-    from fastbrain.views.diagram.changes import difference_facts, difference_text
+    from fastbrain.views.text.difference import difference_facts, difference_text
 
     difference = fastbrain.diff(before, after, out)
     facts = difference_facts(difference) | {"out": out and str(out)} if as_json else {}

@@ -1,0 +1,99 @@
+"""The part of a brain that a picture shows, and how much each of its connections matters."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from fastbrain import model
+from fastbrain.brain import Brain, Numbers
+from fastbrain.paths import Paths, steps_from
+
+Connection = tuple[int, int]
+
+MOST_NEURONS_SHOWN = 500
+# The most neurons, and connections, of a small circuit. In a larger one, other routes make up for any cut.
+_SMALL = 64
+
+
+class Importance(NamedTuple):
+    """For each connection, what cutting it costs or else the spikes that it carried."""
+
+    measure: Literal["cuts", "spikes"]
+    values: Mapping[Connection, float]
+    mazes: int  # How many were played.
+
+
+@dataclass(frozen=True)
+class Selection:
+    nodes: int  # The size of the whole brain.
+    kinds: dict[int, str]  # For each neuron shown. The sensors and motors always are.
+    connections: Counter[Connection]  # With the number of times that each is repeated.
+    flow: dict[int, int]  # Low for a neuron near the sensors, high for one near the motors.
+    circuit_size: int
+    hidden_size: int
+    is_small: bool  # Whether cutting one connection is likely to have a measurable cost.
+    off_path: int  # Connected neurons left out for lying on no path from a sensor to a motor.
+    too_far: int  # Neurons left out to keep the picture legible.
+    importance: Importance | None = None
+
+    @property
+    def weights(self) -> dict[Connection, float]:
+        """Each connection's importance, from 0 to 1."""
+        values = self.importance.values if self.importance else {}
+        highest = max(values.values(), default=0) or 1
+        return {connection: values.get(connection, 0) / highest for connection in self.connections}
+
+    @property
+    def hidden(self) -> list[int]:
+        return [number for number in self.kinds if number not in model.NAMES]
+
+    def only(self, numbers: Collection[int]) -> "Selection":
+        kinds = {number: kind for number, kind in self.kinds.items() if number in numbers}
+        arrows = {arrow: count for arrow, count in self.connections.items() if kinds.keys() >= set(arrow)}
+        return replace(self, kinds=kinds, connections=Counter(arrows))
+
+    @classmethod
+    def of(cls, brain: Brain, *, everything: bool = False, most: int = MOST_NEURONS_SHOWN) -> "Selection":
+        paths = Paths.of(brain)
+        # The first hidden neuron has a row even if it has no connection.
+        connected = np.ones(len(paths.numbers), np.bool_)
+        connected[model.FIRST_NOISY] = (
+            model.FIRST_NOISY in paths.sources or model.FIRST_NOISY in paths.targets
+        )
+        wanted = connected if everything else paths.on_a_path
+        shown = wanted.copy()
+        shown[list(model.NAMES)] = True
+        off_path = int((connected & ~shown).sum())
+        too_far = max(int(shown.sum()) - most, 0)
+        if too_far:
+            rows = np.flatnonzero(shown)
+            nearest_first = rows[_distances(paths, everything)[rows].argsort(kind="stable")]
+            shown[nearest_first[most:]] = False
+
+        neurons = dict(brain.neurons(paths.numbers[shown]))
+        drawn = set(paths.numbers[shown & wanted].tolist())
+        arrows = ((number, target) for number, neuron in neurons.items() for target in neuron.targets)
+        flow = (paths.from_sensors - paths.to_motors)[shown]
+        return cls(
+            nodes=brain.nodes,
+            kinds={number: neuron.kind for number, neuron in neurons.items()},
+            connections=Counter(arrow for arrow in arrows if drawn.issuperset(arrow)),
+            flow=dict(zip(paths.numbers[shown].tolist(), flow.tolist(), strict=True)),
+            circuit_size=paths.circuit_size,
+            hidden_size=paths.hidden_size,
+            is_small=paths.circuit_size <= _SMALL and int(paths.connections_on_a_path.sum()) <= _SMALL,
+            off_path=off_path,
+            too_far=too_far,
+        )
+
+
+def _distances(paths: Paths, either_way: bool) -> Numbers:
+    """How many connections lie between each neuron and the nearest sensor or motor."""
+    if not either_way:
+        return np.minimum(paths.from_sensors, paths.to_motors)
+    sources = np.concatenate([paths.sources, paths.targets])
+    targets = np.concatenate([paths.targets, paths.sources])
+    return steps_from(list(model.NAMES), len(paths.numbers), sources, targets)

@@ -23,7 +23,7 @@ from fastbrain.views import diagram as diagram_view
 from fastbrain.views import theme
 from fastbrain.views.diagram import style
 from fastbrain.worlds.open_field import OpenField
-from support import LARGE_PUBLISHED, dense_brain, needs_published, random_brain, wired
+from support import LARGE_PUBLISHED, QUICK_RUN, dense_brain, needs_published, random_brain, wired
 
 HAND_WIRES = {5: (0,), 6: (1,), 7: (2,), 8: (3,)}
 
@@ -172,10 +172,10 @@ def test_graphviz_is_not_imported_before_a_run_starts():
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["False"]
 
 
-def test_the_main_job_draws_the_same_bytes_without_slow_imports_or_filming(tmp_path, finished_run):
+def test_the_main_job_draws_the_same_bytes_without_slow_imports_or_recording(tmp_path, finished_run):
     script = (
         "import sys, fastbrain; from fastbrain.simulation import kernel\n"
-        f"fastbrain.evolve(10**6, seed=1, threads=1, out={str(tmp_path / 'run')!r})\n"
+        f"fastbrain.evolve(**{QUICK_RUN}, threads=1, out={str(tmp_path / 'run')!r})\n"
         "print({'networkx', 'PIL', 'jinja2'} & set(sys.modules), len(kernel.play.signatures))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["set()", "1"]

@@ -22,15 +22,15 @@ def winding_maze(folder, side):
 
 
 def test_thinning_changes_next_to_nothing_that_is_shown(tmp_path, monkeypatch):
-    def film():
+    def record():
         arena = open_arena(winding_maze(tmp_path, 64))
-        (take,) = recording.Recorder(fastbrain.design(seed=1), arena, 1, model.NAMES).episodes(1)
-        return take
+        (episode,) = recording.Recorder(fastbrain.design(seed=1), arena, 1, model.NAMES).episodes(1)
+        return episode
 
-    whole = film()
+    whole = record()
     monkeypatch.setattr(recording, "_THINNING_INTERVAL", 1000)
     monkeypatch.setattr(recording, "_SPANS", 256)
-    thin = film()
+    thin = record()
     assert len(thin.firings) < len(whole.firings) / 2
     for (frame, board), (true_frame, true_board) in zip(
         boards_at(thin, pace([thin], 1, 9)), boards_at(whole, pace([whole], 1, 9)), strict=True

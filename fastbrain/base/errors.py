@@ -1,9 +1,16 @@
-"""The one exception that users are meant to read, and the checks on what callers pass."""
+"""The one exception that users are meant to read, and the checks on every value that they give.
 
+Each check takes the name that its message gives the value, and then the value.
+"""
+
+import math
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from numbers import Real
 from pathlib import Path
+from typing import Any
+
+_TOO_LONG_TO_PRINT = 10**40
 
 
 class FastbrainError(Exception):
@@ -12,43 +19,49 @@ class FastbrainError(Exception):
 
 def shown(value: object) -> str:
     """A caller's value, short enough for a one-line message."""
-    text = " ".join(repr(value).split()) if not isinstance(value, int) or abs(value) < 10**40 else "that"
+    if isinstance(value, int) and abs(value) >= _TOO_LONG_TO_PRINT:
+        return "that"
+    text = " ".join(repr(value).split())
     return text if len(text) <= 60 else text[:57] + "..."
 
 
-def require_range(name: str, value: float, lowest: float, highest: float) -> None:
-    """Refuse a value outside lowest … highest, both included."""
-    if isinstance(value, bool) or not (type(value) is int or isinstance(value, Real)):
+def require_range(name: str, value: Any, lowest: float, highest: float) -> None:
+    """Refuse anything but a number from lowest to highest, both included."""
+    is_number = isinstance(value, int | Real) and not isinstance(value, bool)
+    if not is_number or value != value:  # Only NaN differs from itself.
         raise FastbrainError(f"{name} must be a number, not {shown(value)}")
     if not lowest <= value <= highest:
-        figure = "that" if abs(value) > 10**40 else f"{value:,}"
-        raise FastbrainError(f"{name} must be from {lowest:,} to {highest:,}, not {figure}")
+        allowed = f"{lowest:,} or more" if highest == math.inf else f"from {lowest:,} to {highest:,}"
+        figure = "that" if abs(value) >= _TOO_LONG_TO_PRINT else f"{value:,}"
+        raise FastbrainError(f"{name} must be {allowed}, not {figure}")
 
 
-def whole_in_range(name: str, value: float, lowest: int, highest: int) -> int:
+def whole_in_range(name: str, value: Any, lowest: int, highest: int) -> int:
     """A count from a caller, who may well have written 1e6 or taken it from numpy."""
-    if not (type(value) is int or isinstance(value, Real)) or value % 1 != 0:
+    if not isinstance(value, int | Real) or value % 1 != 0:
         raise FastbrainError(f"{name} must be a whole number, not {shown(value)}")
     require_range(name, value, lowest, highest)
     return int(value)
 
 
 def flag(name: str, value: object) -> bool:
-    """True or False, from Python or numpy. Words are refused, since "false" would be true."""
+    """True or False, from Python or numpy. Text is refused, since bool("false") is True."""
     if type(value).__name__ != "bool":
         raise FastbrainError(f"{name} must be True or False, not {shown(value)}")
     return bool(value)
 
 
 def one_of(name: str, value: object, choices: Collection[str]) -> str:
-    """The choice, in any case. A slip of the finger is answered with the nearest one."""
+    """The choice, in upper or lower case. For a misspelling, the message suggests the nearest choice."""
     if isinstance(value, str) and value.strip().lower() in choices:
         return value.strip().lower()
     from difflib import get_close_matches
 
     if isinstance(value, str) and (nearest := get_close_matches(value.lower(), choices, 1, 0.5)):
         raise FastbrainError(f"{name} cannot be {shown(value)}; did you mean {nearest[0]!r}?")
-    listed = ", ".join(list(choices)[:8]) + ", ..." * (len(choices) > 8)
+    listed = ", ".join(list(choices)[:8])
+    if len(choices) > 8:
+        listed += ", ..."
     raise FastbrainError(f"{name} must be one of {listed}, not {shown(value)}")
 
 

@@ -2,7 +2,9 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,28 +13,33 @@ import click
 
 from fastbrain import model
 from fastbrain.base import limits
+from fastbrain.base.errors import FastbrainError, require_range, whole_in_range
 from fastbrain.base.words import parse_count
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
+@contextmanager
+def as_bad_parameter() -> Iterator[None]:
+    """Report a failed check as a usage error, to which click adds the option's name."""
+    try:
+        yield
+    except (FastbrainError, ValueError) as error:
+        raise click.BadParameter(str(error)) from None
+
+
+@dataclass
 class Count(click.ParamType[int]):
     """A whole number typed as 1000000, 1_000_000, 1,000,000, 1e6 or 1M."""
 
     name = "count"
 
-    def __init__(self, lowest: int, highest: int) -> None:
-        self.lowest, self.highest = lowest, highest
+    lowest: int
+    highest: int
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
-        text = str(value).strip()
-        try:
-            number = parse_count(text)
-        except ValueError as error:
-            self.fail(str(error), param, ctx)
-        if not self.lowest <= number <= self.highest:
-            self.fail(f"must be from {self.lowest:,} to {self.highest:,}, not {text}", param, ctx)
-        return number
+        with as_bad_parameter():
+            return whole_in_range("it", parse_count(str(value).strip()), self.lowest, self.highest)
 
 
 class ListOf(click.ParamType[tuple[Any, ...]]):
@@ -47,8 +54,10 @@ class ListOf(click.ParamType[tuple[Any, ...]]):
         self, value: Any, param: click.Parameter | None, ctx: click.Context | None
     ) -> tuple[Any, ...]:
         items = str(value).replace(",", " ").split()
-        starts_too_small = self.item is NODES and re.search(r"(^|,)[1-8],\d{3}(,|$)", str(value))
-        if starts_too_small or any(re.fullmatch(r"0\d\d", item) for item in items):
+        # 1,000 and 2,500 look like single numbers: no item starts with 0, and no brain has 2 neurons.
+        has_zero_padded_item = any(re.fullmatch(r"0\d\d", item) for item in items)
+        has_thousands_of_nodes = self.item is NODES and re.search(r"(^|,)[1-8],\d{3}(,|$)", str(value))
+        if has_zero_padded_item or has_thousands_of_nodes:
             self.fail(f"in a list such as {value!r} commas only separate; write 1M for 1,000,000", param, ctx)
         if not items:
             self.fail("the list is empty", param, ctx)
@@ -56,13 +65,15 @@ class ListOf(click.ParamType[tuple[Any, ...]]):
 
 
 class Number(click.FloatRange):
-    """click's own range lets NaN through."""
+    """click shows the range in --help. The check is ours, since click's lets NaN through."""
 
     name = "number"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        number = super().convert(value, param, ctx)
-        return self.fail("must be a number", param, ctx) if math.isnan(number) else number
+        number = click.FLOAT.convert(value, param, ctx)
+        with as_bad_parameter():
+            require_range("it", number, self.min or 0, math.inf if self.max is None else self.max)
+        return number
 
 
 NODES = Count(model.MIN_NODES, model.MAX_NODES)

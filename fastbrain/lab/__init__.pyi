@@ -8,4 +8,4 @@ from .api import phrase as phrase
 from .api import rover as rover
 from .api import snake as snake
 from .api import sum as sum
-from .workbench import LabResult as LabResult
+from .experiment import LabResult as LabResult

@@ -1,27 +1,29 @@
-"""A function for each lab command. Each imports its system when called, so that `--help` can read this."""
+"""A function for each lab command. Each imports its system only when called, to keep `--help` quick."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Unpack
+from typing import TYPE_CHECKING, NamedTuple, TypeVar, Unpack
 
 from fastbrain.lab.arguments import ArgumentError, Common, checked
 from fastbrain.storage.user_paths import PathLike
 
 if TYPE_CHECKING:
-    from numpy.random import Generator
-
-    from fastbrain.base.notices import Advance
-    from fastbrain.lab.genetic.algorithm import Cohort, Observer
+    from fastbrain.lab.experiment import Experiment, LabResult
+    from fastbrain.lab.genetic import Generation, Observer
     from fastbrain.lab.genetic.snake_game import Scene
-    from fastbrain.lab.workbench import LabResult, Workbench
 
-_GENERATIONS_A_GAME = 30
+_GENERATIONS_PER_GAME = 30
+_GATE_SOURCES = "a gate (xor or cswap), or `table`, or `inputs` and `labels`"
+
+Source = TypeVar("Source")
 
 
-class CohortNews(NamedTuple):
+class GenerationReport(NamedTuple):
+    """What `on_generation` is called with."""
+
     number: int
     best: float
     average: float
@@ -29,7 +31,7 @@ class CohortNews(NamedTuple):
     phrase: str | None
 
 
-Listener = Callable[[CohortNews], None] | None
+Listener = Callable[[GenerationReport], None] | None
 
 
 @checked
@@ -42,10 +44,10 @@ def rover(
     **common: Unpack[Common],
 ) -> LabResult:
     """Evolve a brain of logic gates that drives laps."""
-    from fastbrain.lab.rovers.evolution import Breeding, Rover, evolve_rover
+    from fastbrain.lab.rovers import Rover, RoverSettings, evolve_rover
 
-    breeding = Breeding(children, population, mutation_rate, fitness)
-    return _bench(common).run(Rover, partial(evolve_rover, breeding))
+    settings = RoverSettings(children, population, mutation_rate, fitness)
+    return _experiment(common).run(Rover, partial(evolve_rover, settings))
 
 
 @checked
@@ -61,10 +63,13 @@ def phrase(
     """Evolve random characters into a text."""
     from fastbrain.lab.genetic.phrase import Phrase, PhraseTask, evolve_phrase
 
-    bench = _bench(common, {"a phrase": text})
-    task = PhraseTask(" " if text is None else text, population, mutation_rate)
-    observe = _observer(bench, generations, on_generation, task.best_text)
-    return bench.run(Phrase, lambda rng, _: evolve_phrase(task, rng, observe, generations))
+    experiment = _experiment(common)
+    trained = experiment.loaded(Phrase)
+    if not trained:
+        task = PhraseTask(_required(text, "a phrase"), population, mutation_rate)
+        observe = _observer(experiment, generations, on_generation, task.best_text)
+        trained = evolve_phrase(task, experiment.start_training(), observe, generations)
+    return experiment.finish(trained)
 
 
 @checked
@@ -80,11 +85,13 @@ def sum(
     """Evolve a network that judges whether A + B + C > 150."""
     from fastbrain.lab.genetic.sums import SumJudge, SumTask, evolve_judge
 
-    bench = _bench(common)
-    observe = _observer(bench, generations, on_generation)
+    experiment = _experiment(common)
+    observe = _observer(experiment, generations, on_generation)
     task = SumTask(population, mutation_rate)
-    judge = bench.obtain(SumJudge, lambda rng, _: evolve_judge(task, rng, observe, generations))
-    return bench.finish(judge, *([judge.judge(triple)] if triple else []))
+    judge = experiment.loaded(SumJudge) or evolve_judge(
+        task, experiment.start_training(), observe, generations
+    )
+    return experiment.finish(judge, judge.judge(triple) if triple else None)
 
 
 @checked
@@ -99,25 +106,26 @@ def snake(
 ) -> LabResult:
     """Evolve a network that plays Snake.
 
-    `on_game` gets a title and a game: of the best of every 30th generation, or of a loaded champion.
+    `on_game` gets a title and a game, played by the best of every 30th generation or by a loaded champion.
     """
     from fastbrain.lab.genetic.snake import Snake, SnakeTask, evolve_snake, one_game
 
-    bench = _bench(common)
-    tell = _observer(bench, generations, on_generation)
+    experiment = _experiment(common)
+    report = _observer(experiment, generations, on_generation)
 
-    def observe(cohort: Cohort, is_last: bool) -> None:
-        tell(cohort, is_last)
-        if on_game and cohort.number % _GENERATIONS_A_GAME == 0:
-            on_game(
-                f"The best of generation {cohort.number}", one_game(cohort.fittest(1)[0], bench.showing())
-            )
+    def observe(generation: Generation, is_last: bool) -> None:
+        report(generation, is_last)
+        if on_game and generation.number % _GENERATIONS_PER_GAME == 0:
+            game = one_game(generation.fittest(1)[0], experiment.showing_rng())
+            on_game(f"The best of generation {generation.number}", game)
 
-    task = SnakeTask(population, mutation_rate)
-    player = bench.obtain(Snake, lambda rng, _: evolve_snake(task, rng, observe, generations))
-    if on_game and bench.load:
-        on_game("The champion", one_game(player.genome, bench.showing()))
-    return bench.finish(player)
+    player = experiment.loaded(Snake)
+    if not player:
+        task = SnakeTask(population, mutation_rate)
+        player = evolve_snake(task, experiment.start_training(), observe, generations)
+    elif on_game:
+        on_game("The champion", one_game(player.genome, experiment.showing_rng()))
+    return experiment.finish(player)
 
 
 @checked
@@ -141,7 +149,8 @@ def hebb_free(
     thresholds = (threshold, threshold if final_threshold is None else final_threshold)
     noises = (noise, noise if final_noise is None else final_noise)
     dynamics = Dynamics(neurons, not mean, weights, output, thresholds, noises)
-    return _bench(common).run(FreeRun, partial(run_free, dynamics=dynamics, density=density, ticks=ticks))
+    train = partial(run_free, dynamics=dynamics, density=density, ticks=ticks)
+    return _experiment(common).run(FreeRun, train)
 
 
 @checked
@@ -149,7 +158,7 @@ def hebb_nand(*, examples: int = 2000, rule: str = "corrective", **common: Unpac
     """Wire a NAND gate, and learn one from examples."""
     from fastbrain.lab.hebb.logic import Nand
 
-    return _bench(common).run(Nand, partial(Nand.learn, examples=examples, rule=rule))
+    return _experiment(common).run(Nand, partial(Nand.learn, examples=examples, rule=rule))
 
 
 @checked
@@ -157,7 +166,7 @@ def hebb_flipflop(*, examples: int = 2000, rule: str = "corrective", **common: U
     """Wire a one-bit memory, and learn one from examples."""
     from fastbrain.lab.hebb.logic import FlipFlop
 
-    return _bench(common).run(FlipFlop, partial(FlipFlop.learn, examples=examples, rule=rule))
+    return _experiment(common).run(FlipFlop, partial(FlipFlop.learn, examples=examples, rule=rule))
 
 
 @checked
@@ -165,15 +174,17 @@ def hebb_letters(
     file: PathLike | None = None, *, prompt: str = "", length: int = 300, **common: Unpack[Common]
 ) -> LabResult:
     """Learn which letter comes next in a text file, then write."""
-    from fastbrain.lab.hebb.alphabet import read_letters
-    from fastbrain.lab.hebb.letters import Letters, learn_letters
-    from fastbrain.lab.trained import Findings
+    from fastbrain.lab.hebb.letters import Letters, learn_letters, read_letters
+    from fastbrain.lab.trained import Summary
 
-    bench = _bench(common, {"a text file": file})
-    text = read_letters(Path(file)) if file else ""
-    letters = bench.obtain(Letters, lambda *_: learn_letters(text))
-    written = letters.write(length, bench.showing(), prompt)
-    return bench.finish(letters, Findings(f"It writes: {written}", {"text": written}))
+    experiment = _experiment(common)
+    letters = experiment.loaded(Letters)
+    if not letters:
+        text = read_letters(Path(_required(file, "a text file")))
+        experiment.start_training()
+        letters = learn_letters(text)
+    written = letters.write(length, experiment.showing_rng(), prompt)
+    return experiment.finish(letters, Summary(f"It writes: {written}", {"text": written}))
 
 
 @checked
@@ -181,7 +192,7 @@ def hebb_heal(*, no_drop: bool = False, no_shrink: bool = False, **common: Unpac
     """Cut one of a neuron's two inputs, and see it recover."""
     from fastbrain.lab.hebb.heal import Healing, heal
 
-    return _bench(common).run(Healing, partial(heal, drop=not no_drop, shrink=not no_shrink))
+    return _experiment(common).run(Healing, partial(heal, drop=not no_drop, shrink=not no_shrink))
 
 
 @checked
@@ -203,54 +214,59 @@ def gates(
 ) -> LabResult:
     """Learn XOR, CSWAP or your own table by backpropagation."""
     from fastbrain.lab.backprop.datasets import from_gate, from_one_table, from_two_tables
-    from fastbrain.lab.backprop.samples import generated_lesson, lesson_from
-    from fastbrain.lab.backprop.training import TrainedGate, train_gate, usual_hidden
+    from fastbrain.lab.backprop.samples import gate_split, table_split
+    from fastbrain.lab.backprop.training import TrainedGate, train_gate
 
-    sources = "a gate (xor or cswap), or `table`, or `inputs` and `labels`"
     if (inputs is None) != (labels is None):
         raise ArgumentError("`inputs` and `labels` go together; for one file that has both, use `table`")
     if [gate, table, inputs].count(None) < 2:
-        raise ArgumentError(f"give only one of these: {sources}")
+        raise ArgumentError(f"give only one of these: {_GATE_SOURCES}")
     if (label and not table) or (gate and (ignore or labels_are)):
         raise ArgumentError("`label` is for a `table`, and `ignore` and `labels_are` are for your own files")
-    bench = _bench(common, {sources: gate or table or inputs})
-    if table:
-        samples, terms = from_one_table(Path(table), label, ignore, labels_are, bench.notice)
-    elif inputs and labels:
-        samples, terms = from_two_tables((Path(inputs), Path(labels)), ignore, labels_are, bench.notice)
-    elif gate:
-        samples, terms = from_gate(gate)
-    for row in () if bench.load else ask:
-        terms.question(row)  # So that a wrong one costs no training.
+    experiment = _experiment(common)
+    network = experiment.loaded(TrainedGate)
+    if not network:
+        if table:
+            samples, columns = from_one_table(Path(table), label, ignore, labels_are, experiment.notice)
+        elif inputs and labels:
+            paths = (Path(inputs), Path(labels))
+            samples, columns = from_two_tables(paths, ignore, labels_are, experiment.notice)
+        else:
+            samples, columns = from_gate(_required(gate, _GATE_SOURCES))
+        for row in ask:
+            columns.question(row)  # Refuses a wrong question before any training.
+        rng = experiment.start_training()
+        split = gate_split(samples, rng) if gate else table_split(samples, rng)
+        network = train_gate(split, columns, hidden, rng, experiment.on_progress, epochs, rate, momentum)
+    return experiment.finish(network, network.answer(ask) if ask else None)
 
-    def train(rng: Generator, advance: Advance) -> TrainedGate:
-        lesson = generated_lesson(samples, rng) if gate else lesson_from(samples, rng)
-        return train_gate(lesson, terms, hidden or usual_hidden(terms), rng, advance, epochs, rate, momentum)
 
-    network = bench.obtain(TrainedGate, train)
-    return bench.finish(network, *([network.answer(ask)] if ask else []))
+def _experiment(common: Common) -> Experiment:
+    from fastbrain.lab.experiment import Experiment
+
+    return Experiment(common)
 
 
-def _bench(common: Common, needs: dict[str, object] | None = None) -> Workbench:
-    """`needs` is what training cannot do without, by the name that a message gives it."""
-    from fastbrain.lab.workbench import Workbench
-
-    for name, given in (needs or {}).items():
-        if given is None and "load" not in common:
-            raise ArgumentError(f"give {name} to learn from, or `load` a saved result")
-    return Workbench(common)
+def _required(source: Source | None, description: str) -> Source:
+    if source is None:
+        raise ArgumentError(f"give {description} to learn from, or `load` a saved result")
+    return source
 
 
 def _observer(
-    bench: Workbench,
+    experiment: Experiment,
     generations: int,
     listener: Listener,
-    spell: Callable[[Cohort], str | None] = lambda _: None,
+    best_phrase: Callable[[Generation], str | None] = lambda _: None,
 ) -> Observer:
-    def observe(cohort: Cohort, is_last: bool) -> None:
-        bench.advance(cohort.number, max(generations, cohort.number + (not is_last)))
+    """Reports each generation to `on_progress` and `on_generation`."""
+
+    def observe(generation: Generation, is_last: bool) -> None:
+        number, fitness = generation.number, generation.fitness
+        # A phrase may go on past `generations`, and is not shown as done until it is.
+        experiment.on_progress(number, max(generations, number if is_last else number + 1))
         if listener:
-            best, average = float(cohort.fitness.max()), float(cohort.fitness.mean())
-            listener(CohortNews(cohort.number, best, average, is_last, spell(cohort)))
+            best, average = float(fitness.max()), float(fitness.mean())
+            listener(GenerationReport(number, best, average, is_last, best_phrase(generation)))
 
     return observe

@@ -1,23 +1,32 @@
 """What the lab's functions accept. An argument means the same in each, and to the command line."""
 
 import inspect
-import numbers
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import wraps
-from reprlib import repr as brief
 from typing import Any, ParamSpec, TypedDict, TypeVar
 
-from fastbrain.base.errors import FastbrainError
+from fastbrain.base.errors import (
+    FastbrainError,
+    flag,
+    one_of,
+    require_listener,
+    require_range,
+    shown,
+    whole_in_range,
+)
 from fastbrain.base.limits import MAX_SEED
 from fastbrain.lab import limits
 from fastbrain.storage.user_paths import PathLike, resolved
 
 Given = ParamSpec("Given")
 Returned = TypeVar("Returned")
+Check = Callable[[str, Any], Any]  # Takes a name for messages and a value. Returns the value to use.
 
 
 class Common(TypedDict, total=False):
+    """The arguments that every lab function takes."""
+
     seed: int | None
     out: PathLike | bool  # A new or empty folder, or True for a new one under runs/.
     load: PathLike | None
@@ -26,103 +35,108 @@ class Common(TypedDict, total=False):
 
 
 class ArgumentError(FastbrainError):
-    """A wrong call. An argument's name stands in `backticks`, so that a command can show it as an option."""
+    """A wrong call. Argument names are in `backticks`, which a command replaces with its options."""
 
 
 @dataclass(frozen=True)
-class Interval:
-    lowest: float
-    highest: float
+class Range:
+    lowest: int
+    highest: int
     whole: bool = False
-    min_open: bool = False
-    max_open: bool = False
+    excluded: int | None = None  # An end of the range that is not allowed.
 
-    def __call__(self, value: Any, name: str) -> float:
-        is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
-        ends = [self.lowest] * self.min_open + [self.highest] * self.max_open
-        is_inside = is_number and self.lowest <= value <= self.highest and value not in ends
-        if is_inside and not (self.whole and value % 1):
-            return int(value) if self.whole else float(value)
-        wanted = f"a {'whole ' * self.whole}number from {self.lowest:,} to {self.highest:,}"
-        raise _wrong(name, wanted + "".join(f", other than {end}" for end in ends), value)
-
-
-class OneOf(tuple[str, ...]):
-    def __call__(self, value: Any, name: str) -> str:
-        if not isinstance(value, str) or value not in self:
-            raise _wrong(name, f"one of {', '.join(self)}", value)
-        return value
+    def __call__(self, name: str, value: Any) -> float:
+        if self.whole:
+            return whole_in_range(name, value, self.lowest, self.highest)
+        require_range(name, value, self.lowest, self.highest)
+        if value == self.excluded:
+            raise ArgumentError(
+                f"{name} must be {'above' if value == self.lowest else 'below'} {self.excluded}"
+            )
+        return float(value)
 
 
-def _wrong(name: str, wanted: str, value: object) -> ArgumentError:
-    return ArgumentError(f"{name} must be {wanted}, not {' '.join(brief(value).split())}")
+class Choices(tuple[str, ...]):
+    def __call__(self, name: str, value: object) -> str:
+        return one_of(name, value, self)
 
 
-def _instance(kind: Any, wanted: str) -> Callable[[Any, str], Any]:
-    def check(value: object, name: str) -> object:
-        if not isinstance(value, kind):
-            raise _wrong(name, wanted, value)
-        return value
-
-    return check
+def text(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise FastbrainError(f"{name} must be text, not {shown(value)}")
+    return value
 
 
-def one_or_more(value: Any, name: str) -> list[object]:
-    return [value] if isinstance(value, str | int) else list(_LIST(value, name))
+def path(name: str, value: Any) -> PathLike:
+    return resolved(value, name)
 
 
-def three_numbers(value: Any, name: str) -> list[float]:
-    if len(triple := list(_LIST(value, name))) != 3:
+def three_numbers(name: str, value: object) -> list[float]:
+    triple = _list(name, value)
+    if len(triple) != 3:
         raise ArgumentError(f"give three numbers, not {len(triple)}")
-    return [SUMMAND(number, "each number") for number in triple]
+    return [Range(0, limits.MAX_SUMMAND)("each number", number) for number in triple]
 
 
-FLAG, TEXT = _instance(bool, "True or False"), _instance(str, "text")
-SUMMAND = Interval(0, limits.MAX_SUMMAND)
-_LIST, _ROUNDS = _instance(Iterable, "a list"), Interval(1, limits.MAX_ROUNDS, whole=True)
+def _list(name: str, value: object) -> list[object]:
+    if not isinstance(value, Iterable):
+        raise FastbrainError(f"{name} must be a list, not {shown(value)}")
+    return list(value)
 
-# Only training uses these.
-SETTINGS: dict[str, Callable[[Any, str], Any]] = {
-    **dict.fromkeys(("children", "epochs", "examples", "generations"), _ROUNDS),
-    **dict.fromkeys(("file", "inputs", "labels", "table"), resolved),
-    **dict.fromkeys(("label", "ignore"), lambda value, name: [*map(str, one_or_more(value, name))]),
-    **dict.fromkeys(("mean", "no_drop", "no_shrink"), FLAG),
-    **dict.fromkeys(("noise", "final_noise"), Interval(0, 100)),
-    **dict.fromkeys(("threshold", "final_threshold"), Interval(-100, 100)),
-    "density": Interval(0, 1, min_open=True),
-    "fitness": OneOf(("laps", "straight")),
-    "gate": OneOf(("xor", "cswap")),
-    "hidden": Interval(1, limits.MAX_HIDDEN, whole=True),
-    "labels_are": OneOf(("classes", "amounts")),
-    "momentum": Interval(0, 1, max_open=True),
-    "mutation_rate": Interval(0, 1),
-    "neurons": Interval(2, limits.MAX_NEURONS, whole=True),
-    "output": OneOf(("step", "sigmoid", "relu")),
-    "population": Interval(2, limits.MAX_POPULATION, whole=True),
-    "rate": Interval(0, 10, min_open=True),
-    "rule": OneOf(("corrective", "hebbian")),
-    "text": TEXT,
-    "ticks": Interval(1, limits.MAX_TICKS, whole=True),
-    "weights": OneOf(("linear", "sign", "levels", "logistic")),
+
+def _one_or_more(name: str, value: object) -> list[object]:
+    return [value] if isinstance(value, str | int) else _list(name, value)
+
+
+def _listener(name: str, value: object) -> object:
+    require_listener(name, value)
+    return value
+
+
+GATE_NAMES = Choices(("xor", "cswap"))
+_STEPS = Range(1, limits.MAX_STEPS, whole=True)
+
+# The arguments that only training uses, and which `load` therefore refuses.
+_TRAINING_CHECKS: dict[str, Check] = {
+    **dict.fromkeys(("children", "epochs", "examples", "generations"), _STEPS),
+    **dict.fromkeys(("file", "inputs", "labels", "table"), path),
+    **dict.fromkeys(("label", "ignore"), lambda name, value: list(map(str, _one_or_more(name, value)))),
+    **dict.fromkeys(("mean", "no_drop", "no_shrink"), flag),
+    **dict.fromkeys(("noise", "final_noise"), Range(0, 100)),
+    **dict.fromkeys(("threshold", "final_threshold"), Range(-100, 100)),
+    "density": Range(0, 1, excluded=0),
+    "fitness": Choices(("laps", "straight")),
+    "gate": GATE_NAMES,
+    "hidden": Range(1, limits.MAX_HIDDEN, whole=True),
+    "labels_are": Choices(("classes", "amounts")),
+    "momentum": Range(0, 1, excluded=1),
+    "mutation_rate": Range(0, 1),
+    "neurons": Range(2, limits.MAX_NEURONS, whole=True),
+    "output": Choices(("step", "sigmoid", "relu")),
+    "population": Range(2, limits.MAX_POPULATION, whole=True),
+    "rate": Range(0, 10, excluded=0),
+    "rule": Choices(("corrective", "hebbian")),
+    "text": text,
+    "ticks": Range(1, limits.MAX_TICKS, whole=True),
+    "weights": Choices(("linear", "sign", "levels", "logistic")),
 }
-CHECKS: dict[str, Callable[[Any, str], Any]] = {
-    **SETTINGS,
-    **dict.fromkeys(
-        ("on_game", "on_generation", "on_notice", "on_progress"), _instance(Callable, "a function")
-    ),
-    "ask": one_or_more,
-    "length": _ROUNDS,
-    "load": resolved,
-    "out": lambda value, name: value if isinstance(value, bool) else resolved(value, name),
-    "prompt": TEXT,
-    "seed": Interval(0, MAX_SEED, whole=True),
+CHECKS: dict[str, Check] = {
+    **_TRAINING_CHECKS,
+    **dict.fromkeys(("on_game", "on_generation", "on_notice", "on_progress"), _listener),
+    "ask": _one_or_more,
+    "length": _STEPS,
+    "load": path,
+    "out": lambda name, value: value if isinstance(value, bool) else path(name, value),
+    "prompt": text,
+    "seed": Range(0, MAX_SEED, whole=True),
     "triple": three_numbers,
 }
 
 
 def checked(function: Callable[Given, Returned]) -> Callable[Given, Returned]:
-    """Refuse a wrong call before any work is done. None stands for an argument's default."""
+    """Refuse a wrong call before any work is done. Passing None is the same as leaving an argument out."""
     signature = inspect.signature(function)
+    known_names = {*signature.parameters, *Common.__annotations__} - {"common"}
 
     @wraps(function)
     def call(*positional: Given.args, **named: Given.kwargs) -> Returned:
@@ -130,13 +144,16 @@ def checked(function: Callable[Given, Returned]) -> Callable[Given, Returned]:
             given = signature.bind(*positional, **named).arguments
         except TypeError as error:
             raise ArgumentError(f"{function.__name__}: {error}") from None
-        common = given.pop("common", {})
-        for name in common.keys() - Common.__annotations__.keys():
-            raise ArgumentError(f"{function.__name__} takes no `{name}`")
-        given = {name: value for name, value in (given | common).items() if value is not None}
-        for name in given:
-            if name in SETTINGS and "load" in given:
+        given |= given.pop("common", {})
+        values = {}
+        for name, value in given.items():
+            if name not in known_names:
+                raise ArgumentError(f"{function.__name__} takes no `{name}`")
+            if value is None:
+                continue
+            if name in _TRAINING_CHECKS and given.get("load") is not None:
                 raise ArgumentError(f"`load` does not train, so it cannot take `{name}`")
-        return function(**{name: CHECKS[name](value, f"`{name}`") for name, value in given.items()})  # type: ignore[call-arg]
+            values[name] = CHECKS[name](f"`{name}`", value)
+        return function(**values)  # type: ignore[call-arg]
 
     return call

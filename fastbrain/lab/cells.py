@@ -19,9 +19,9 @@ _FORMS = {
     for mark, other in (".,", ",.")
 }
 _QUOTED = re.compile(r'"[^"]*"')
-_FINE_GROUPING = re.compile(r"(?<=\d)[\u00a0\u202f\u2019](?=\d{3})")
+_THOUSANDS_SEPARATOR = re.compile(r"(?<=\d)[\u00a0\u202f\u2019](?=\d{3})")
 _TO_ASCII = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {ord("−"): ord("-")}  # From full width.
-_ACCOUNTANTS_MINUS = re.compile(r"^\((.*)\)$|^(.*)-$")
+_ACCOUNTING_NEGATIVE = re.compile(r"^\((.*)\)$|^(.*)-$")
 
 
 def separator_of(lines: Sequence[str]) -> str:
@@ -43,7 +43,8 @@ def split(lines: Iterable[str], separator: str, where: str) -> Iterator[tuple[in
         padding = re.compile(rf'(?<=") +(?={separator}|$)')
         lines = (padding.sub("", line) if '"' in line else line for line in lines)
     lines = (line + "\n" for line in lines)
-    reader, first = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 1
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    first = 1
     try:
         for cells in reader:
             yield first, [tidied(cell) for cell in cells]
@@ -53,9 +54,9 @@ def split(lines: Iterable[str], separator: str, where: str) -> Iterator[tuple[in
 
 
 def tidied(cell: str) -> str:
-    """So that cells which look the same are the same."""
+    """Normalise spaces and Unicode, so that cells which look the same are equal."""
     if not cell.isascii():
-        cell = _FINE_GROUPING.sub("'", unicodedata.normalize("NFC", cell).translate(_TO_ASCII))
+        cell = _THOUSANDS_SEPARATOR.sub("'", unicodedata.normalize("NFC", cell).translate(_TO_ASCII))
     return " ".join(cell.split())
 
 
@@ -69,8 +70,8 @@ def looks_numeric(cell: str) -> bool:
     return _LOOKS_NUMERIC.fullmatch(cell) is not None
 
 
-class Numerals:
-    """Reads the numbers among some cells. Those that can be read only one way settle 1,234 and 1.234."""
+class NumberReader:
+    """Reads the numbers among some cells. An ambiguous 1,234 takes its decimal mark from the others."""
 
     def __init__(self, cells: Iterable[str]) -> None:
         self._readings = {cell: _readings(cell) for cell in set(cells)}
@@ -89,9 +90,10 @@ class Numerals:
                 )
             readings = {mark: readings[mark] for mark in marks}
         if not readings:
-            is_near = looks_numeric(cell) and "inf" not in cell.lower()
-            hint = "; use one kind of separator, a dot for decimals, and no units" * is_near
-            raise FastbrainError(f"{quoted(cell)} is not a number{hint}")
+            problem = f"{quoted(cell)} is not a number"
+            if looks_numeric(cell) and "inf" not in cell.lower():
+                problem += "; use one kind of separator, a dot for decimals, and no units"
+            raise FastbrainError(problem)
         if abs(number := next(iter(readings.values()))) > MAX_MAGNITUDE:
             raise FastbrainError(f"{quoted(cell)} is too large; the limit is {MAX_MAGNITUDE:g}")
         return number
@@ -99,7 +101,7 @@ class Numerals:
 
 def _readings(cell: str) -> dict[str, float]:
     """Its value under each decimal mark that it could have been written with."""
-    cell = _ACCOUNTANTS_MINUS.sub(r"-\1\2", cell.strip("$€£ "))
+    cell = _ACCOUNTING_NEGATIVE.sub(r"-\1\2", cell.strip("$€£ "))
     return {
         mark: float(cell.translate(plain)) for mark, (form, plain) in _FORMS.items() if form.fullmatch(cell)
     }

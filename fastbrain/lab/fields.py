@@ -1,12 +1,14 @@
-"""The fields of a saved result. Each is checked as it is taken, since kernels check nothing."""
+"""The fields of a saved result. Each is checked as it is read, since compiled code checks no bounds."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from fastbrain.base.errors import FastbrainError
+from fastbrain.base.errors import FastbrainError, flag, whole_in_range
+from fastbrain.lab.arguments import CHECKS, text
 from fastbrain.lab.arrays import Floats, Integers
 from fastbrain.lab.limits import MAX_MAGNITUDE
 
@@ -20,7 +22,7 @@ class SavedFields:
     fields: Mapping[str, object]
 
     def damaged(self, key: str, problem: str) -> FastbrainError:
-        return FastbrainError(f"{self.path} is damaged: {key!r} {problem}")
+        return FastbrainError(f"{self._name(key)} {problem}")
 
     def section(self, key: str) -> "SavedFields":
         fields = self._field(key)
@@ -34,38 +36,28 @@ class SavedFields:
             raise self.damaged(key, "must be a list of objects")
         return [SavedFields(self.path, item) for item in items]
 
-    def values(self, key: str) -> tuple[str | float, ...]:
-        """Distinct words, or distinct numbers."""
+    def distinct_values(self, key: str) -> tuple[str | float, ...]:
+        """All of them words, or all of them numbers."""
         items = self._field(key)
-        if not (isinstance(items, list) and items and all(isinstance(item, str) for item in items)):
-            self.floats(key, None)
-        assert isinstance(items, list)
+        are_words = isinstance(items, list) and items and all(isinstance(item, str) for item in items)
+        if not are_words:
+            self.floats(key, None)  # Raises unless they are numbers.
         if len(set(items)) < len(items):
             raise self.damaged(key, "has a repeat")
         return tuple(items)
 
-    def text(self, key: str) -> str:
-        text = self._field(key)
-        if not isinstance(text, str) or not text:
-            raise self.damaged(key, "must be text")
-        return text
+    def argument(self, key: str) -> Any:
+        """A field that holds the lab function's argument of the same name."""
+        return CHECKS[key](self._name(key), self._field(key))
 
-    def choice(self, key: str, choices: Collection[str]) -> str:
-        if (choice := self.text(key)) not in choices:
-            raise self.damaged(key, f"must be one of {', '.join(choices)}")
-        return choice
+    def text(self, key: str) -> str:
+        return text(self._name(key), self._field(key))
 
     def flag(self, key: str) -> bool:
-        flag = self._field(key)
-        if not isinstance(flag, bool):
-            raise self.damaged(key, "must be true or false")
-        return flag
+        return flag(self._name(key), self._field(key))
 
     def integer(self, key: str, lowest: int, highest: int) -> int:
-        number = self._field(key)
-        if type(number) is not int or not lowest <= number <= highest:
-            raise self.damaged(key, f"must be a whole number from {lowest:,} to {highest:,}")
-        return number
+        return whole_in_range(self._name(key), self._field(key), lowest, highest)
 
     def number(self, key: str, span: Span = ANY_NUMBER) -> float:
         return float(self.floats(key, span=span))
@@ -79,17 +71,21 @@ class SavedFields:
     def floats(self, key: str, *shape: int | None, span: Span = ANY_NUMBER) -> Floats:
         """None in the shape stands for any length from 1 up."""
         cells = np.array(self._field(key), dtype=object)
-        if cells.ndim != len(shape) or not all(
-            length > 0 if wanted is None else length == wanted
-            for length, wanted in zip(cells.shape, shape, strict=True)
-        ):
+        expected = tuple(
+            length if wanted is None else wanted for wanted, length in zip(shape, cells.shape, strict=False)
+        )
+        if cells.ndim != len(shape) or cells.shape != expected or cells.size == 0:
             raise self.damaged(key, "has the wrong size")
         lowest, highest = span
         if not all(type(cell) in (int, float) and lowest <= cell <= highest for cell in cells.flat):
             raise self.damaged(key, f"must hold numbers from {lowest:g} to {highest:g}")
         return cells.astype(np.float64)
 
-    def _field(self, key: str) -> object:
+    def _name(self, key: str) -> str:
+        """How a message about this field starts."""
+        return f"{self.path} is damaged: {key!r}"
+
+    def _field(self, key: str) -> Any:
         if key not in self.fields:
             raise self.damaged(key, "is missing")
         return self.fields[key]

@@ -11,8 +11,8 @@ from fastbrain.base.streams import Stream
 from fastbrain.lab.fields import SavedFields
 
 
-class Stage(IntEnum):
-    """Each has a stream of its own, so a test never repeats the draws that training saw."""
+class Phase(IntEnum):
+    """Each phase has its own random stream, so that a test never repeats the inputs of training."""
 
     TRAINING = 0
     TESTING = 1
@@ -22,8 +22,8 @@ class Stage(IntEnum):
         return Stream(seed).branch(self.value).generator()
 
 
-class Findings(NamedTuple):
-    """The same findings for a person and for a script."""
+class Summary(NamedTuple):
+    """A result as the command prints it, and as --json does."""
 
     text: str
     facts: Mapping[str, object]
@@ -34,11 +34,11 @@ class Trained(ABC):
 
     @classmethod
     @abstractmethod
-    def restored(cls, saved: SavedFields) -> Self:
+    def from_saved(cls, saved: SavedFields) -> Self:
         """The inverse of `fields`."""
 
     @classmethod
-    def lacking_in_format_1(cls, saved: SavedFields) -> dict[str, object]:
+    def fields_missing_from_format_1(cls, saved: SavedFields) -> dict[str, object]:
         """The fields that format 2 added, worked out from those of a result in format 1."""
         return {}
 
@@ -47,8 +47,8 @@ class Trained(ABC):
         """What is saved: JSON values and arrays."""
 
     @abstractmethod
-    def findings(self, rng: Generator) -> Findings:
-        """Test it, without changing it."""
+    def summary(self, rng: Generator) -> Summary:
+        """Test it on fresh inputs, without changing it."""
 
     @abstractmethod
     def files(self, rng: Generator) -> dict[str, bytes]:

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from fastbrain.lab.backprop.network import Weights, outputs_of, random_weights, train_on
-from fastbrain.lab.backprop.samples import GATES, Samples, generated_lesson, lesson_from
-from fastbrain.lab.backprop.terms import Terms
-from fastbrain.lab.backprop.training import train_gate, usual_hidden
+from fastbrain.lab.backprop import Weights, outputs_of, random_weights, train_on
+from fastbrain.lab.backprop.columns import Columns
+from fastbrain.lab.backprop.samples import GATES, Samples, gate_split, table_split
+from fastbrain.lab.backprop.training import train_gate
 
 
 @pytest.fixture
@@ -12,9 +12,9 @@ def rng():
     return np.random.default_rng(0)
 
 
-def trained(lesson, rng):
-    terms = Terms.plain(*(rows.shape[1] for rows in lesson.test))
-    return train_gate(lesson, terms, usual_hidden(terms), rng, lambda *_: None)
+def trained(split, rng):
+    columns = Columns.plain(*(rows.shape[1] for rows in split.test))
+    return train_gate(split, columns, None, rng, lambda *_: None, epochs=30, rate=0.08, momentum=0.1)
 
 
 def test_a_step_follows_the_gradient_by_finite_differences_and_keeps_its_momentum(rng):
@@ -51,40 +51,40 @@ def test_cswap_swaps_only_when_c_is_set():
 
 @pytest.mark.parametrize(("name", "layers"), [("xor", [2, 4, 1]), ("cswap", [3, 6, 3])])
 def test_a_gate_is_learned(rng, name, layers):
-    lesson = generated_lesson(GATES[name], rng)
-    facts = trained(lesson, rng).findings(rng).facts
-    assert (len(lesson.training.inputs), len(lesson.test.inputs)) == (250, 100)
+    split = gate_split(GATES[name], rng)
+    facts = trained(split, rng).summary(rng).facts
+    assert (len(split.training.inputs), len(split.test.inputs)) == (250, 100)
     assert facts["truth_table_correct"] is True and facts["test_rms"] < 0.05 and facts["layers"] == layers
 
 
 def test_a_wrong_last_output_spoils_the_table(rng):
-    gate = trained(generated_lesson(GATES["cswap"], rng), rng)
+    gate = trained(gate_split(GATES["cswap"], rng), rng)
     gate.weights.output[:, -1] = 0
-    assert gate.findings(rng).facts["truth_table_correct"] is False
+    assert gate.summary(rng).facts["truth_table_correct"] is False
 
 
 def test_a_users_table_is_learned_whole(rng):
     signed = Samples(*(2 * rows - 1 for rows in GATES["xor"]))
-    facts = trained(lesson_from(signed, rng), rng).findings(rng).facts
+    facts = trained(table_split(signed, rng), rng).summary(rng).facts
     assert facts["truth_table_correct"] and not facts["held_out"]
 
 
 def test_measurements_are_tested_on_unseen_rows_in_their_own_units(rng):
     inputs = np.repeat(rng.uniform(1000, 3000, (200, 2)), 2, axis=0)
-    lesson = lesson_from(Samples(inputs, (inputs[:, :1] - inputs[:, 1:]) / 4000), rng)
-    assert len(lesson.test.inputs) == 80 and not np.isin(lesson.test.inputs, lesson.training.inputs).any()
-    facts = trained(lesson, rng).findings(rng).facts
+    split = table_split(Samples(inputs, (inputs[:, :1] - inputs[:, 1:]) / 4000), rng)
+    assert len(split.test.inputs) == 80 and not np.isin(split.test.inputs, split.training.inputs).any()
+    facts = trained(split, rng).summary(rng).facts
     assert facts["test_rms"] < 0.03 and facts["truth_table_correct"] is None
 
 
 def test_wide_rows_are_learned(rng):
     inputs = rng.random((400, 64))
     assert (
-        trained(lesson_from(Samples(inputs, inputs[:, :1] - 0.5), rng), rng).findings(rng).facts["test_rms"]
+        trained(table_split(Samples(inputs, inputs[:, :1] - 0.5), rng), rng).summary(rng).facts["test_rms"]
         < 0.1
     )
 
 
 def test_training_stops_once_the_error_is_tiny(rng):
-    gate = trained(lesson_from(Samples(np.zeros((1, 1)), np.zeros((1, 1))), rng), rng)
+    gate = trained(table_split(Samples(np.zeros((1, 1)), np.zeros((1, 1))), rng), rng)
     assert len(gate.errors) < 30 and gate.errors[-1] < 0.0001

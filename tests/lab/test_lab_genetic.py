@@ -6,11 +6,11 @@ import pytest
 
 from fastbrain import lab
 from fastbrain.base.words import printable
-from fastbrain.lab.genetic import algorithm, snake, sums
-from fastbrain.lab.genetic.algorithm import offspring
+from fastbrain.lab import genetic
+from fastbrain.lab.genetic import offspring, snake, sums
 from fastbrain.lab.genetic.phrase import PhraseTask, evolve_phrase
-from fastbrain.lab.genetic.snake_game import final_lengths, random_luck, scenes
-from fastbrain.lab.trained import Stage
+from fastbrain.lab.genetic.snake_game import final_lengths, random_apple_draws, scenes
+from fastbrain.lab.trained import Phase
 
 UP, RIGHT, DOWN, LEFT = MOVES = [(0, -1), (1, 0), (0, 1), (-1, 0)]
 RAYS = [(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)]
@@ -35,14 +35,14 @@ def test_parents_are_drawn_by_weight_and_genes_come_from_either():
 def test_mutation_has_its_rate_and_each_genes_own_strength_even_when_none_is_fit():
     children = offspring(SUMS, np.zeros((20_000, 14)), np.zeros(20_000), np.random.default_rng(0))
     assert (children != 0).mean() == pytest.approx(0.1, abs=0.005)
-    spreads = [(2 / 3) ** 0.5] * 6 + [1] * 8
-    assert [gene[gene != 0].std() / 0.2 for gene in children.T] == pytest.approx(spreads, rel=0.06)
+    deviations = [(2 / 3) ** 0.5] * 6 + [1] * 8
+    assert [gene[gene != 0].std() / 0.2 for gene in children.T] == pytest.approx(deviations, rel=0.06)
 
 
 @pytest.mark.parametrize("task", [SUMS, PhraseTask("A phrase", 101)], ids=["sum", "phrase"])
 def test_breeding_equals_a_plain_draw_for_each_gene(task):
     quick, plain = np.random.default_rng(0), np.random.default_rng(0)
-    genomes = task.founders(np.random.default_rng(1))[:101]
+    genomes = task.first_genomes(np.random.default_rng(1))[:101]
     fitness = task.fitness(genomes, np.random.default_rng(1))
     weights = task.roulette_weights(fitness)
     mothers, fathers = genomes[plain.choice(101, (2, 101), p=weights / weights.sum())]
@@ -69,7 +69,7 @@ def plain_choices(shape, genome, inputs):
 
 def test_judging_in_bulk_equals_a_plain_network():
     rng = np.random.default_rng(0)
-    genomes, triples = SUMS.founders(rng)[:99], rng.uniform(0, 100, (200, 3))
+    genomes, triples = SUMS.first_genomes(rng)[:99], rng.uniform(0, 100, (200, 3))
     plain = [plain_choices(sums.SHAPE, genome, triples / 100) for genome in genomes]
     assert np.array_equal(sums.says_above(genomes, triples), plain)
 
@@ -108,21 +108,21 @@ def test_population_and_mutation_rate_reach_the_breeding(monkeypatch, evolve):
         bred.add((len(genomes), task.mutation_rate))
         return offspring(task, genomes, *rest)
 
-    monkeypatch.setattr(algorithm, "offspring", spy)
+    monkeypatch.setattr(genetic, "offspring", spy)
     evolve(generations=2, population=3, mutation_rate=0.5, seed=0)
     assert bred == {(3, 0.5)}
 
 
 def test_the_sum_is_judged_right():
     judge = lab.sum(seed=0).trained
-    assert judge.findings(Stage.TESTING.generator(0)).facts["accuracy"] >= 0.99
+    assert judge.summary(Phase.TESTING.generator(0)).facts["accuracy"] >= 0.99
     assert [judge.judge(triple).facts["above"] for triple in ((10, 90, 40), (10, 90, 60))] == [False, True]
 
 
-def plain_game(genome, luck):
+def plain_game(genome, apple_draws):
     def new_apple():
         free = [cell for cell in CELLS if cell not in body]
-        return free[int(luck[len(body) - 1] * len(free))] if free else None
+        return free[int(apple_draws[len(body) - 1] * len(free))] if free else None
 
     body, step, hunger = [(5, 5)], (0, 0), 0
     apple = new_apple()
@@ -136,8 +136,8 @@ def plain_game(genome, luck):
             while ray[-1] in BOARD and ray[-1] not in body:
                 ray.append((ray[-1][0] + dx, ray[-1][1] + dy))
             senses += [1 / len(ray) ** 2, apple in ray]
-        wish = MOVES[plain_choices(snake.SHAPE, genome, np.array(senses))]
-        step = step if wish == (-step[0], -step[1]) else wish
+        chosen = MOVES[plain_choices(snake.SHAPE, genome, np.array(senses))]
+        step = step if chosen == (-step[0], -step[1]) else chosen
         head = (x + step[0], y + step[1])
         if head not in BOARD or head in body[1:]:
             return
@@ -160,10 +160,10 @@ def designed(default, *reflexes):
 
 def game_of(layers, *first_apples):
     """An apple is given by its place among the free cells. Later ones lie in the first free cell."""
-    luck = np.zeros((1, 1, 100))
+    apple_draws = np.zeros((1, 1, 100))
     for length, place in enumerate(first_apples, 1):
-        luck[0, 0, length - 1] = (place + 0.5) / (100 - length)
-    return list(scenes(layers, luck))
+        apple_draws[0, 0, length - 1] = (place + 0.5) / (100 - length)
+    return list(scenes(layers, apple_draws))
 
 
 def test_a_snake_grows_on_an_apple_and_dies_at_the_wall():
@@ -190,16 +190,18 @@ def test_a_snake_starves_after_101_moves():
 
 def test_an_evolved_snake_plays_well_and_the_kernel_equals_a_plain_game():
     player, rng = (
-        snake.evolve_snake(SNAKES, Stage.TRAINING.generator(0), ignore, 70),
+        snake.evolve_snake(SNAKES, Phase.TRAINING.generator(0), ignore, 70),
         np.random.default_rng(0),
     )
-    assert player.findings(rng).facts["mean_length"] >= 15
+    assert player.summary(rng).facts["mean_length"] >= 15
     genomes = np.vstack(
-        [player.genome, player.genome + rng.normal(0, 0.1, (5, 214)), SNAKES.founders(rng)[:20]]
+        [player.genome, player.genome + rng.normal(0, 0.1, (5, 214)), SNAKES.first_genomes(rng)[:20]]
     )
-    luck = random_luck(rng, len(genomes), 2)
-    lengths = final_lengths(snake.SHAPE.layers(genomes), luck)
+    apple_draws = random_apple_draws(rng, len(genomes), 2)
+    lengths = final_lengths(snake.SHAPE.layers(genomes), apple_draws)
     for network, genome in enumerate(genomes):
-        games = [list(plain_game(genome, draws)) for draws in luck[network]]
+        games = [list(plain_game(genome, draws)) for draws in apple_draws[network]]
         assert lengths[network].tolist() == [len(game[-1][0]) for game in games]
-        assert [scene[1:] for scene in scenes(snake.SHAPE.layers(genome[None]), luck[network:])] == games[0]
+        assert [
+            scene[1:] for scene in scenes(snake.SHAPE.layers(genome[None]), apple_draws[network:])
+        ] == games[0]

@@ -3,12 +3,11 @@ from itertools import product
 import numpy as np
 import pytest
 
-from fastbrain.lab.hebb.alphabet import ALPHABET, plain_letters
-from fastbrain.lab.hebb.free import Dynamics, run_free
+from fastbrain import lab
+from fastbrain.lab.hebb import OUTPUTS, WEIGHT_MAPS, Network, Synapses
 from fastbrain.lab.hebb.heal import heal
-from fastbrain.lab.hebb.letters import learn_letters
+from fastbrain.lab.hebb.letters import ALPHABET, learn_letters, plain_letters
 from fastbrain.lab.hebb.logic import FlipFlop, Nand
-from fastbrain.lab.hebb.network import OUTPUTS, WEIGHT_MAPS, Network, Synapses
 
 
 def ignore(*_):
@@ -30,7 +29,7 @@ def test_a_sparse_tick_and_the_hebbian_rule_equal_dense_ones(rng):
         active[poked] = True
         fired = active @ (connected * (2 * a / (a + b) - 1)) >= 0.5
         a, b, active = a + np.outer(active, fired), b + np.outer(active, ~fired), fired
-        network.impose({poked: 1})
+        network.clamp({poked: 1})
         network.tick()
         network.learn_hebbian()
         assert network.fired.tolist() == fired.tolist()
@@ -74,25 +73,26 @@ def test_weight_maps_and_outputs():
 
 
 @pytest.mark.parametrize("output", OUTPUTS)
-def test_a_threshold_can_follow_the_tick(rng, output):
-    dynamics = Dynamics(output=output, threshold=(100, -100))
-    raster = run_free(rng, ignore, dynamics, 0.3, 20).raster
+def test_a_threshold_can_follow_the_tick(output):
+    raster = lab.hebb_free(
+        output=output, threshold=100, final_threshold=-100, ticks=20, seed=0
+    ).trained.raster
     assert not raster[:8].any() and raster[-1].all()
 
 
 @pytest.mark.parametrize("circuit", [Nand, FlipFlop])
 def test_a_circuit_works_as_designed_and_as_learned(rng, circuit):
-    facts = circuit.learn(rng, ignore).findings(rng).facts
+    facts = circuit.learn(rng, ignore, 2000, "corrective").summary(rng).facts
     assert facts["built_accuracy"] == 1 and facts["learned_accuracy"] >= 0.995
 
 
 def test_the_hebbian_rule_cannot_learn_nand(rng):
-    assert Nand.learn(rng, ignore, rule="hebbian").findings(rng).facts["learned_accuracy"] < 0.9
+    assert Nand.learn(rng, ignore, 2000, "hebbian").summary(rng).facts["learned_accuracy"] < 0.9
 
 
 @pytest.mark.parametrize(("drop", "shrink"), [(True, True), (True, False), (False, True)])
 def test_healing_needs_both_mechanisms(rng, drop, shrink):
-    facts = heal(rng, ignore, drop=drop, shrink=shrink).findings(rng).facts
+    facts = heal(rng, ignore, drop=drop, shrink=shrink).summary(rng).facts
     assert facts["y_alone_before"] < 0.05
     assert facts["healed"] == (drop and shrink)
 
@@ -116,7 +116,7 @@ class Speller:
 
     def read(self, letter, learning=False):
         index = ALPHABET.index(letter)
-        self.network.impose({self.INPUTS + index: 1})
+        self.network.clamp({self.INPUTS + index: 1})
         self.network.tick(dict.fromkeys(range(self.OUTPUTS, self.END), 0) | {self.OUTPUTS + index: 1})
         if learning:
             wired = self.synapses.a[: self.fixed].copy(), self.synapses.b[: self.fixed].copy()

@@ -5,13 +5,11 @@ import numpy as np
 import pytest
 
 from fastbrain import lab
-from fastbrain.lab import curves
-from fastbrain.lab.rovers import evolution
+from fastbrain.lab import plots, rovers
 from fastbrain.lab.rovers.brain import inputs_used, random_gates, steering_gates
-from fastbrain.lab.rovers.course import course, random_starts
-from fastbrain.lab.rovers.diagram import FORMULAS
-from fastbrain.lab.rovers.driving import Lives, drive, route
-from fastbrain.lab.trained import Stage
+from fastbrain.lab.rovers.driving import Outcomes, course, drive, random_starts, route
+from fastbrain.lab.rovers.pictures import FORMULAS
+from fastbrain.lab.trained import Phase
 
 STEPS = [(round(math.cos(turn * math.pi / 4)), round(math.sin(turn * math.pi / 4))) for turn in range(8)]
 TRUE, COPY_FIRST, NOT_FIRST = 0b1111, 0b1100, 0b0011
@@ -89,19 +87,19 @@ def test_gates_read_the_old_state_and_write_into_a_cleared_one():
 
 
 def test_driving_straight_scores_from_the_fourth_move_until_the_wall():
-    lives = drive(brain((0, 0, TRUE, 4, 4)), np.array([[150, 50, 0]]))
-    assert (lives.ticks[0], lives.straight[0], lives.crashed[0]) == (163, 160, True)
+    outcomes = drive(brain((0, 0, TRUE, 4, 4)), np.array([[150, 50, 0]]))
+    assert (outcomes.ticks[0], outcomes.straight[0], outcomes.crashed[0]) == (163, 160, True)
 
 
 def test_the_kernel_equals_a_plain_rover(champion):
     rng = np.random.default_rng(1)
     for gates in [champion.gates, *(random_gates(rng) for _ in range(12))]:
         starts = random_starts(rng, 2)
-        lives = drive(gates, starts)
+        outcomes = drive(gates, starts)
         for life, start in enumerate(starts):
             straight, laps, crashed, poses = plain_life(gates.tolist(), *start.tolist())
-            assert (lives.straight[life], lives.crashed[life]) == (straight, crashed)
-            assert lives.laps[life] == pytest.approx(laps, abs=1e-9)
+            assert (outcomes.straight[life], outcomes.crashed[life]) == (straight, crashed)
+            assert outcomes.laps[life] == pytest.approx(laps, abs=1e-9)
             assert route(gates, start).tolist() == poses
 
 
@@ -120,14 +118,16 @@ def test_a_formula_says_what_its_table_does(table):
 
 
 def test_fitness_counts_one_lap_at_most_and_a_tenth_after_a_crash():
-    lives = Lives(np.array([100, 100, 100]), np.array([2, 0.5, 1]), np.array([False, False, True]), None)
-    assert evolution.score(lives, "laps") == pytest.approx((100 + 50 + 10) / 3)
-    assert evolution.score(lives, "straight") == 100
+    outcomes = Outcomes(
+        np.array([100, 100, 100]), np.array([2, 0.5, 1]), np.array([False, False, True]), None
+    )
+    assert rovers.score(outcomes, "laps") == pytest.approx((100 + 50 + 10) / 3)
+    assert rovers.score(outcomes, "straight") == 100
 
 
 def test_a_child_is_the_best_with_two_borrowed_gates_and_six_new_ones():
     rng, population = np.random.default_rng(2), np.repeat(-np.arange(1, 11), 32 * 5).reshape(10, 32, 5)
-    marks = np.array([evolution.child_of(population, 3, 6 / 32, rng)[:, 0] for _ in range(50)])
+    marks = np.array([rovers.child_of(population, 3, 6 / 32, rng)[:, 0] for _ in range(50)])
     assert ((marks >= 0).sum(axis=1) == 6).all()
     assert ((marks < 0) & (marks != -4)).sum(axis=1).max() == 2
 
@@ -135,14 +135,14 @@ def test_a_child_is_the_best_with_two_borrowed_gates_and_six_new_ones():
 @pytest.mark.parametrize("rate", [0, 0.01, 0.3, 1])
 def test_any_mutation_rate_is_met_on_average(rate):
     rng, population = np.random.default_rng(2), np.full((2, 32, 5), -1)
-    redrawn = [evolution.child_of(population, 0, rate, rng)[:, 0] >= 0 for _ in range(1000)]
+    redrawn = [rovers.child_of(population, 0, rate, rng)[:, 0] >= 0 for _ in range(1000)]
     assert np.mean(redrawn) == pytest.approx(rate, abs=0.002)
 
 
 def test_population_and_mutation_rate_reach_the_breeding(monkeypatch):
     bred = set()
     monkeypatch.setattr(
-        evolution, "child_of", lambda rovers, _, rate, rng: bred.add((len(rovers), rate)) or rovers[0]
+        rovers, "child_of", lambda rovers, _, rate, rng: bred.add((len(rovers), rate)) or rovers[0]
     )
     lab.rover(children=1, population=3, mutation_rate=0.5, seed=0)
     assert bred == {(3, 0.5)}
@@ -150,13 +150,13 @@ def test_population_and_mutation_rate_reach_the_breeding(monkeypatch):
 
 def test_a_population_that_never_laps_is_followed_by_fresh_ones_which_the_curve_marks(monkeypatch):
     rover = lab.rover(children=4, seed=0).trained
-    monkeypatch.setattr(curves, "figure_bytes", lambda figure: figure.axes[0].lines)
+    monkeypatch.setattr(plots, "figure_bytes", lambda figure: figure.axes[0].lines)
     best, _, *marks = rover.files(np.random.default_rng(0))["curve.png"]
     assert (len(rover.history), [mark.get_xdata()[0] for mark in marks]) == (12, [4.5, 8.5])
     assert np.flatnonzero(np.isnan(best.get_ydata())).tolist() == [4, 9]
 
 
 def test_the_champion_laps_from_starts_that_it_never_saw(champion):
-    fresh = random_starts(Stage.TESTING.generator(0), 200, champion.training_starts)
+    fresh = random_starts(Phase.TESTING.generator(0), 200, champion.training_starts)
     assert len({*map(tuple, fresh), *map(tuple, champion.training_starts)}) == 260
-    assert champion.findings(Stage.TESTING.generator(0)).facts["success"] >= 0.9
+    assert champion.summary(Phase.TESTING.generator(0)).facts["success"] >= 0.9

@@ -8,6 +8,7 @@ import pytest
 from fastbrain import lab
 from fastbrain.base.errors import FastbrainError
 from fastbrain.lab.backprop.training import TrainedGate
+from fastbrain.lab.experiment import load, save
 from fastbrain.lab.genetic.phrase import Phrase
 from fastbrain.lab.genetic.snake import Snake
 from fastbrain.lab.genetic.sums import SumJudge
@@ -15,9 +16,8 @@ from fastbrain.lab.hebb.free import FreeRun
 from fastbrain.lab.hebb.heal import Healing
 from fastbrain.lab.hebb.letters import Letters
 from fastbrain.lab.hebb.logic import FlipFlop, Nand
-from fastbrain.lab.rovers.evolution import Rover
-from fastbrain.lab.saving import load, save
-from fastbrain.lab.trained import Stage
+from fastbrain.lab.rovers import Rover
+from fastbrain.lab.trained import Phase
 from fastbrain.storage.result_folder import LAB
 
 SAVED = Path(__file__).with_name("saved")
@@ -56,12 +56,12 @@ def spoiled(value):
 @pytest.mark.parametrize("kind", FIGURES)
 def test_an_old_result_opens_and_survives_saving_again(kind, tmp_path):
     result, seed = load(kind, path_of(kind))
-    report = result.findings(Stage.TESTING.generator(seed))
+    report = result.summary(Phase.TESTING.generator(seed))
     key, figure = FIGURES[kind]
     assert report.facts[key] == pytest.approx(figure, rel=0.02)
     assert (
-        load(kind, save(result, seed, tmp_path, Stage.SHOWING.generator(seed), print))[0].findings(
-            Stage.TESTING.generator(seed)
+        load(kind, save(result, seed, tmp_path, Phase.SHOWING.generator(seed), print))[0].summary(
+            Phase.TESTING.generator(seed)
         )
         == report
     )
@@ -107,8 +107,8 @@ def test_damage_to_a_tables_terms_is_refused(tmp_path):
         lab.gates(table=SAVED.parents[1] / "data/tables/one-table.csv", out=tmp_path).folder / "result.json"
     )
     fields = json.loads(path.read_text())
-    for terms in spoiled(fields["terms"]):
-        path.write_text(json.dumps(fields | {"terms": terms}))
+    for columns in spoiled(fields["terms"]):
+        path.write_text(json.dumps(fields | {"terms": columns}))
         with pytest.raises(FastbrainError, match="is damaged"):
             load(TrainedGate, path)
 

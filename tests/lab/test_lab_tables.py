@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from fastbrain import FastbrainError, lab
+from fastbrain.lab.backprop.columns import Classes, decoded
 from fastbrain.lab.backprop.datasets import from_one_table, from_two_tables
-from fastbrain.lab.backprop.terms import Classes, decoded
 
 TABLES = Path(__file__).parents[1] / "data" / "tables"
 PUBLIC = Path(__file__).parents[3] / "shared" / "samples" / "public"
@@ -28,10 +28,10 @@ def read(file):
         read.notices = []
         options = (ignore, labels_are, read.notices.append)
         if labels is None:
-            samples, read.terms = from_one_table(file(table), label, *options)
+            samples, read.columns = from_one_table(file(table), label, *options)
         else:
-            samples, read.terms = from_two_tables((file(table), file(labels, "labels.csv")), *options)
-        parts = decoded(read.terms.inputs, samples.inputs), decoded(read.terms.labels, samples.labels)
+            samples, read.columns = from_two_tables((file(table), file(labels, "labels.csv")), *options)
+        parts = decoded(read.columns.inputs, samples.inputs), decoded(read.columns.labels, samples.labels)
         return [inputs + labels for inputs, labels in zip(*parts, strict=True)]
 
     return read
@@ -190,7 +190,7 @@ def test_a_file_of_words_has_a_header_if_it_has_a_row_more(read, labels):
 @pytest.mark.parametrize("gap", ["", "?", "NA", "nan", "#DIV/0!"])
 def test_rows_with_a_missing_value_are_left_out_and_counted(read, gap):
     assert read(f"{gap},{gap},a\n1,2,a\n3,{gap},b\n5,6,{gap}\n7,8,none\n") == [[1, 2, "a"], [7, 8, "none"]]
-    assert read.terms.left_out == 3 and "Left out 3 of 5 rows" in read.notices[0]
+    assert read.columns.left_out == 3 and "Left out 3 of 5 rows" in read.notices[0]
     assert read("1\n2\n3\n", f"1\n{gap or 2 * chr(34)}\n0\n") == [[1, 1], [3, 0]]
 
 
@@ -223,7 +223,7 @@ def test_columns_are_chosen_by_heading_or_number(read):
 )
 def test_few_whole_numbers_are_classes_unless_told_otherwise(read, labels, labels_are, are_classes):
     rows = read("1\n" * 6, "\n".join(map(str, labels)), labels_are=labels_are)
-    assert [row[1] for row in rows] == labels and isinstance(read.terms.labels[0], Classes) == are_classes
+    assert [row[1] for row in rows] == labels and isinstance(read.columns.labels[0], Classes) == are_classes
 
 
 @pytest.mark.parametrize(

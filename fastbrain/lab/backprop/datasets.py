@@ -1,4 +1,4 @@
-"""From a user's tables to samples: which columns are labels, which hold classes, and which rows are whole."""
+"""From a user's tables to samples: which columns are labels, which hold classes, and which rows to keep."""
 
 import re
 from collections.abc import Sequence
@@ -9,20 +9,29 @@ from fastbrain.base.errors import FastbrainError
 from fastbrain.base.text import quoted
 from fastbrain.base.words import counted, printable
 from fastbrain.lab.arguments import ArgumentError
+from fastbrain.lab.backprop.columns import (
+    Amount,
+    Classes,
+    Coding,
+    Columns,
+    Value,
+    encoded,
+    listed,
+    unit_count,
+)
 from fastbrain.lab.backprop.samples import GATES, Samples
 from fastbrain.lab.backprop.tables import MISSING, MISSING_NUMBER, Notice, Table, read_table
-from fastbrain.lab.backprop.terms import Amount, Classes, Coding, Terms, Value, encoded, listed
-from fastbrain.lab.cells import Numerals, looks_numeric
-from fastbrain.lab.limits import MAX_ACTIVITIES, MAX_CLASSES, MAX_COLUMNS
+from fastbrain.lab.cells import NumberReader, looks_numeric
+from fastbrain.lab.limits import MAX_CLASSES, MAX_COLUMNS, MAX_ENCODED_CELLS
 
 _MOST_NUMBERED_CLASSES = 20
-_REACH = 0.8  # Amounts are scaled to where tanh is not yet flat.
+_SCALED_LIMIT = 0.8  # Amounts are scaled to where tanh is not yet flat.
 _ROW_NUMBERS = re.compile(r"|#|id|index|row ?names|unnamed: 0", re.IGNORECASE)
 
 
 class Dataset(NamedTuple):
     samples: Samples
-    terms: Terms
+    columns: Columns
 
 
 class _Column(NamedTuple):
@@ -37,13 +46,14 @@ class _Column(NamedTuple):
     def cells(self) -> list[str]:
         return [row[self.place] for row in self.table.rows]
 
-    def numbers_the_rows(self) -> bool:
-        is_so_named = self.table.names and _ROW_NUMBERS.fullmatch(self.table.names[self.place])
-        return (
-            bool(is_so_named) and len(self.table.names) > 1 and len(set(self.cells())) == len(self.table.rows)
-        )
+    def is_row_numbers(self) -> bool:
+        """Whether this is a column of row numbers, such as pandas and R write."""
+        names = self.table.names
+        if len(names) < 2 or not _ROW_NUMBERS.fullmatch(names[self.place]):
+            return False
+        return len(set(self.cells())) == len(self.table.rows)
 
-    def values(self, numerals: Numerals) -> list[Value | None]:
+    def values(self, reader: NumberReader) -> list[Value | None]:
         """Numbers if half or more look like them, else words. None is a missing value."""
         cells = self.cells()
         present = [cell for cell in cells if cell not in MISSING_NUMBER]
@@ -52,7 +62,7 @@ class _Column(NamedTuple):
         values: list[Value | None] = []
         try:
             for cell in cells:
-                values.append(None if cell in MISSING_NUMBER else numerals.read(cell))
+                values.append(None if cell in MISSING_NUMBER else reader.read(cell))
         except FastbrainError as error:
             raise FastbrainError(
                 f"{self.table.path}, line {self.table.lines[len(values)]}: {error}"
@@ -61,7 +71,7 @@ class _Column(NamedTuple):
 
 
 def from_gate(name: str) -> Dataset:
-    return Dataset(GATES[name], Terms.plain(*(rows.shape[1] for rows in GATES[name])))
+    return Dataset(GATES[name], Columns.plain(*(rows.shape[1] for rows in GATES[name])))
 
 
 def from_one_table(
@@ -69,9 +79,8 @@ def from_one_table(
 ) -> Dataset:
     (table,) = _with_headers([read_table(path, notice, may_be_one_column=False)], notice)
     labels = [_named(table, name) for name in label] or _columns(table, ignore)[-1:]
-    inputs = [
-        column for column in _columns(table, ignore) if column.place not in [each.place for each in labels]
-    ]
+    label_places = {column.place for column in labels}
+    inputs = [column for column in _columns(table, ignore) if column.place not in label_places]
     return _dataset(inputs, labels, labels_are, notice)
 
 
@@ -82,33 +91,33 @@ def from_two_tables(
     if len(inputs.rows) != len(labels.rows):
         counts = " and ".join(f"{len(table.rows):,} in {table.path}" for table in (inputs, labels))
         raise FastbrainError(f"unequal row counts: {counts}")
-    answers = [column for column in _columns(labels, ()) if not column.numbers_the_rows()]
+    answers = [column for column in _columns(labels, ()) if not column.is_row_numbers()]
     return _dataset(_columns(inputs, ignore), answers, labels_are, notice)
 
 
 def _with_headers(tables: list[Table], notice: Notice) -> list[Table]:
-    """Settle whether a first row that could be a header is one."""
+    """Decide whether a first row that could be either a header or data is a header."""
     fewest = min(len(table.rows) for table in tables)
     longer = [table for table in tables if len(table.rows) > fewest]
-    doubted = longer or tables
-    if not all(table.may_start_with_header() and len(table.rows) <= fewest + 1 for table in doubted):
+    candidates = longer or tables
+    if not all(table.may_start_with_header() and len(table.rows) <= fewest + 1 for table in candidates):
         return tables
-    numbered = next((table for table in doubted if table.starts_numbered()), None)
+    numbered = next((table for table in candidates if table.starts_numbered()), None)
     if numbered and longer and not any(table.names for table in tables):
-        return tables  # Half of all labels start with a 0, so this may well be a row too many.
+        return tables  # Labels often start with 0, so this is more likely an extra row than a header.
     if numbered:
         where = f"{numbered.path}, line {numbered.lines[0]}"
         if not longer and _first_row_completes(tables):
             notice(f"{where} is read as a row. If it is pandas' numbered header, name the columns instead")
             return tables
         notice(f"{where} is read as pandas' numbered header. If it is a row, put a header above it")
-    return [table.with_first_row_as_header() if table in doubted else table for table in tables]
+    return [table.with_first_row_as_header() if table in candidates else table for table in tables]
 
 
 def _first_row_completes(tables: list[Table]) -> bool:
-    """As in a truth table: its values are usual ones, but no other row has its inputs."""
+    """Whether the first row fills a gap in a truth table: its values recur, but not as a whole row."""
     first, *others = (row if len(tables) > 1 else row[:-1] for row in tables[0].rows)
-    return first not in others and all(all(table.recurrences()) for table in tables)
+    return first not in others and all(all(table.first_row_recurs()) for table in tables)
 
 
 def _columns(table: Table, ignore: Sequence[str]) -> list[_Column]:
@@ -123,41 +132,45 @@ def _named(table: Table, name: str) -> _Column:
     for wanted, names in ((name, table.names), (name.casefold(), lowered), (name, numbers)):
         if names.count(wanted) == 1:
             return _Column(table, names.index(wanted))
-    choices = f"one of {listed(table.names)}, or " * bool(table.names) + f"a number from 1 to {len(numbers)}"
+    choices = f"a number from 1 to {len(numbers)}"
+    if table.names:
+        choices = f"one of {listed(table.names)}, or {choices}"
     raise FastbrainError(f"{table.path}: {quoted(name)} names no single column; give {choices}")
 
 
 def _dataset(inputs: list[_Column], labels: list[_Column], labels_are: str | None, notice: Notice) -> Dataset:
-    if inputs and inputs[0].numbers_the_rows():
+    if inputs and inputs[0].is_row_numbers():
         notice(f"{inputs.pop(0).table.path}: left out the first column, which only tells the rows apart")
     if not inputs or not labels:
         raise ArgumentError(
             "there must be a column of inputs and one of labels, between commas, semicolons, tabs or spaces"
         )
-    columns, left_out = _whole_rows(inputs + labels, notice)
-    questions, answers = columns[: len(inputs)], columns[len(inputs) :]
-    terms = Terms(
+    values, left_out = _complete_rows(inputs + labels, notice)
+    questions, answers = values[: len(inputs)], values[len(inputs) :]
+    columns = Columns(
         tuple(_input_coding(*pair) for pair in zip(inputs, questions, strict=True)),
         tuple(_label_coding(*pair, labels_are) for pair in zip(labels, answers, strict=True)),
         left_out,
     )
-    units = sum(coding.units for coding in terms.inputs + terms.labels)
-    if units > (most := min(2 * MAX_COLUMNS, MAX_ACTIVITIES // len(columns[0]))):
+    units = unit_count(columns.inputs + columns.labels)
+    if units > (most := min(2 * MAX_COLUMNS, MAX_ENCODED_CELLS // len(values[0]))):
         problem = f"it needs {units:,} columns, with one for each class; the limit at its length is {most:,}"
         raise FastbrainError(f"{inputs[0].table.path}: {problem}")
-    for coding in terms.inputs + terms.labels:
-        if isinstance(coding, Classes) and (twins := coding.lookalikes()):
-            notice(f"In {printable(coding.name)}, these are taken for different classes: {listed(twins)}")
-    if terms != Terms.plain(len(inputs), len(labels)):
-        notice(_summary(terms, len(columns[0])))
-    return Dataset(Samples(encoded(terms.inputs, questions), encoded(terms.labels, answers)), terms)
+    for coding in columns.inputs + columns.labels:
+        if isinstance(coding, Classes) and (similar := coding.near_duplicates()):
+            notice(f"In {printable(coding.name)}, these are taken for different classes: {listed(similar)}")
+    if columns != Columns.plain(len(inputs), len(labels)):
+        notice(_summary(columns, len(values[0])))
+    return Dataset(Samples(encoded(columns.inputs, questions), encoded(columns.labels, answers)), columns)
 
 
-def _whole_rows(columns: list[_Column], notice: Notice) -> tuple[list[list[Value]], int]:
-    """Each column's values in the rows that miss none, and how many rows do."""
+def _complete_rows(columns: list[_Column], notice: Notice) -> tuple[list[list[Value]], int]:
+    """Each column's values, without the rows that have a missing value, and the count of those rows."""
     tables = {column.table.path: column.table for column in columns}
-    numerals = {path: Numerals(cell for row in table.rows for cell in row) for path, table in tables.items()}
-    rows = list(zip(*(column.values(numerals[column.table.path]) for column in columns), strict=True))
+    reader = {
+        path: NumberReader(cell for row in table.rows for cell in row) for path, table in tables.items()
+    }
+    rows = list(zip(*(column.values(reader[column.table.path]) for column in columns), strict=True))
     if gaps := [number for number, row in enumerate(rows) if None in row]:
         column = columns[rows[gaps[0]].index(None)]
         first = f"{column.table.path}, line {column.table.lines[gaps[0]]}, {printable(column.name)}"
@@ -189,37 +202,32 @@ def _label_coding(column: _Column, values: list[Value], labels_are: str | None) 
             raise FastbrainError(f"{column.table.path}: all the labels in {quoted(column.name)} are the same")
         return _classes(column, values)
     lowest, highest = numbers[0], numbers[-1]
-    is_in_reach = lowest >= -1 and highest <= 1
-    are_few = 2 < len(numbers) <= min(_MOST_NUMBERED_CLASSES, len(values) / 2) and not any(
-        n % 1 for n in numbers
-    )
-    if not labels_are and (are_few or (len(numbers) == 2 and not is_in_reach)):
+    is_within_one = lowest >= -1 and highest <= 1
+    are_whole = all(number % 1 == 0 for number in numbers)
+    are_few = are_whole and 2 < len(numbers) <= min(_MOST_NUMBERED_CLASSES, len(values) / 2)
+    if not labels_are and (are_few or (len(numbers) == 2 and not is_within_one)):
         return _classes(column, values)
-    if is_in_reach:
+    if is_within_one:
         return Amount(column.name)
-    return Amount(column.name, (lowest + highest) / 2, (highest - lowest) / 2 / _REACH or 1)
+    return Amount(column.name, (lowest + highest) / 2, (highest - lowest) / 2 / _SCALED_LIMIT or 1)
 
 
 def _classes(column: _Column, values: list[Value]) -> Classes:
     if len(classes := sorted(set(values))) > MAX_CLASSES:
         problem = f"{quoted(column.name)} has {len(classes):,} classes; the limit is {MAX_CLASSES}"
         raise FastbrainError(f"{column.table.path}: {problem}")
-    return Classes(
-        column.name,
-        tuple(int(each) if isinstance(each, float) and each.is_integer() else each for each in classes),
-    )
+    classes = [int(each) if isinstance(each, float) and each.is_integer() else each for each in classes]
+    return Classes(column.name, tuple(classes))
 
 
-def _summary(terms: Terms, rows: int) -> str:
-    """So that the user sees how the table was understood."""
+def _summary(columns: Columns, rows: int) -> str:
+    """A line that tells the user how the table was understood."""
 
     def described(coding: Coding) -> str:
-        return (
-            f"{coding.name} (classes {listed(coding.classes, 6)})"
-            if isinstance(coding, Classes)
-            else coding.name
-        )
+        if isinstance(coding, Classes):
+            return f"{coding.name} (classes {listed(coding.classes, 6)})"
+        return coding.name
 
-    labels, inputs = (listed([*map(described, codings)]) for codings in (terms.labels, terms.inputs))
-    names = "" if terms.inputs == Terms.plain(len(terms.inputs), 0).inputs else f": {inputs}"
-    return f"Learning {labels} from {counted(rows, 'row')} of {counted(len(terms.inputs), 'input')}{names}"
+    labels, inputs = (listed([*map(described, codings)]) for codings in (columns.labels, columns.inputs))
+    names = "" if columns.inputs == Columns.plain(len(columns.inputs), 0).inputs else f": {inputs}"
+    return f"Learning {labels} from {counted(rows, 'row')} of {counted(len(columns.inputs), 'input')}{names}"

@@ -1,14 +1,14 @@
-"""A trained network's rows and answers as text, in the user's own terms."""
+"""A trained network's rows and answers as text, with the user's own classes and units."""
 
 from collections.abc import Sequence
 
 from fastbrain.base.tables import aligned, csv_line, not_a_formula
 from fastbrain.lab.arrays import Floats
-from fastbrain.lab.backprop.terms import Amount, Coding, Value, decoded, spelled
+from fastbrain.lab.backprop.columns import Amount, Coding, Value, decoded, value_text
 
 
 def rows_text(codings: Sequence[Coding], activities: Floats) -> str:
-    """As a file that can be learned from again."""
+    """The text of a file that `lab gates` can read again."""
     rows = ([_as_text(value, ".15g") for value in row] for row in decoded(codings, activities))
     return "".join(csv_line(row, separator=" ") for row in rows)
 
@@ -42,5 +42,5 @@ def _shortened(cell: str, widest: int) -> str:
 
 
 def _as_text(value: Value, style: str = "g") -> str:
-    text = spelled(value, style)
+    text = value_text(value, style)
     return not_a_formula(text) if isinstance(value, str) else text

@@ -11,7 +11,8 @@ from fastbrain.lab.arrays import Flags, Floats, Integers
 
 TRAINING_ROWS, TEST_ROWS = 250, 100
 HELD_OUT_SHARE = 0.2
-_FEWEST_TO_SPLIT, _LARGEST_PARTIAL_TABLE = 10, 32
+_FEWEST_TO_SPLIT = 10
+_LARGEST_PARTIAL_TABLE = 32  # Up to this many rows of two values count as a truth table, even with gaps.
 
 
 class Samples(NamedTuple):
@@ -25,10 +26,10 @@ class Samples(NamedTuple):
         return self.taken(np.unique(np.hstack(self), axis=0, return_index=True)[1])
 
 
-class Lesson(NamedTuple):
+class Split(NamedTuple):
     training: Samples
     test: Samples
-    held_out: bool  # Whether training is kept from the test's inputs.
+    held_out: bool  # Whether the test's inputs were kept out of training.
 
 
 def _truth_table(width: int, rule: Callable[..., tuple[int, ...]]) -> Samples:
@@ -42,19 +43,19 @@ GATES = {
 }
 
 
-def generated_lesson(table: Samples, rng: Generator) -> Lesson:
-    """Rows are dealt as from a shuffled deck, so that no case can be missing."""
+def gate_split(table: Samples, rng: Generator) -> Split:
+    """The cases are repeated and shuffled, not drawn at random, so that none can be missing."""
     cases = len(table.inputs)
     training, test = (table.taken(rng.permutation(rows) % cases) for rows in (TRAINING_ROWS, TEST_ROWS))
-    return Lesson(training, test, held_out=False)
+    return Split(training, test, held_out=False)
 
 
-def lesson_from(samples: Samples, rng: Generator) -> Lesson:
+def table_split(samples: Samples, rng: Generator) -> Split:
     """Hold out a fifth of the distinct inputs, unless they are a truth table or too few to spare any."""
     distinct, case_of_row = np.unique(samples.inputs, axis=0, return_inverse=True)
     cases, width = distinct.shape
     is_table = len(np.unique(distinct)) <= 2 and (cases <= _LARGEST_PARTIAL_TABLE or cases == 2**width)
     if is_table or cases < _FEWEST_TO_SPLIT:
-        return Lesson(samples, samples, held_out=False)
+        return Split(samples, samples, held_out=False)
     held = np.isin(case_of_row.ravel(), rng.choice(cases, round(HELD_OUT_SHARE * cases), replace=False))
-    return Lesson(samples.taken(~held), samples.taken(held), held_out=True)
+    return Split(samples.taken(~held), samples.taken(held), held_out=True)

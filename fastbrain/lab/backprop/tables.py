@@ -19,7 +19,7 @@ MISSING = frozenset(("", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", 
 MISSING |= {"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?"}
 MISSING_NUMBER = MISSING | {"-", "–", "—", ".", "None", "none", "na"}  # Among words, these could be classes.
 
-# Neither a spreadsheet's #N/A, nor the heading of a column of row numbers, nor the class "room #2".
+# These are not comments: a spreadsheet's #N/A, the heading # of a column of row numbers, and "room #2".
 _COMMENT = re.compile(r"^\s*#(?![A-Z/0]+[!?]|N/A|[,;\t]).*|(?<=\d) +#(?!\d).*| +# [^,;\t]*$")
 _COMMA_DECIMAL = re.compile(r"[-+−]?\d+(,\d+(e[-+]?\d+)?)?", re.IGNORECASE)
 _LINES_TO_JUDGE_BY = 200
@@ -33,21 +33,22 @@ class Table:
     lines: list[int]  # Where each row stands in the file.
 
     def starts_numbered(self) -> bool:
-        """As pandas heads columns that have no names: 0, 1, 2 and so on, perhaps before some that have."""
-        cells = self.rows[0][not self.rows[0][0] :]
+        """Whether the first row is like pandas' default header: 0, 1, 2 and so on, then perhaps names."""
+        first_row = self.rows[0]
+        cells = first_row if first_row[0] else first_row[1:]  # pandas' index has an empty heading.
         numbered = len(list(takewhile(lambda pair: pair[1] == str(pair[0]), enumerate(cells))))
         return numbered > 0 and not any(map(looks_numeric, cells[numbered:]))
 
     def may_start_with_header(self) -> bool:
-        """Above words, or made of numbers, a header looks like a row. But its words do not come again."""
+        """Whether the first row could be a header. It is not if one of its words recurs below it."""
         if self.names or len(self.rows) < 2:
             return False
-        first = zip(self.rows[0], self.recurrences(), strict=True)
+        first = zip(self.rows[0], self.first_row_recurs(), strict=True)
         if any(recurs and cell and not looks_numeric(cell) for cell, recurs in first):
             return False
         return self.starts_numbered() or not any(map(looks_numeric, self.rows[0]))
 
-    def recurrences(self) -> list[bool]:
+    def first_row_recurs(self) -> list[bool]:
         """For each cell of the first row, whether its column has it again."""
         return [column[0] in column[1:] for column in zip(*self.rows, strict=True)]
 
@@ -61,25 +62,25 @@ def read_table(path: Path, notice: Notice, *, may_be_one_column: bool = True) ->
     lines = [_COMMENT.sub("", line) if "#" in line else line for line in text.split("\n")]
     filled = [line.strip(" ") for line in lines if line.strip(" \t,;")]
     separator = separator_of(filled[:_LINES_TO_JUDGE_BY])
-    if separator == "," and _has_decimal_commas(
-        filled, may_be_one_column, lambda why: notice(f"{path}: {why}")
-    ):
+    if separator == "," and _has_decimal_commas(path, filled, may_be_one_column, notice):
         separator = ";"
     if separator == " " and may_be_one_column and _are_phrases(filled):
         separator = "\t"
-    numbered_rows, count = [], 0
+    numbered_rows = []
+    count = 0
     for line, cells in split(lines, separator, str(path)):
-        if any(cells) or lines[line - 1] == '""':  # The second is a lone column's missing value.
+        if any(cells) or lines[line - 1] == '""':  # A file of one column writes a missing value as "".
             numbered_rows.append((line, cells))
-            if (count := count + len(cells) - cells.count("")) > MAX_CELLS:
+            count += len(cells) - cells.count("")
+            if count > MAX_CELLS:
                 raise FastbrainError(f"{path}: it has more than {MAX_CELLS:,} cells, which is the limit")
     if not count:
         raise FastbrainError(f"{path}: it has no rows")
-    start = _heading_length([cells for _, cells in numbered_rows[:_LINES_TO_JUDGE_BY]])
-    return _squared(path, [cells for _, cells in numbered_rows[:start]], dict(numbered_rows[start:]))
+    start = _heading_line_count([cells for _, cells in numbered_rows[:_LINES_TO_JUDGE_BY]])
+    return _table_of(path, [cells for _, cells in numbered_rows[:start]], dict(numbered_rows[start:]))
 
 
-def _has_decimal_commas(lines: list[str], may_be_one_column: bool, notice: Notice) -> bool:
+def _has_decimal_commas(path: Path, lines: list[str], may_be_one_column: bool, notice: Notice) -> bool:
     """Whether lines such as 12,5 are one column. Where that is only likely, say what would settle it."""
     heading = list(takewhile(lambda line: not _COMMA_DECIMAL.fullmatch(line), lines))
     body = [line for line in lines[len(heading) :] if line not in MISSING_NUMBER]
@@ -93,9 +94,9 @@ def _has_decimal_commas(lines: list[str], may_be_one_column: bool, notice: Notic
         return False
     example = quoted(next((line for line in body if "," in line), body[0]))
     if heading or not all("," in line for line in body) or all(line.startswith("0,") for line in body):
-        notice(f"{example} is read as one number. If it is two, put a header such as x,y above them")
+        notice(f"{path}: {example} is read as one number. If it is two, put a header such as x,y above them")
         return True
-    notice(f"{example} is read as two numbers. If it is one, put a header such as x above it")
+    notice(f"{path}: {example} is read as two numbers. If it is one, put a header such as x above it")
     return False
 
 
@@ -107,11 +108,12 @@ def _are_phrases(lines: list[str]) -> bool:
     return len(set(map(len, rows))) > 1 or len({tuple(row[:1]) for row in rows}) == 1
 
 
-def _heading_length(rows: list[list[str]]) -> int:
-    """It ends with the last title or header above the first row of the usual kind."""
+def _heading_line_count(rows: list[list[str]]) -> int:
+    """How many rows are titles or headers, above the first with the usual pattern of numbers and words."""
     kinds = [tuple(looks_numeric(cell) for cell in cells if cell not in MISSING) for cells in rows]
     first = kinds.index(Counter(reversed(kinds[len(kinds) // 2 :])).most_common(1)[0][0])
-    length, margin = 0, next((column for column, cell in enumerate(rows[first]) if cell), 0)
+    length = 0
+    margin = next((column for column, cell in enumerate(rows[first]) if cell), 0)
     for position, (cells, kind) in enumerate(zip(rows[:first], kinds, strict=False), 1):
         pairs = zip(cells, rows[first], strict=False)
         heads_numbers = any(cell not in MISSING_NUMBER and looks_numeric(below) for cell, below in pairs)
@@ -121,7 +123,7 @@ def _heading_length(rows: list[list[str]]) -> int:
     return length
 
 
-def _squared(path: Path, heading: list[list[str]], body: dict[int, list[str]]) -> Table:
+def _table_of(path: Path, heading: list[list[str]], body: dict[int, list[str]]) -> Table:
     widths = {line: _filled_width(cells) for line, cells in body.items()}
     widest = max(widths, key=widths.__getitem__)
     if (width := widths[widest]) > MAX_COLUMNS:

@@ -1,7 +1,7 @@
-"""Training a network on a lesson, and what it can be asked afterwards."""
+"""Training a network by backpropagation, and testing and questioning it afterwards."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Self
 
 import numpy as np
@@ -10,15 +10,16 @@ from numpy.random import Generator
 from fastbrain.base.notices import Advance
 from fastbrain.base.words import counted
 from fastbrain.lab.arrays import Floats
+from fastbrain.lab.backprop import TARGET_ERROR, Weights, outputs_of, random_weights, train_on
+from fastbrain.lab.backprop.columns import Amount, Classes, Columns, by_column, decoded, unit_count
 from fastbrain.lab.backprop.listing import outputs_in_words, rows_in_words, rows_text, side_by_side
-from fastbrain.lab.backprop.network import TARGET_ERROR, Weights, outputs_of, random_weights, train_on
-from fastbrain.lab.backprop.samples import TRAINING_ROWS, Lesson, Samples
-from fastbrain.lab.backprop.terms import Amount, Classes, Terms, by_column, decoded
-from fastbrain.lab.curves import curve_png
+from fastbrain.lab.backprop.samples import TRAINING_ROWS, Samples, Split
 from fastbrain.lab.fields import SavedFields
-from fastbrain.lab.trained import Findings, Trained
+from fastbrain.lab.plots import curve_png
+from fastbrain.lab.trained import Summary, Trained
 
-_PRINTED_ROWS, _PRINTED_WIDTH = 16, 48
+_PRINTED_ROWS = 16
+_PRINTED_WIDTH = 48
 _ANY_WEIGHT = (-1e100, 1e100)
 
 
@@ -27,12 +28,12 @@ class TrainedGate(Trained):
     SYSTEM = "gates"
 
     weights: Weights
-    lesson: Lesson
-    terms: Terms
+    split: Split
+    columns: Columns
     errors: Floats  # The running error after each epoch.
 
     @classmethod
-    def restored(cls, saved: SavedFields) -> Self:
+    def from_saved(cls, saved: SavedFields) -> Self:
         hidden = saved.floats("hidden", None, None, span=_ANY_WEIGHT)
         output = saved.floats("output", hidden.shape[1] + 1, None, span=_ANY_WEIGHT)
 
@@ -41,98 +42,95 @@ class TrainedGate(Trained):
             return Samples(inputs, rows.floats("labels", len(inputs), output.shape[1]))
 
         training, test = samples(saved.section("training")), samples(saved.section("test"))
-        lesson = Lesson(training, test, saved.flag("held_out"))
-        terms = Terms.restored(saved.section("terms"))
-        units = [sum(coding.units for coding in codings) for codings in (terms.inputs, terms.labels)]
-        if units != [len(hidden) - 1, output.shape[1]]:
+        split = Split(training, test, saved.flag("held_out"))
+        columns = Columns.from_saved(saved.section("terms"))
+        if (unit_count(columns.inputs), unit_count(columns.labels)) != (len(hidden) - 1, output.shape[1]):
             raise saved.damaged("terms", "does not fit the network")
-        return cls(Weights(hidden, output), lesson, terms, saved.floats("errors", None, span=(1e-12, 2)))
+        return cls(Weights(hidden, output), split, columns, saved.floats("errors", None, span=(1e-12, 2)))
 
     @classmethod
-    def lacking_in_format_1(cls, saved: SavedFields) -> dict[str, object]:
+    def fields_missing_from_format_1(cls, saved: SavedFields) -> dict[str, object]:
         hidden, output = (saved.floats(key, None, None, span=_ANY_WEIGHT) for key in Weights._fields)
-        return {"terms": Terms.plain(len(hidden) - 1, output.shape[1]).fields()}
+        return {"terms": asdict(Columns.plain(len(hidden) - 1, output.shape[1]))}
 
     def fields(self) -> dict[str, object]:
         return self.weights._asdict() | {
-            "terms": self.terms.fields(),
+            "terms": asdict(self.columns),
             "errors": self.errors,
-            "held_out": self.lesson.held_out,
-            "training": self.lesson.training._asdict(),
-            "test": self.lesson.test._asdict(),
+            "held_out": self.split.held_out,
+            "training": self.split.training._asdict(),
+            "test": self.split.test._asdict(),
         }
 
-    def findings(self, rng: Generator) -> Findings:
-        test, held_out = self.lesson.test, self.lesson.held_out
-        scales = [
-            each.scale if isinstance(each, Amount) else 1
-            for each in self.terms.labels
-            for _ in range(each.units)
-        ]
+    def summary(self, rng: Generator) -> Summary:
+        test = self.split.test
+        held_out = self.split.held_out
+        labels = self.columns.labels
+        scales = np.repeat(
+            [each.scale if isinstance(each, Amount) else 1 for each in labels],
+            [each.units for each in labels],
+        )
         rms = np.sqrt(np.mean(((outputs_of(self.weights, test.inputs) - test.labels) * scales) ** 2))
         cases = test.distinct()
-        verdicts = self._verdicts(cases)
+        correct = self._correct_rows(cases)
         printed = Samples(*(rows[:_PRINTED_ROWS] for rows in cases))
         lines = side_by_side(self._table(printed), _PRINTED_WIDTH)
         if len(cases.inputs) > _PRINTED_ROWS:
             lines.append(f"and {counted(len(cases.inputs) - _PRINTED_ROWS, 'more row')}, in table.txt")
-        if verdicts:
-            noun = "distinct row" if held_out and len(verdicts) < len(test.inputs) else "row"
-            lines.append(f"{sum(verdicts):,} of {counted(len(verdicts), noun)} right")
+        if correct:
+            noun = "distinct row" if held_out and len(correct) < len(test.inputs) else "row"
+            lines.append(f"{sum(correct):,} of {counted(len(correct), noun)} right")
         seen = "that training did not see" if held_out else "whose inputs training also saw"
         lines.append(f"RMS error {rms:.4f} on {counted(len(test.inputs), 'test row')} {seen}")
         facts = {
-            "truth_table_correct": all(verdicts) if verdicts else None,
-            "accuracy": sum(verdicts) / len(verdicts) if verdicts else None,
+            "truth_table_correct": all(correct) if correct else None,
+            "accuracy": sum(correct) / len(correct) if correct else None,
             "test_rms": rms,
             "held_out": held_out,
-            "left_out": self.terms.left_out,
-            "classes": [
-                list(each.classes) if isinstance(each, Classes) else None for each in self.terms.labels
-            ],
+            "left_out": self.columns.left_out,
+            "classes": [list(each.classes) if isinstance(each, Classes) else None for each in labels],
             "epochs": len(self.errors),
             "layers": [test.inputs.shape[1], self.weights.hidden.shape[1], test.labels.shape[1]],
         }
-        return Findings("\n".join(lines), facts)
+        return Summary("\n".join(lines), facts)
 
-    def answer(self, rows: Sequence[object]) -> Findings:
-        inputs = np.vstack([self.terms.question(row) for row in rows])
+    def answer(self, rows: Sequence[object]) -> Summary:
+        inputs = np.vstack([self.columns.question(row) for row in rows])
         outputs = outputs_of(self.weights, inputs)
-        pairs = zip(
-            rows_in_words(self.terms.inputs, inputs),
-            outputs_in_words(self.terms.labels, outputs),
-            strict=True,
+        questions = rows_in_words(self.columns.inputs, inputs)
+        answers = [" ".join(words.split()) for words in outputs_in_words(self.columns.labels, outputs)]
+        text = "\n".join(
+            f"{question} → {answer}" for question, answer in zip(questions, answers, strict=True)
         )
-        text = "\n".join(f"{question} → {' '.join(answer.split())}" for question, answer in pairs)
-        return Findings(text, {"answers": decoded(self.terms.labels, outputs)})
+        return Summary(text, {"answers": decoded(self.columns.labels, outputs)})
 
     def files(self, rng: Generator) -> dict[str, bytes]:
-        texts = {"table.txt": "\n".join(side_by_side(self._table(self.lesson.test.distinct()))) + "\n"}
-        for name, samples in (("train", self.lesson.training), ("test", self.lesson.test)):
-            texts[f"{name}-inputs.txt"] = rows_text(self.terms.inputs, samples.inputs)
-            texts[f"{name}-labels.txt"] = rows_text(self.terms.labels, samples.labels)
+        texts = {"table.txt": "\n".join(side_by_side(self._table(self.split.test.distinct()))) + "\n"}
+        for name, samples in (("train", self.split.training), ("test", self.split.test)):
+            texts[f"{name}-inputs.txt"] = rows_text(self.columns.inputs, samples.inputs)
+            texts[f"{name}-labels.txt"] = rows_text(self.columns.labels, samples.labels)
         plot = curve_png("Backpropagation", "Epoch", "Running RMS error", {"error": self.errors}, log=True)
         return {"error.png": plot} | {name: text.encode() for name, text in texts.items()}
 
     def _table(self, cases: Samples) -> list[list[str]]:
         """By [column, row]."""
-        columns = [
-            ["Input", *rows_in_words(self.terms.inputs, cases.inputs)],
-            ["Label", *rows_in_words(self.terms.labels, cases.labels)],
-            [" Output", *outputs_in_words(self.terms.labels, outputs_of(self.weights, cases.inputs))],
+        table = [
+            ["Input", *rows_in_words(self.columns.inputs, cases.inputs)],
+            ["Label", *rows_in_words(self.columns.labels, cases.labels)],
+            [" Output", *outputs_in_words(self.columns.labels, outputs_of(self.weights, cases.inputs))],
         ]
-        if verdicts := self._verdicts(cases):
-            columns.append(["", *("" if right else "wrong" for right in verdicts)])
-        return columns
+        if correct := self._correct_rows(cases):
+            table.append(["", *("" if right else "wrong" for right in correct)])
+        return table
 
-    def _verdicts(self, cases: Samples) -> list[bool]:
-        """Which rows are right. There is no saying unless each label is a class, or takes two values."""
-        codings, right = self.terms.labels, np.ones(len(cases.labels), bool)
-        every_label = np.vstack([self.lesson.training.labels, self.lesson.test.labels])
-        parts = (by_column(codings, each) for each in (outputs_of(self.weights, cases.inputs), cases.labels))
-        for coding, seen, outputs, labels in zip(
-            codings, by_column(codings, every_label), *parts, strict=True
-        ):
+    def _correct_rows(self, cases: Samples) -> list[bool]:
+        """Whether each row is right. Empty unless every label is a class or takes only two values."""
+        codings = self.columns.labels
+        all_seen = by_column(codings, np.vstack([self.split.training.labels, self.split.test.labels]))
+        all_outputs = by_column(codings, outputs_of(self.weights, cases.inputs))
+        all_labels = by_column(codings, cases.labels)
+        right = np.ones(len(cases.labels), bool)
+        for coding, seen, outputs, labels in zip(codings, all_seen, all_outputs, all_labels, strict=True):
             if isinstance(coding, Classes):
                 right &= np.equal(coding.decoded(outputs), coding.decoded(labels))
                 continue
@@ -143,42 +141,43 @@ class TrainedGate(Trained):
         return list(right.tolist())
 
 
-def usual_hidden(terms: Terms) -> int:
-    """4 for XOR, and 6 for CSWAP."""
-    classes = sum(coding.units for coding in terms.labels if isinstance(coding, Classes))
-    return min(2 * max(sum(coding.units for coding in terms.inputs), classes, 2), 32)
+def _default_hidden(columns: Columns) -> int:
+    """Twice the inputs or classes, from 4 to 32."""
+    classes = unit_count(coding for coding in columns.labels if isinstance(coding, Classes))
+    return min(2 * max(unit_count(columns.inputs), classes, 2), 32)
 
 
 def train_gate(
-    lesson: Lesson,
-    terms: Terms,
-    hidden: int,
+    split: Split,
+    columns: Columns,
+    hidden: int | None,
     rng: Generator,
     advance: Advance,
-    epochs: int = 30,
-    rate: float = 0.08,
-    momentum: float = 0.1,
+    epochs: int,
+    rate: float,
+    momentum: float,
 ) -> TrainedGate:
-    inputs, labels = lesson.training
+    inputs, labels = split.training
     centres, scales = _scaling(inputs)
     scaled = (inputs - centres) / scales
-    weights = random_weights(rng, inputs.shape[1], hidden, labels.shape[1])
-    steps, errors = Weights(*map(np.zeros_like, weights)), [1.0]
+    weights = random_weights(rng, inputs.shape[1], hidden or _default_hidden(columns), labels.shape[1])
+    steps = Weights(*map(np.zeros_like, weights))
+    errors = [1.0]
     while len(errors) <= epochs and errors[-1] >= TARGET_ERROR:
         # A short table is repeated, so that its epoch teaches as much as a built-in gate's.
         order = rng.permutation(max(len(inputs), TRAINING_ROWS)) % len(inputs)
         errors.append(train_on(weights, steps, scaled, labels, order, rate, momentum, errors[-1]))
         advance(len(errors) - 1, epochs)
-    # Folded into the first layer, so that the network takes inputs in the user's own units.
+    # The scaling is folded into the first layer, so that the network takes inputs in the user's own units.
     weights.hidden[:-1] /= scales[:, None]
     weights.hidden[-1] -= centres @ weights.hidden[:-1]
-    return TrainedGate(weights, lesson, terms, np.array(errors[1:]))
+    return TrainedGate(weights, split, columns, np.array(errors[1:]))
 
 
 def _scaling(inputs: Floats) -> tuple[Floats, Floats]:
-    """A centre and a scale for each column. One that strays beyond ±1 is brought within it."""
+    """A centre and a scale for each column, which bring it within ±1 if it is not already."""
     lowest, highest = inputs.min(axis=0), inputs.max(axis=0)
-    strays = (lowest < -1) | (highest > 1)
-    return np.where(strays, (lowest + highest) / 2, 0), np.where(
-        strays & (highest > lowest), (highest - lowest) / 2, 1
-    )
+    is_outside = (lowest < -1) | (highest > 1)
+    centres = np.where(is_outside, (lowest + highest) / 2, 0)
+    scales = np.where(is_outside & (highest > lowest), (highest - lowest) / 2, 1)
+    return centres, scales

@@ -3,31 +3,32 @@
 from numpy.random import Generator
 
 from fastbrain.lab.arrays import Floats, Integers
-from fastbrain.lab.curves import fitness_png
-from fastbrain.lab.genetic.algorithm import Observer, evolve
-from fastbrain.lab.genetic.network import EvolvedNetwork, NetworkBreeding, Shape
+from fastbrain.lab.genetic import EvolvedNetwork, NetworkTask, Observer, Shape, evolve
 from fastbrain.lab.genetic.snake_game import (
     CHOICES,
     HIDDEN,
     SENSES,
     Scene,
     final_lengths,
-    random_luck,
+    random_apple_draws,
     scenes,
 )
 from fastbrain.lab.genetic.snake_views import snake_gif
-from fastbrain.lab.trained import Findings
+from fastbrain.lab.plots import fitness_png
+from fastbrain.lab.trained import Summary
 
 SHAPE = Shape(SENSES, HIDDEN, CHOICES)
 TRAINING_GAMES, TEST_GAMES = 4, 300
 FINALISTS, FINAL_GAMES = 20, 30
 
 
-class SnakeTask(NetworkBreeding):
-    SHAPE, SELECTION_POWER, MUTATION_STRENGTH = SHAPE, 4, 1
+class SnakeTask(NetworkTask):
+    SHAPE = SHAPE
+    SELECTION_POWER = 4
+    MUTATION_STRENGTH = 1
 
     def fitness(self, genomes: Floats, rng: Generator) -> Floats:
-        """Apples a game."""
+        """The mean number of apples in a game."""
         apples: Floats = play(genomes, TRAINING_GAMES, rng).mean(axis=1) - 1
         return apples
 
@@ -36,9 +37,9 @@ class Snake(EvolvedNetwork):
     SYSTEM = "snake"
     SHAPE = SHAPE
 
-    def findings(self, rng: Generator) -> Findings:
+    def summary(self, rng: Generator) -> Summary:
         lengths = play(self.genome[None], TEST_GAMES, rng)
-        return Findings(
+        return Summary(
             f"Mean length {lengths.mean():.1f} over {TEST_GAMES} fresh games, and at most {lengths.max()}",
             {"mean_length": lengths.mean(), "longest": int(lengths.max())},
         )
@@ -57,8 +58,8 @@ def evolve_snake(task: SnakeTask, rng: Generator, observe: Observer, generations
 
 
 def play(genomes: Floats, games: int, rng: Generator) -> Integers:
-    return final_lengths(SHAPE.layers(genomes), random_luck(rng, len(genomes), games))
+    return final_lengths(SHAPE.layers(genomes), random_apple_draws(rng, len(genomes), games))
 
 
 def one_game(genome: Floats, rng: Generator) -> list[Scene]:
-    return list(scenes(SHAPE.layers(genome[None]), random_luck(rng, 1, 1)))
+    return list(scenes(SHAPE.layers(genome[None]), random_apple_draws(rng, 1, 1)))

@@ -1,7 +1,7 @@
 """The rules of Snake, played by networks.
 
-Cells are numbered row by row on a board that includes its walls. A game's luck is an array of draws
-from [0, 1): the nth places the nth apple among the free cells.
+Cells are numbered row by row on a board that includes its walls. A game's only randomness is its
+`apple_draws`, which are from [0, 1): the nth places the nth apple among the free cells.
 """
 
 from collections.abc import Iterator
@@ -12,12 +12,13 @@ from numpy.random import Generator
 
 from fastbrain.base.jit import inlined, jit
 from fastbrain.lab.arrays import Flags, Floats, Integers
-from fastbrain.lab.genetic.network import LEAK, Layers
+from fastbrain.lab.genetic import LEAK, Layers
 
 SIDE = 10
 STARVATION = 101
 SENSES, HIDDEN, CHOICES = 16, 10, 4
-_CELLS, _ROW = SIDE * SIDE, SIDE + 2
+_CELLS = SIDE * SIDE
+_ROW = SIDE + 2
 _START = (5 + 1) * _ROW + 5 + 1
 _MOVES = (-_ROW, 1, _ROW, -1)  # Up, right, down, left.
 _RAYS = (-_ROW, 1 - _ROW, 1, 1 + _ROW, _ROW, _ROW - 1, -1, -1 - _ROW)  # Clockwise from north.
@@ -33,20 +34,20 @@ class Scene(NamedTuple):
     apple: Point | None
 
 
-def random_luck(rng: Generator, networks: int, games: int) -> Floats:
+def random_apple_draws(rng: Generator, networks: int, games: int) -> Floats:
     return rng.random((networks, games, _CELLS))
 
 
-def final_lengths(layers: Layers, luck: Floats) -> Integers:
+def final_lengths(layers: Layers, apple_draws: Floats) -> Integers:
     """By [network, game]."""
-    return _played(layers, luck)[0]
+    return _play(layers, apple_draws)[0]
 
 
-def scenes(layers: Layers, luck: Floats) -> Iterator[Scene]:
+def scenes(layers: Layers, apple_draws: Floats) -> Iterator[Scene]:
     """The first network's first game: at the start, and after each move that it survives."""
-    _, diary = _played(layers, luck[:1, :1].copy())
-    heads = [_point(head) for head in diary[:, 0].tolist()]
-    for moves, (_, length, apple) in enumerate(diary.tolist()):
+    _, trace = _play(layers, apple_draws[:1, :1].copy())
+    heads = [_point(head) for head in trace[:, 0].tolist()]
+    for moves, (_, length, apple) in enumerate(trace.tolist()):
         yield Scene(
             moves, heads[moves + 1 - length : moves + 1], None if apple == _NO_APPLE else _point(apple)
         )
@@ -56,12 +57,13 @@ def _point(cell: int) -> Point:
     return cell % _ROW - 1, cell // _ROW - 1
 
 
-def _played(layers: Layers, luck: Floats) -> tuple[Integers, Integers]:
-    """The final lengths, and the last game's diary: head, length and apple after each move."""
+def _play(layers: Layers, apple_draws: Floats) -> tuple[Integers, Integers]:
+    """The final lengths, and a trace of the last game: head, length and apple after each move."""
     walls = np.pad(np.zeros((SIDE, SIDE), bool), 1, constant_values=True).ravel()
-    lengths, diary = np.empty(luck.shape[:2], np.int64), np.empty((_LONGEST_GAME + 1, 3), np.int64)
-    moves = _play_all(layers, LEAK, luck, walls, lengths, diary)
-    return lengths, diary[: moves + 1]
+    lengths = np.empty(apple_draws.shape[:2], np.int64)
+    trace = np.empty((_LONGEST_GAME + 1, 3), np.int64)
+    moves = _play_all(layers, apple_draws, walls, lengths, trace)
+    return lengths, trace[: moves + 1]
 
 
 @inlined
@@ -78,11 +80,15 @@ def _new_apple(blocked: Flags, length: int, draw: float) -> int:
 @inlined
 def _look(blocked: Flags, head: int, apple: int, senses: Floats) -> None:
     for ray in range(len(_RAYS)):
-        cell, distance, sees_apple = head + _RAYS[ray], 1, False
+        cell = head + _RAYS[ray]
+        distance = 1
+        sees_apple = False
         while not blocked[cell]:
             sees_apple |= cell == apple
-            cell, distance = cell + _RAYS[ray], distance + 1
-        senses[2 * ray], senses[2 * ray + 1] = 1 / distance**2, sees_apple
+            cell += _RAYS[ray]
+            distance += 1
+        senses[2 * ray] = 1 / distance**2
+        senses[2 * ray + 1] = sees_apple
 
 
 @inlined
@@ -96,45 +102,48 @@ def _feed(weights: Floats, sources: Floats, source_count: int, targets: Floats, 
 
 
 @inlined
-def _choose(layers: Layers, network: int, leak: float, senses: Floats, hidden: Floats, votes: Floats) -> int:
+def _choose(layers: Layers, network: int, senses: Floats, hidden: Floats, outputs: Floats) -> int:
     _feed(layers.hidden[network], senses, SENSES, hidden, HIDDEN)
     for unit in range(HIDDEN):
-        hidden[unit] = max(hidden[unit], leak * hidden[unit])
-    _feed(layers.output[network], hidden, HIDDEN, votes, CHOICES)
+        hidden[unit] = max(hidden[unit], LEAK * hidden[unit])
+    _feed(layers.output[network], hidden, HIDDEN, outputs, CHOICES)
     winner = 0
     for choice in range(1, CHOICES):
-        if votes[choice] > votes[winner]:
+        if outputs[choice] > outputs[winner]:
             winner = choice
     return winner
 
 
 @jit
-def _play_all(
-    layers: Layers, leak: float, luck: Floats, walls: Flags, lengths: Integers, diary: Integers
-) -> int:
-    senses, hidden, votes = np.empty(SENSES), np.empty(HIDDEN), np.empty(CHOICES)
+def _play_all(layers: Layers, apple_draws: Floats, walls: Flags, lengths: Integers, trace: Integers) -> int:
+    senses, hidden, outputs = np.empty(SENSES), np.empty(HIDDEN), np.empty(CHOICES)
     moves = 0
     for network, game in np.ndindex(lengths.shape):
         blocked = walls.copy()
-        head, step, length, hunger, moves = _START, 0, 1, 0, 0
+        head = _START
+        length = 1
+        step = hunger = moves = 0
         blocked[head] = True
-        apple = _new_apple(blocked, length, luck[network, game, 0])
+        apple = _new_apple(blocked, length, apple_draws[network, game, 0])
         while True:
-            diary[moves, 0], diary[moves, 1], diary[moves, 2] = head, length, apple
+            trace[moves, 0], trace[moves, 1], trace[moves, 2] = head, length, apple
             if hunger == STARVATION or apple == _NO_APPLE:
                 break
             _look(blocked, head, apple, senses)
-            wish = _MOVES[_choose(layers, network, leak, senses, hidden, votes)]
-            step = step if wish == -step else wish
+            chosen = _MOVES[_choose(layers, network, senses, hidden, outputs)]
+            if chosen != -step:  # A snake cannot reverse.
+                step = chosen
             head += step
             if head != apple:
-                blocked[diary[moves + 1 - length, 0]] = False  # The tail leaves before the head arrives.
+                blocked[trace[moves + 1 - length, 0]] = False  # The tail leaves before the head arrives.
             if blocked[head]:
                 break
             blocked[head] = True
-            moves, hunger = moves + 1, hunger + 1
+            moves += 1
+            hunger += 1
             if head == apple:
-                apple = _new_apple(blocked, length + 1, luck[network, game, length])
-                length, hunger = length + 1, 0
+                apple = _new_apple(blocked, length + 1, apple_draws[network, game, length])
+                length += 1
+                hunger = 0
         lengths[network, game] = length
     return moves

@@ -24,11 +24,11 @@ def play_live(game: Sequence[Scene], title: str, most_seconds: float, delay: flo
     """`delay` is the pause after each move. Without it, the game is sped up to fit `most_seconds`."""
     if delay is None:
         delay = min(_SLOWEST_MOVE_SECONDS, most_seconds / len(game))
-    moves_a_frame = max(1, round(_FRAME_SECONDS / delay)) if delay else len(game)
+    moves_per_frame = max(1, round(_FRAME_SECONDS / delay)) if delay else len(game)
     with Live(auto_refresh=False) as screen:
-        for scene in [*game[:-1:moves_a_frame], game[-1]]:
+        for scene in [*game[:-1:moves_per_frame], game[-1]]:
             screen.update(Group(Text(title), _board(scene), Text(_caption(scene))), refresh=True)
-            time.sleep(delay * moves_a_frame)
+            time.sleep(delay * moves_per_frame)
 
 
 def snake_gif(game: Sequence[Scene]) -> bytes:

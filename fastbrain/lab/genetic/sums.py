@@ -10,22 +10,25 @@ from numpy.random import Generator
 from fastbrain.base.words import percent_down
 from fastbrain.lab.arguments import three_numbers
 from fastbrain.lab.arrays import Flags, Floats
-from fastbrain.lab.cells import Numerals, typed_cells
-from fastbrain.lab.curves import fitness_png
-from fastbrain.lab.genetic.algorithm import Cohort, Observer, evolve
-from fastbrain.lab.genetic.network import LEAK, EvolvedNetwork, NetworkBreeding, Shape
+from fastbrain.lab.cells import NumberReader, typed_cells
+from fastbrain.lab.genetic import LEAK, EvolvedNetwork, Generation, NetworkTask, Observer, Shape, evolve
 from fastbrain.lab.limits import MAX_SUMMAND
-from fastbrain.lab.trained import Findings
+from fastbrain.lab.plots import fitness_png
+from fastbrain.lab.trained import Summary
 
 SHAPE = Shape(inputs=3, hidden=2, outputs=2)
 BOUNDARY = 150
 TRAINING_TRIPLES, TEST_TRIPLES = 1000, 100_000
-LEADERS, FINAL_GENERATIONS, FINAL_ROUNDS = 5, 50, 20
+LEADERS = 5  # How many of a generation go to the final.
+FINAL_GENERATIONS = 50
+FINAL_ROUNDS = 20
 _NETWORKS_AT_ONCE = 8  # So that their sums stay in the processor's cache.
 
 
-class SumTask(NetworkBreeding):
-    SHAPE, SELECTION_POWER, MUTATION_STRENGTH = SHAPE, 32, 0.2
+class SumTask(NetworkTask):
+    SHAPE = SHAPE
+    SELECTION_POWER = 32
+    MUTATION_STRENGTH = 0.2
 
     def fitness(self, genomes: Floats, rng: Generator) -> Floats:
         return accuracy(genomes, TRAINING_TRIPLES, rng)
@@ -35,24 +38,24 @@ class SumJudge(EvolvedNetwork):
     SYSTEM = "sum"
     SHAPE = SHAPE
 
-    def findings(self, rng: Generator) -> Findings:
+    def summary(self, rng: Generator) -> Summary:
         share = accuracy(self.genome[None], TEST_TRIPLES, rng)[0]
         percent = percent_down(round(share * TEST_TRIPLES), TEST_TRIPLES)
-        return Findings(f"Right on {percent} of {TEST_TRIPLES:,} fresh triples", {"accuracy": share})
+        return Summary(f"Right on {percent} of {TEST_TRIPLES:,} fresh triples", {"accuracy": share})
 
     def files(self, rng: Generator) -> dict[str, bytes]:
         return {
             "curve.png": fitness_png(f"Is the sum above {BOUNDARY}?", "Generation", "Accuracy", self.history)
         }
 
-    def judge(self, triple: Sequence[float] | str) -> Findings:
+    def judge(self, triple: Sequence[float] | str) -> Summary:
         if isinstance(triple, str):
             cells = typed_cells(triple)
-            triple = list(map(Numerals(cells).read, cells))
-        triple = three_numbers(triple, "`triple`")
+            triple = list(map(NumberReader(cells).read, cells))
+        triple = three_numbers("`triple`", triple)
         above = bool(says_above(self.genome[None], np.array([triple])).item())
         right = above == (fsum(triple) > BOUNDARY)
-        return Findings(
+        return Summary(
             f"{' + '.join(f'{number:g}' for number in triple)}: the network says "
             f"{'above' if above else 'not above'} {BOUNDARY}, which is {'right' if right else 'wrong'}",
             {"triple": list(triple), "above": above, "right": right},
@@ -63,7 +66,7 @@ def evolve_judge(task: SumTask, rng: Generator, observe: Observer, generations: 
     """A thousand triples cannot tell the best networks apart, so recent leaders meet in a longer final."""
     leaders: deque[Floats] = deque(maxlen=FINAL_GENERATIONS)
 
-    def note_leaders(generation: Cohort, is_last: bool) -> None:
+    def note_leaders(generation: Generation, is_last: bool) -> None:
         leaders.append(generation.fittest(LEADERS))
         observe(generation, is_last)
 
@@ -80,11 +83,12 @@ def accuracy(genomes: Floats, count: int, rng: Generator) -> Floats:
 
 def says_above(genomes: Floats, triples: Floats) -> Flags:
     """Whether the second output is the larger, by [network, triple]."""
-    inputs, above = (triples / MAX_SUMMAND).T.copy(), np.empty((len(genomes), len(triples)), bool)
+    inputs = (triples / MAX_SUMMAND).T.copy()
+    above = np.empty((len(genomes), len(triples)), bool)
     hidden, output = (layer.transpose(0, 2, 1) for layer in SHAPE.layers(genomes))
     for first in range(0, len(genomes), _NETWORKS_AT_ONCE):
         some = slice(first, first + _NETWORKS_AT_ONCE)
         sums = hidden[some, :, :-1] @ inputs + hidden[some, :, -1:]
-        votes = output[some, :, :-1] @ np.maximum(sums, LEAK * sums) + output[some, :, -1:]
-        above[some] = votes[:, 1] > votes[:, 0]
+        outputs = output[some, :, :-1] @ np.maximum(sums, LEAK * sums) + output[some, :, -1:]
+        above[some] = outputs[:, 1] > outputs[:, 0]
     return above

@@ -11,10 +11,9 @@ from fastbrain.base.notices import Advance
 from fastbrain.base.words import counted
 from fastbrain.lab.arrays import Flags
 from fastbrain.lab.fields import SavedFields
-from fastbrain.lab.hebb.network import OUTPUTS, THRESHOLD, WEIGHT_MAPS, Network, Schedule, Synapses
-from fastbrain.lab.hebb.panels import draw_matrix, draw_raster
-from fastbrain.lab.limits import MAX_NEURONS, MAX_TICKS
-from fastbrain.lab.trained import Findings, Trained
+from fastbrain.lab.hebb import WEIGHT_MAPS, Network, Synapses
+from fastbrain.lab.plots import draw_matrix, draw_raster
+from fastbrain.lab.trained import Summary, Trained
 from fastbrain.views.charts import figure_bytes, styled_figure
 
 REPLAY_TICKS = 200
@@ -22,31 +21,21 @@ REPLAY_TICKS = 200
 
 @dataclass(frozen=True)
 class Dynamics:
-    neurons: int = 30
-    sampled: bool = True
-    weights: str = "linear"
-    output: str = "step"
-    threshold: tuple[float, float] = (THRESHOLD, THRESHOLD)  # At the first tick, and at the last.
-    noise: tuple[float, float] = (0.2, 0.2)
+    neurons: int
+    sampled: bool
+    weights: str
+    output: str
+    threshold: tuple[float, float]  # At the first tick, and at the last.
+    noise: tuple[float, float]
 
-    def network(self, synapses: Synapses, rng: Generator, ramp_ticks: int) -> Network:
-        """Threshold and noise reach their last values within `ramp_ticks`."""
-
-        def ramp(first: float, last: float) -> Schedule:
-            return (
-                last if ramp_ticks <= 1 else lambda tick: first + (last - first) * (tick / (ramp_ticks - 1))
-            )
-
-        return Network(
-            self.neurons,
-            synapses,
-            rng,
-            sampled=self.sampled,
-            weights=self.weights,
-            output=self.output,
-            threshold=ramp(*self.threshold),
-            noise=ramp(*self.noise),
+    def network(self, synapses: Synapses, rng: Generator) -> Network:
+        """With the threshold and noise of the last tick."""
+        network = Network(
+            self.neurons, synapses, rng, sampled=self.sampled, weights=self.weights, output=self.output
         )
+        network.threshold = self.threshold[1]
+        network.noise = self.noise[1]
+        return network
 
 
 @dataclass(frozen=True)
@@ -58,27 +47,28 @@ class FreeRun(Trained):
     raster: Flags  # [tick, neuron]
 
     @classmethod
-    def restored(cls, saved: SavedFields) -> Self:
+    def from_saved(cls, saved: SavedFields) -> Self:
         threshold, noise = saved.floats("threshold", 2), saved.floats("noise", 2, span=(0, 100))
         dynamics = Dynamics(
-            saved.integer("neurons", 2, MAX_NEURONS),
+            saved.argument("neurons"),
             saved.flag("sampled"),
-            saved.choice("weights", WEIGHT_MAPS),
-            saved.choice("output", OUTPUTS),
+            saved.argument("weights"),
+            saved.argument("output"),
             (threshold[0], threshold[1]),
             (noise[0], noise[1]),
         )
-        raster = saved.integers("raster", dynamics.neurons, saved.integer("ticks", 1, MAX_TICKS), span=(0, 1))
-        return cls(dynamics, Synapses.restored(saved.section("synapses"), dynamics.neurons), raster.T == 1)
+        raster = saved.integers("raster", dynamics.neurons, saved.argument("ticks"), span=(0, 1))
+        return cls(dynamics, Synapses.from_saved(saved.section("synapses"), dynamics.neurons), raster.T == 1)
 
     def fields(self) -> dict[str, object]:
         firing = {"ticks": len(self.raster), "raster": self.raster.T.astype(int)}
         return asdict(self.dynamics) | {"synapses": self.synapses.fields()} | firing
 
-    def findings(self, rng: Generator) -> Findings:
-        (ticks, neurons), synapses = self.raster.shape, len(self.synapses.a)
+    def summary(self, rng: Generator) -> Summary:
+        ticks, neurons = self.raster.shape
+        synapses = len(self.synapses.a)
         rate, replay_rate = self.raster.mean(), self.replay(rng).mean()
-        return Findings(
+        return Summary(
             f"{neurons} neurons and {counted(synapses, 'synapse')} learned for {counted(ticks, 'tick')}\n"
             f"A neuron fired on {rate:.1%} of them, and on {replay_rate:.1%} of {REPLAY_TICKS} fresh ones",
             {"synapses": synapses, "firing_rate": rate, "replay_firing_rate": replay_rate},
@@ -86,7 +76,7 @@ class FreeRun(Trained):
 
     def replay(self, rng: Generator) -> Flags:
         """A fresh run on the learned synapses, with learning off."""
-        network = self.dynamics.network(self.synapses, rng, ramp_ticks=0)
+        network = self.dynamics.network(self.synapses, rng)
         raster = np.empty((REPLAY_TICKS, self.dynamics.neurons), bool)
         for row in raster:
             network.tick()
@@ -118,11 +108,18 @@ def run_free(rng: Generator, advance: Advance, dynamics: Dynamics, density: floa
     if not connected.any():
         raise FastbrainError(f"a density of {density:g} left the network with no synapses; raise it")
     synapses = Synapses(*np.nonzero(connected))
-    network = dynamics.network(synapses, rng, ticks)
+    network = dynamics.network(synapses, rng)
     raster = np.empty((ticks, dynamics.neurons), bool)
     for tick in range(ticks):
+        if ticks > 1:
+            network.threshold = _part_way(*dynamics.threshold, tick / (ticks - 1))
+            network.noise = _part_way(*dynamics.noise, tick / (ticks - 1))
         network.tick()
         network.learn_hebbian()
         raster[tick] = network.fired
         advance(tick + 1, ticks)
     return FreeRun(dynamics, synapses, raster)
+
+
+def _part_way(first: float, last: float, share: float) -> float:
+    return first + (last - first) * share

@@ -5,22 +5,28 @@ every output. Only that last layer learns. One AND neuron fires at a time, so th
 to counting triples of letters, which is done here all at once. The tests tick the network itself.
 """
 
+import re
+import string
+import unicodedata
 from bisect import bisect
 from dataclasses import dataclass
 from itertools import product
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 from numpy.random import Generator
 
+from fastbrain.base.errors import FastbrainError
+from fastbrain.base.text import read_text
 from fastbrain.lab.arrays import Floats
 from fastbrain.lab.fields import SavedFields
-from fastbrain.lab.hebb.alphabet import ALPHABET, plain_letters
-from fastbrain.lab.hebb.panels import draw_matrix, draw_raster
-from fastbrain.lab.limits import MAX_MAGNITUDE
-from fastbrain.lab.trained import Findings, Trained
+from fastbrain.lab.limits import MAX_MAGNITUDE, MAX_TEXT_BYTES, MIN_LETTERS
+from fastbrain.lab.plots import draw_matrix, draw_raster
+from fastbrain.lab.trained import Summary, Trained
 from fastbrain.views.charts import figure_bytes, styled_figure
 
+ALPHABET = string.ascii_lowercase + " "
 SIZE = len(ALPHABET)
 PAIRS = ["".join(pair) for pair in product(ALPHABET, repeat=2)]
 TRAINING_SHARE = 0.8
@@ -33,12 +39,13 @@ _LABELS = ALPHABET.replace(" ", "_")
 class Letters(Trained):
     SYSTEM = "hebb letters"
 
-    followed: Floats  # [pair, next letter]: a − 1. A row's b follows from its sum.
+    followed: Floats  # How often each letter followed each pair, by [pair, letter]. That is a − 1.
     bits_per_letter: float
 
     @classmethod
-    def restored(cls, saved: SavedFields) -> Self:
-        followed, rows = np.zeros((len(PAIRS), SIZE)), saved.section("followed")
+    def from_saved(cls, saved: SavedFields) -> Self:
+        followed = np.zeros((len(PAIRS), SIZE))
+        rows = saved.section("followed")
         if not rows.fields or not set(rows.fields) <= set(PAIRS):
             raise saved.damaged("followed", "must list pairs of letters")
         for pair in rows.fields:
@@ -49,8 +56,8 @@ class Letters(Trained):
         rows = {pair: row.astype(int) for pair, row in zip(PAIRS, self.followed, strict=True) if row.any()}
         return {"bits_per_letter": self.bits_per_letter, "followed": rows}
 
-    def findings(self, rng: Generator) -> Findings:
-        return Findings(
+    def summary(self, rng: Generator) -> Summary:
+        return Summary(
             f"{self.bits_per_letter:.2f} bits a letter on the last fifth of the text, which it did not learn "
             f"from (guessing takes {np.log2(SIZE):.2f})",
             {"bits_per_letter": self.bits_per_letter},
@@ -59,15 +66,16 @@ class Letters(Trained):
     def write(self, length: int, rng: Generator, prompt: str = "") -> str:
         """The prompt, and `length` more letters made by feeding the output back."""
         text = plain_letters(prompt).lstrip()
-        if not text:  # Start as a word of the text might.
+        if not text:  # Draw the first letter from those that start words.
             starts = self.followed[-SIZE:].sum(axis=1) + 1e-9
-            text, length = ALPHABET[rng.choice(SIZE, p=starts / starts.sum())], length - 1
-        # Squared, or letters never seen after a pair would often derail the text.
-        ladders = dict(zip(PAIRS, (_chances(self.followed) ** 2).cumsum(axis=1).tolist(), strict=True))
+            text = ALPHABET[rng.choice(SIZE, p=starts / starts.sum())]
+            length -= 1
+        # The chances are squared. Otherwise letters that never followed a pair would come up too often.
+        cumulative = dict(zip(PAIRS, (_chances(self.followed) ** 2).cumsum(axis=1).tolist(), strict=True))
         written = [" ", *text]
         for draw in rng.random(length).tolist():
-            ladder = ladders[written[-2] + written[-1]]
-            written.append(ALPHABET[bisect(ladder, draw * ladder[-1], hi=SIZE - 1)])
+            row = cumulative[written[-2] + written[-1]]
+            written.append(ALPHABET[bisect(row, draw * row[-1], hi=SIZE - 1)])
         return "".join(written[1:])
 
     def files(self, rng: Generator) -> dict[str, bytes]:
@@ -78,16 +86,32 @@ class Letters(Trained):
             axes.set_xticks(np.arange(len(written)) + 0.5, [_LABELS[index] for index in written])
             axes.set_xlabel("Letter written")
             raster = figure_bytes(figure)
-        seen = self.followed.sum(axis=1)
-        commonest = np.argsort(-seen, kind="stable")[:_SHOWN_PAIRS]
+        commonest = np.argsort(-self.followed.sum(axis=1), kind="stable")[:_SHOWN_PAIRS]
         with styled_figure(7, 6.5) as figure:
             axes = figure.subplots()
-            means = (self.followed[commonest] + 1) / (seen[commonest, None] + 2)
+            means = _synapse_means(self.followed[commonest])
             draw_matrix(axes, "Synapses of the commonest pairs", means, "a / (a + b)", signed=False)
             axes.set_xticks(range(SIZE), _LABELS)
             axes.set_yticks(range(_SHOWN_PAIRS), [PAIRS[pair].replace(" ", "_") for pair in commonest])
             axes.set(xlabel="Next letter", ylabel="Last two letters")
             return {"raster.png": raster, "synapses.png": figure_bytes(figure)}
+
+
+def plain_letters(text: str) -> str:
+    """Accents are dropped, and every run of other characters becomes one space."""
+    parts = unicodedata.normalize("NFKD", text).casefold()
+    dropped = {ord(part): None for part in set(parts) if unicodedata.category(part) in ("Mn", "Cf")}
+    return re.sub("[^a-z]+", " ", parts.translate(dropped))
+
+
+def read_letters(path: Path) -> str:
+    letters = plain_letters(read_text(path, "text to learn from", MAX_TEXT_BYTES)).strip()
+    if len(letters) < MIN_LETTERS:
+        raise FastbrainError(
+            f"{path}: too short to learn from: it has {len(letters)} letters (a-z and spaces), "
+            f"and needs {MIN_LETTERS}"
+        )
+    return letters
 
 
 def learn_letters(text: str) -> Letters:
@@ -100,7 +124,11 @@ def learn_letters(text: str) -> Letters:
     return Letters(followed, float(-np.log2(_chances(followed).ravel()[tested]).mean()))
 
 
+def _synapse_means(followed: Floats) -> Floats:
+    return np.asarray((followed + 1) / (followed.sum(axis=1, keepdims=True) + 2))
+
+
 def _chances(followed: Floats) -> Floats:
     """By [pair, next letter]: the means of each AND neuron's synapses, normalised."""
-    means = (followed + 1) / (followed.sum(axis=1, keepdims=True) + 2)
+    means = _synapse_means(followed)
     return np.asarray(means / means.sum(axis=1, keepdims=True))

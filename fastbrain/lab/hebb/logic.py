@@ -12,12 +12,11 @@ from fastbrain.base.notices import Advance
 from fastbrain.base.words import percent_down
 from fastbrain.lab.arrays import Flags, Floats
 from fastbrain.lab.fields import SavedFields
-from fastbrain.lab.hebb.network import Network, Synapses
-from fastbrain.lab.hebb.panels import draw_raster, draw_weights
-from fastbrain.lab.trained import Findings, Trained
+from fastbrain.lab.hebb import Network, Synapses
+from fastbrain.lab.plots import draw_raster, draw_weights
+from fastbrain.lab.trained import Summary, Trained
 from fastbrain.views.charts import figure_bytes, styled_figure
 
-RULES = ("corrective", "hebbian")
 TEST_EXAMPLES, SHOWN_EXAMPLES = 4000, 40
 
 Case = tuple[int, int, int]  # The activity of the first three neurons.
@@ -28,7 +27,7 @@ class LogicCircuit(Trained):
     NAMES: ClassVar[tuple[str, ...]]
     OUTPUT: ClassVar[int]
     TABLE: ClassVar[Mapping[Case, bool]]
-    DESIGN: ClassVar[tuple[tuple[int, int, float], ...]]
+    DESIGN: ClassVar[tuple[tuple[int, int, float], ...]]  # Source, target and mean weight.
 
     rule: str
     learned: Synapses
@@ -36,16 +35,17 @@ class LogicCircuit(Trained):
 
     @classmethod
     @abstractmethod
-    def exercise(cls, synapses: Synapses, examples: int, rng: Generator) -> tuple[Flags, Flags]:
+    def run_examples(cls, synapses: Synapses, examples: int, rng: Generator) -> tuple[Flags, Flags]:
         """On random inputs: who fired at the end of each example, and what the output should have been."""
 
     @classmethod
-    def learn(cls, rng: Generator, advance: Advance, examples: int = 2000, rule: str = "corrective") -> Self:
+    def learn(cls, rng: Generator, advance: Advance, examples: int, rule: str) -> Self:
         synapses = Synapses(range(3), [cls.OUTPUT] * 3)
-        network, cases = Network(len(cls.NAMES), synapses, rng), list(cls.TABLE)
+        network = Network(len(cls.NAMES), synapses, rng)
+        cases = list(cls.TABLE)
         means = [synapses.means()]
         for number, index in enumerate(rng.integers(len(cases), size=examples), 1):
-            network.impose(dict(enumerate(cases[index])))
+            network.clamp(dict(enumerate(cases[index])))
             should_fire = cls.TABLE[cases[index]]
             if rule == "hebbian":
                 network.tick({cls.OUTPUT: should_fire})
@@ -58,19 +58,18 @@ class LogicCircuit(Trained):
         return cls(rule, synapses, 2 * np.array(means) - 1)
 
     @classmethod
-    def restored(cls, saved: SavedFields) -> Self:
-        synapses = Synapses.restored(saved.section("synapses"), len(cls.NAMES))
-        return cls(saved.choice("rule", RULES), synapses, saved.floats("history", None, len(synapses.a)))
+    def from_saved(cls, saved: SavedFields) -> Self:
+        synapses = Synapses.from_saved(saved.section("synapses"), len(cls.NAMES))
+        return cls(saved.argument("rule"), synapses, saved.floats("history", None, len(synapses.a)))
 
     def fields(self) -> dict[str, object]:
         return {"rule": self.rule, "synapses": self.learned.fields(), "history": self.history.round(3)}
 
-    def findings(self, rng: Generator) -> Findings:
-        built, learned = (
-            self._times_right(each, rng) for each in (Synapses.built(self.DESIGN), self.learned)
-        )
+    def summary(self, rng: Generator) -> Summary:
+        built = self._times_right(Synapses.built(self.DESIGN), rng)
+        learned = self._times_right(self.learned, rng)
         weights = dict(zip(self._synapse_names(), self.history[-1].round(3).tolist(), strict=True))
-        return Findings(
+        return Summary(
             f"Wired by design: right on {percent_down(built, TEST_EXAMPLES)} of {TEST_EXAMPLES:,} inputs\n"
             f"Learned by the {self.rule} rule: right on {percent_down(learned, TEST_EXAMPLES)}\n"
             f"Mean weights: {', '.join(f'{name} {weight:+.2f}' for name, weight in weights.items())}",
@@ -85,7 +84,7 @@ class LogicCircuit(Trained):
         with styled_figure(8, 5) as figure:
             designs = {"Wired by design": Synapses.built(self.DESIGN), "Learned": self.learned}
             for axes, (title, synapses) in zip(figure.subplots(2), designs.items(), strict=True):
-                fired, wanted = self.exercise(synapses, SHOWN_EXAMPLES, rng)
+                fired, wanted = self.run_examples(synapses, SHOWN_EXAMPLES, rng)
                 used = np.union1d(synapses.sources, synapses.targets)
                 names = [*(self.NAMES[neuron] for neuron in used), "wanted"]
                 draw_raster(axes, title, np.column_stack([fired[:, used], wanted]), names)
@@ -96,7 +95,7 @@ class LogicCircuit(Trained):
             return {"raster.png": raster, "synapses.png": figure_bytes(figure)}
 
     def _times_right(self, synapses: Synapses, rng: Generator) -> int:
-        fired, wanted = self.exercise(synapses, TEST_EXAMPLES, rng)
+        fired, wanted = self.run_examples(synapses, TEST_EXAMPLES, rng)
         return int(np.count_nonzero(fired[:, self.OUTPUT] == wanted))
 
     def _synapse_names(self) -> list[str]:
@@ -116,8 +115,9 @@ class Nand(LogicCircuit):
     DESIGN = ((A, H, 0.9), (B, H, 0.9), (ON, H, -0.9), (ON, OUT, 0.9), (H, OUT, -0.9))
 
     @classmethod
-    def exercise(cls, synapses: Synapses, examples: int, rng: Generator) -> tuple[Flags, Flags]:
-        network, fired = Network(len(cls.NAMES), synapses, rng), []
+    def run_examples(cls, synapses: Synapses, examples: int, rng: Generator) -> tuple[Flags, Flags]:
+        network = Network(len(cls.NAMES), synapses, rng)
+        fired = []
         inputs = rng.integers(2, size=(examples, 2))
         for a, b in inputs.tolist():
             network.hold({A: a, B: b, ON: 1}, ticks=2 if H in synapses.sources else 1)
@@ -136,9 +136,11 @@ class FlipFlop(LogicCircuit):
     DESIGN = ((SET, Q, 0.9), (RESET, Q, -0.9), (Q, Q, 0.9))
 
     @classmethod
-    def exercise(cls, synapses: Synapses, examples: int, rng: Generator) -> tuple[Flags, Flags]:
-        """Q is never set from outside, so one slip counts until the next command."""
-        network, fired, wanted = Network(len(cls.NAMES), synapses, rng), [], [False]
+    def run_examples(cls, synapses: Synapses, examples: int, rng: Generator) -> tuple[Flags, Flags]:
+        """Q is never set from outside, so a mistake stays until the next set or reset."""
+        network = Network(len(cls.NAMES), synapses, rng)
+        fired = []
+        wanted = [False]
         for index in rng.integers(len(_COMMANDS), size=examples):
             set_, reset = _COMMANDS[index]
             network.hold({SET: set_, RESET: reset})

@@ -50,18 +50,18 @@ def steering_gates(gates: Integers) -> list[int]:
     """The gates on a path to a motor bit. The others cannot change how the rover drives."""
     found: set[int] = set()
     bits = set(MOTOR_BITS)
-    while writers := {
-        index for index, gate in enumerate(gates) if gate[2] and bits & set(gate[3:]) and index not in found
-    }:
-        found |= writers
+    while True:
+        writers = {index for index, gate in enumerate(gates) if gate[2] and bits & set(gate[3:])}
+        if writers == found:
+            return sorted(found)
+        found = writers
         bits.update(bit for index in writers for bit in inputs_used(gates[index]))
-    return sorted(found)
 
 
 def _by_byte(masks: Words) -> Words:
-    """For each run of eight masks, the OR of every subset."""
-    runs = masks.reshape(-1, 8)
-    table = np.zeros((len(runs), 256), np.uint64)
+    """For each group of eight masks, the OR of every subset of them, indexed by a byte."""
+    groups = masks.reshape(-1, 8)
+    table = np.zeros((len(groups), 256), np.uint64)
     for bit in range(8):
-        table[:, 1 << bit : 2 << bit] = table[:, : 1 << bit] | runs[:, bit, None]
+        table[:, 1 << bit : 2 << bit] = table[:, : 1 << bit] | groups[:, bit, None]
     return table

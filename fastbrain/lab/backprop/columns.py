@@ -1,7 +1,7 @@
-"""The user's own terms: how each column's values become activities of the network, and come back."""
+"""How each column's values are encoded as activities of the network's units, and decoded again."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -10,7 +10,7 @@ from fastbrain.base.errors import FastbrainError
 from fastbrain.base.text import quoted
 from fastbrain.base.words import printable
 from fastbrain.lab.arrays import Floats
-from fastbrain.lab.cells import Numerals, tidied, typed_cells
+from fastbrain.lab.cells import NumberReader, tidied, typed_cells
 from fastbrain.lab.fields import SavedFields
 from fastbrain.lab.limits import MAX_CELLS, MAX_MAGNITUDE
 
@@ -33,14 +33,15 @@ class Amount:
         return (np.array(values, np.float64)[:, None] - self.centre) / self.scale
 
     def decoded(self, activities: Floats) -> list[Value]:
-        # Rounded, or a label of 0 could come back as 1e-15.
         amounts = activities[:, 0] * self.scale + self.centre
-        return list((amounts.round(12 - int(np.log10(self.scale))) if self.centre else amounts).tolist())
+        if self.centre:  # Without rounding, a label of 0 could come back as 1e-15.
+            amounts = amounts.round(12 - int(np.log10(self.scale)))
+        return list(amounts.tolist())
 
 
 @dataclass(frozen=True)
 class Classes:
-    """A unit for each class, but only one for two."""
+    """Each class has a unit, except that two classes share one."""
 
     name: str
     classes: tuple[Value, ...]
@@ -49,16 +50,16 @@ class Classes:
     def units(self) -> int:
         return 1 if len(self.classes) == 2 else len(self.classes)
 
-    def lookalikes(self) -> list[Value]:
+    def near_duplicates(self) -> list[Value]:
         """Those that differ from another only in case or a full stop, as a typing slip would."""
         bare = [str(member).casefold().rstrip(".") for member in self.classes]
         return [member for member, key in zip(self.classes, bare, strict=True) if bare.count(key) > 1]
 
     def encoded(self, values: Sequence[Value]) -> Floats:
         places = {member: place for place, member in enumerate(self.classes)}
-        for value in set(values) - places.keys():
+        if unknown := set(values) - places.keys():
             raise FastbrainError(
-                f"{self.name} must be one of {listed(self.classes)}, not {quoted(str(value))}"
+                f"{self.name} must be one of {listed(self.classes)}, not {quoted(str(unknown.pop()))}"
             )
         return np.eye(len(places))[[places[value] for value in values], -self.units :]
 
@@ -71,7 +72,7 @@ Coding = Amount | Classes
 
 
 @dataclass(frozen=True)
-class Terms:
+class Columns:
     inputs: tuple[Coding, ...]
     labels: tuple[Coding, ...]
     left_out: int = 0  # Rows with a missing value.
@@ -83,12 +84,9 @@ class Terms:
         return cls(codings[:inputs], codings[:labels])
 
     @classmethod
-    def restored(cls, saved: SavedFields) -> Self:
-        inputs, labels = (tuple(map(_restored, saved.sections(key))) for key in ("inputs", "labels"))
+    def from_saved(cls, saved: SavedFields) -> Self:
+        inputs, labels = (tuple(map(_coding_from_saved, saved.sections(key))) for key in ("inputs", "labels"))
         return cls(inputs, labels, saved.integer("left_out", 0, MAX_CELLS))
-
-    def fields(self) -> dict[str, object]:
-        return asdict(self)
 
     def question(self, row: object) -> Floats:
         """The inputs for one row, typed on a line or given as a list."""
@@ -101,9 +99,9 @@ class Terms:
             raise FastbrainError(
                 f"a question needs a value for each input ({names}): {len(self.inputs)}, not {len(cells)}"
             )
-        numerals = Numerals(cells)
+        reader = NumberReader(cells)
         columns = [
-            [numerals.read(cell) if isinstance(coding, Amount) else cell]
+            [reader.read(cell) if isinstance(coding, Amount) else cell]
             for coding, cell in zip(self.inputs, cells, strict=True)
         ]
         return encoded(self.inputs, columns)
@@ -120,21 +118,26 @@ def decoded(codings: Sequence[Coding], activities: Floats) -> list[list[Value]]:
     return [list(row) for row in zip(*columns, strict=True)]
 
 
+def unit_count(codings: Iterable[Coding]) -> int:
+    return sum(coding.units for coding in codings)
+
+
 def by_column(codings: Sequence[Coding], activities: Floats) -> list[Floats]:
     return np.split(activities, np.cumsum([coding.units for coding in codings])[:-1], axis=1)
 
 
-def spelled(value: Value, style: str = "g") -> str:
+def value_text(value: Value, style: str = "g") -> str:
     return printable(value) if isinstance(value, str) else format(value, style)
 
 
 def listed(values: Sequence[Value], most: int = 12) -> str:
-    return ", ".join(spelled(value, ".15g") for value in values[:most]) + ", ..." * (len(values) > most)
+    text = ", ".join(value_text(value, ".15g") for value in values[:most])
+    return f"{text}, ..." if len(values) > most else text
 
 
-def _restored(saved: SavedFields) -> Coding:
+def _coding_from_saved(saved: SavedFields) -> Coding:
     if "classes" in saved.fields:
-        return Classes(saved.text("name"), saved.values("classes"))
+        return Classes(saved.text("name"), saved.distinct_values("classes"))
     return Amount(
         saved.text("name"), saved.number("centre"), saved.number("scale", (1e-100, 2 * MAX_MAGNITUDE))
     )

@@ -38,7 +38,8 @@ def require_range(name: str, value: Any, lowest: float, highest: float) -> None:
 
 def whole_in_range(name: str, value: Any, lowest: int, highest: int) -> int:
     """A count from a caller, who may well have written 1e6 or taken it from numpy."""
-    if not isinstance(value, int | Real) or value % 1 != 0:
+    is_number = isinstance(value, int | Real)
+    if not is_number or value % 1 != 0:
         raise FastbrainError(f"{name} must be a whole number, not {shown(value)}")
     require_range(name, value, lowest, highest)
     return int(value)

@@ -28,7 +28,7 @@ def as_bad_parameter() -> Iterator[None]:
         raise click.BadParameter(str(error)) from None
 
 
-@dataclass
+@dataclass(eq=False)
 class Count(click.ParamType[int]):
     """A whole number typed as 1000000, 1_000_000, 1,000,000, 1e6 or 1M."""
 
@@ -71,8 +71,10 @@ class Number(click.FloatRange):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         number = click.FLOAT.convert(value, param, ctx)
+        lowest = -math.inf if self.min is None else self.min
+        highest = math.inf if self.max is None else self.max
         with as_bad_parameter():
-            require_range("it", number, self.min or 0, math.inf if self.max is None else self.max)
+            require_range("it", number, lowest, highest)
         return number
 
 

@@ -42,7 +42,8 @@ class Experiment:
         self.on_progress: Advance = common.get("on_progress", lambda *_: None)
         self._on_notice = common.get("on_notice", lambda _: None)
         self._notices: list[str] = []
-        self._load = Path(load) if (load := common.get("load")) else None
+        place = common.get("load")
+        self._load = Path(place) if place else None
         self._seed_was_given = "seed" in common
         self._seed = seed_or_fresh(common.get("seed"))
         self._training_seed = self._seed

@@ -11,8 +11,18 @@ from fastbrain.base.notices import Advance
 from fastbrain.base.words import counted
 from fastbrain.lab.arrays import Floats
 from fastbrain.lab.backprop import TARGET_ERROR, Weights, outputs_of, random_weights, train_on
-from fastbrain.lab.backprop.columns import Amount, Classes, Columns, by_column, decoded, unit_count
-from fastbrain.lab.backprop.listing import outputs_in_words, rows_in_words, rows_text, side_by_side
+from fastbrain.lab.backprop.columns import (
+    Amount,
+    Classes,
+    Columns,
+    by_column,
+    decoded,
+    outputs_in_words,
+    rows_in_words,
+    rows_text,
+    side_by_side,
+    unit_count,
+)
 from fastbrain.lab.backprop.samples import TRAINING_ROWS, Samples, Split
 from fastbrain.lab.fields import SavedFields
 from fastbrain.lab.plots import curve_png

@@ -94,7 +94,7 @@ def test_an_entry_is_renewed_when_a_source_that_it_may_use_changes(tmp_path, pac
         (tmp_path / "neighbour.py", COMPILED),
         (package / "model.py", COMPILED),
         (package / "base" / "jit.py", COMPILED),
-        (package / "simulation" / "noise.py", COMPILED),
+        (package / "simulation" / "intrinsics.py", COMPILED),
         (package / "views" / "theme.py", CACHED),
     ]:
         with source.open("a") as file:

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from fastbrain.base import cores
+from fastbrain.simulation import workers
 from fastbrain.simulation.workers import Workers
 
 VERSION_1 = "5:memory:/other\n4:cpu,cpuacct:/docker/1f"
@@ -11,8 +11,8 @@ VERSION_1 = "5:memory:/other\n4:cpu,cpuacct:/docker/1f"
 @pytest.fixture(autouse=True)
 def sixteen_cores(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(16), raising=False)
-    monkeypatch.setattr(cores, "_MEMBERSHIPS", tmp_path / "memberships")
-    monkeypatch.setattr(cores, "_GROUPS", tmp_path)
+    monkeypatch.setattr(workers, "_MEMBERSHIPS", tmp_path / "memberships")
+    monkeypatch.setattr(workers, "_GROUPS", tmp_path)
     monkeypatch.delenv("NUMBA_NUM_THREADS", raising=False)
 
 
@@ -39,4 +39,4 @@ def test_a_containers_quota_limits_the_cores(tmp_path, memberships, files, expec
     for name, text in (files | {"memberships": memberships}).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text + "\n")
-    assert cores.usable_cores() == expected
+    assert workers.usable_cores() == expected

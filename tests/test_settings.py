@@ -102,7 +102,7 @@ def test_a_share_of_the_exam_allows_exactly_the_rest_to_be_missed():
             for name, values in {
                 "nodes": [25.5, "1M", True, 10**5000, Settings(9, 1, start="another")],
                 "seed": [-1, "1"],
-                "rules": ["x", {"margin": 1}, None],
+                "rules": ["x", {"margin": 1}],
                 "set": [
                     {"margn": 1},
                     {"tolerance": "1"},

@@ -1,4 +1,4 @@
-"""test, record, design and export."""
+"""test, record, explain, design and export."""
 
 from dataclasses import asdict
 from functools import partial
@@ -9,7 +9,7 @@ import click
 
 import fastbrain
 from fastbrain.base import limits
-from fastbrain.base.notices import progress_bar
+from fastbrain.base.notices import progress_bar, staged_progress_bar
 from fastbrain.base.words import mazes_won
 from fastbrain.cli import options
 from fastbrain.cli.output import answer, notice
@@ -144,3 +144,34 @@ def record(out: Path, neurons: tuple[str, ...], as_json: bool, **arguments: Any)
         "maze": recording.maze,
     }
     answer(f"{recording}\nWrote {out}", facts, as_json)
+
+
+@click.command()
+@options.brain
+@click.option(
+    "--out", type=options.PATH, metavar="FILE", help="Save the minimal brain, and draw it in FILE.png."
+)
+@click.option(
+    "--budget",
+    type=options.Number(0),
+    metavar="SECONDS",
+    default=limits.DEFAULT_EXPLAIN_SECONDS,
+    show_default=True,
+    help="Give a partial result after about this long.",
+)
+@options.seed
+@options.world
+@options.threads
+@options.as_json
+def explain(as_json: bool, **arguments: Any) -> None:
+    """Find the connections that matter, by cutting each in turn.
+
+    \b
+    Example:
+      fastbrain explain runs/latest --out minimal.brain
+    """
+    from fastbrain.views.text.explanation import explanation_facts, explanation_text
+
+    with staged_progress_bar("Measuring the whole brain") as advance:
+        study = fastbrain.explain(**arguments, on_stage=advance)
+    answer(explanation_text(study), explanation_facts(study), as_json)

@@ -7,7 +7,7 @@ import click
 
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.words import printable
-from fastbrain.cli import brains, explain, pictures, runs, sweep
+from fastbrain.cli import brains, pictures, runs, sweep
 from fastbrain.cli.output import notice
 from fastbrain.cli.process import EXIT_FAILURE, EXIT_USAGE
 from fastbrain.version import __version__
@@ -43,7 +43,7 @@ def fastbrain() -> None:
 for _command in (
     *(runs.evolve, runs.resume, runs.follow, runs.thin, runs.rules),
     *(brains.test, brains.record, brains.design, brains.export),
-    *(pictures.draw, pictures.watch, explain.explain, pictures.diff, pictures.report),
+    *(pictures.draw, pictures.watch, brains.explain, pictures.diff, pictures.report),
     sweep.sweep,
 ):
     fastbrain.add_command(_command)

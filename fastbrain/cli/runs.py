@@ -7,7 +7,7 @@ import click
 
 import fastbrain
 from fastbrain.base import limits
-from fastbrain.cli import options, rule_options
+from fastbrain.cli import options
 from fastbrain.cli.output import advise_resuming, answer
 
 _quiet = click.option("--quiet", is_flag=True, help="No status lines: verdicts or, on a terminal, only wins.")
@@ -38,8 +38,8 @@ _delay = click.option(
     show_default=True,
     help="growth searches every neuron, standard favours low numbers, classic is the original's.",
 )
-@rule_options.rule_changes(lists=False)
-@rule_options.until
+@options.rule_changes(lists=False)
+@options.until
 @options.generation_limit(help="Stop after this many, with exit code 3.")
 @_minutes
 @click.option(

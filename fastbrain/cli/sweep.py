@@ -10,7 +10,7 @@ from fastbrain.base import limits
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.notices import progress_bar
 from fastbrain.base.words import counted
-from fastbrain.cli import options, rule_options
+from fastbrain.cli import options
 from fastbrain.cli.output import answer
 from fastbrain.cli.process import advise_on_interruption
 
@@ -32,8 +32,8 @@ from fastbrain.cli.process import advise_on_interruption
     show_default=True,
     help="Any of growth, standard and classic.",
 )
-@rule_options.rule_changes(lists=True)
-@rule_options.until
+@options.rule_changes(lists=True)
+@options.until
 @options.generation_limit(help="A run that reaches this counts as unfinished.")
 @options.maze(multiple=True, default=["open"], show_default=True, help="May be repeated.")
 @options.smell

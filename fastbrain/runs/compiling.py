@@ -7,7 +7,6 @@ from functools import cache
 
 import numpy as np
 
-from fastbrain.base.cores import usable_cores
 from fastbrain.base.jit import is_cache_cold
 from fastbrain.brain import Brain
 from fastbrain.evolution.contest import Control
@@ -17,6 +16,7 @@ from fastbrain.runs.versions import content_of
 from fastbrain.simulation.player import Player
 from fastbrain.simulation.structs import EDGE, NEURON, NOBODY
 from fastbrain.simulation.wiring import Wiring
+from fastbrain.simulation.workers import usable_cores
 from fastbrain.storage.brains import native_format
 from fastbrain.views.text import status
 from fastbrain.worlds.open_field import OpenField

@@ -1,11 +1,14 @@
-"""Threads for the kernel, which runs without the GIL."""
+"""Threads for the kernel, which runs without the GIL, and how many this process may keep busy."""
 
+import math
+import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 from typing import Self, TypeVar
 
-from fastbrain.base.cores import usable_cores
 from fastbrain.base.errors import whole_in_range
 from fastbrain.base.limits import MAX_THREADS
 
@@ -32,3 +35,37 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         self._stop.set()
         self.pool.shutdown(cancel_futures=True)
+
+
+_MEMBERSHIPS, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+
+
+def usable_cores() -> int:
+    """The least of the cores allowed to it, its container's CPU quota, and NUMBA_NUM_THREADS.
+
+    loky knows about quotas too, but importing it would slow every start.
+    """
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    limits = [cores, MAX_THREADS, *_quotas()]
+    with suppress(KeyError, ValueError):
+        limits.append(int(os.environ["NUMBA_NUM_THREADS"]))
+    return min(limit for limit in limits if limit > 0)
+
+
+def _quotas() -> Iterator[int]:
+    """In whole cores. A group with no quota has no file, or says "max" or -1."""
+    for group in _control_groups():
+        for files in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):  # Versions 2 and 1.
+            with suppress(OSError, ValueError):
+                quota, period = b" ".join((group / name).read_bytes() for name in files).split()
+                yield math.ceil(int(quota) / int(period))
+
+
+def _control_groups() -> Iterator[Path]:
+    """Those that share out this process's CPU time: its own, and all above it."""
+    with suppress(OSError):
+        for line in os.fsdecode(_MEMBERSHIPS.read_bytes()).splitlines():
+            _, controllers, name = line.split(":", 2)
+            if not controllers or "cpu" in controllers.split(","):
+                own = Path(name.lstrip("/"))
+                yield from (_GROUPS / controllers / group for group in (own, *own.parents))

@@ -9,7 +9,6 @@ from typing import Any, Literal
 
 from fastbrain.api.brains import OnProgress
 from fastbrain.base.atomic import write_atomically
-from fastbrain.base.cores import usable_cores
 from fastbrain.base.errors import FastbrainError, require_listener, shown, whole_in_range
 from fastbrain.base.limits import DEFAULT_GENERATIONS, DEFAULT_RULES, MAX_SWEEP_RUNS, MAX_THREADS
 from fastbrain.base.notices import notices
@@ -19,6 +18,7 @@ from fastbrain.evolution.settings import Settings
 from fastbrain.runs.brain_source import MazeLike, Numb, open_arena
 from fastbrain.runs.compiling import compile_side_by_side
 from fastbrain.simulation.exam import warm_up
+from fastbrain.simulation.workers import usable_cores
 from fastbrain.storage.user_paths import RUNS, PathLike, resolved
 from fastbrain.sweeps.folder import SUMMARY, SweepFolder
 from fastbrain.sweeps.grid import Grid

@@ -105,7 +105,19 @@ jobs.run_job = run_job
 """
     _, address, add_workers = cluster
     add_workers(deaths + 1, env=without_module(tmp_path, "sitecustomize", fatal))
-    sweep = ("sweep", "--nodes", "1M", "--seeds", 3, "--generations", 2, "--out", "out")
+    sweep = (
+        "sweep",
+        "--nodes",
+        "1M",
+        "--seeds",
+        3,
+        "--rules",
+        "standard",
+        "--generations",
+        2,
+        "--out",
+        "out",
+    )
     cli(*sweep, "--scheduler", address, code=1 if error else 0)
     assert [row["error"].partition(",")[0] for row in rows_of(tmp_path / "out")] == ["", error, ""]
     assert len(list(tmp_path.glob("*.died"))) == deaths

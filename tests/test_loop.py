@@ -9,7 +9,7 @@ pytestmark = posix_only
 
 
 def test_the_loop_thins_its_older_runs_and_ends_on_ctrl_c(tmp_path, start):
-    loop = start("--nodes", "1M", "--generations", 2, program=[ROOT / "loop.sh"])
+    loop = start("--nodes", "1M", "--rules", "standard", "--generations", 2, program=[ROOT / "loop.sh"])
     lines = [loop.stdout.readline() for _ in range(5)]
     assert loop.interrupt() == 130
     assert len({line.split(":")[0] for line in lines}) == 5

@@ -47,9 +47,8 @@ def test_labels_are_letters_and_not_empty_boxes():
 
 def test_without_graphviz_the_result_is_kept(tmp_path, cli):
     bare = without_module(tmp_path, "pygraphviz") | {"PATH": ""}
-    result = cli(
-        "evolve", "--nodes", "1M", "--seed", 1, "--rules", "standard", "--out", "run", "--quiet", env=bare
-    )
+    cli("design", "--seed", 1, "--out", "designed")  # It finishes at once, and is quick to explain.
+    result = cli("evolve", "--from", "designed", "--seed", 1, "--out", "run", "--quiet", env=bare)
     assert "install the system package 'graphviz'" in result.stderr
     assert [path.name for path in (tmp_path / "run").glob("brain.*")] == ["brain.gv"]
     cli("report", "run", env=bare)

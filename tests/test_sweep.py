@@ -56,7 +56,7 @@ def evolve(*arguments, real=jobs.evolve, **options):
     return real(*arguments, **options)
 jobs.evolve = evolve
 """
-    arguments = ("sweep", "--nodes", "1M", "--seeds", 4, "--generations", 2)
+    arguments = ("sweep", "--nodes", "1M", "--seeds", 4, "--rules", "standard", "--generations", 2)
     result = cli(*arguments, code=1, env=without_module(tmp_path, "sitecustomize", sabotage))
     (folder,) = (tmp_path / "runs").iterdir()
     assert "0 of 4, 1 failed" in result.stdout

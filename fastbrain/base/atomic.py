@@ -38,14 +38,14 @@ def require_writable(path: Path) -> int | None:
         mode = path.stat().st_mode
     if not stat.S_ISREG(mode):
         raise FastbrainError(f"cannot write {path}: it is a folder or a device, not a file")
-    # Replacing needs no right to the file itself, and root has every right. So the mode is asked too.
+    # A rename would replace even a protected file. os.access allows root anything, so check the mode too.
     if not mode & 0o222 or not os.access(path, os.W_OK):
         raise FastbrainError(f"cannot write {path}: it is write-protected")
     return stat.S_IMODE(mode)
 
 
 def require_writable_folder(folder: Path, wanted: Path) -> None:
-    """The folder may be yet to make. `wanted` is what the message names."""
+    """The folder need not exist yet. `wanted` is the path that a refusal names."""
     nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
     if not nearest.is_dir():
         raise FastbrainError(f"cannot write {wanted}: {nearest} is not a folder")
@@ -77,7 +77,7 @@ def write_atomically(path: Path, content: Content) -> None:
 
 
 def _replace(temporary: Path, destination: Path) -> None:
-    """Windows cannot replace a file that is open. If its reader stays, it is overwritten where it is."""
+    """Windows cannot replace a file that is open. Wait a little for it to close, then overwrite in place."""
     for pause in _PAUSES_FOR_A_READER:
         try:
             temporary.replace(destination)
@@ -107,7 +107,7 @@ def open_when_free(path: Path, mode: Literal["ab", "r+b"], buffering: int = -1) 
 
 
 def _is_held_open(path: Path) -> bool:
-    """Opening does not say why it was refused, but renaming does."""
+    """On Windows, a failed open does not say that another program has the file. A rename does."""
     try:
         path.rename(path)
     except OSError as error:
@@ -116,7 +116,7 @@ def _is_held_open(path: Path) -> bool:
 
 
 def sync_folder(folder: Path) -> None:
-    """Make new names durable. Windows and some file systems cannot, and need not."""
+    """Make the folder's new entries survive a power cut. Where this fails, as on Windows, it is not needed."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:

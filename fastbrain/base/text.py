@@ -11,14 +11,14 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # Strictest first: nearly any bytes 
 
 
 def read_text(path: Path, what: str, most_bytes: int) -> str:
-    """A whole file in UTF-8, UTF-16 or Windows-1252, with LF line ends. `what` completes "not a …"."""
+    """A whole file in UTF-8, UTF-16 or Windows-1252, with LF line ends. `what` names it in a refusal."""
     from charset_normalizer import from_bytes
 
     with reporting_os_errors("read", path), path.open("rb") as file:
         # A pipe has no size to check beforehand.
         if path.stat().st_size > most_bytes or len(content := file.read(most_bytes + 1)) > most_bytes:
             raise _too_large(path, what, most_bytes)
-    # The library's own ranking is for prose. It takes a maze for noise, and "1;−1" for Windows-1252.
+    # Not the library's best(), which is tuned for prose and reads the UTF-8 "1;−1" as Windows-1252.
     readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
     reading = min(readings, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
     if reading is None or "\0" in (text := str(reading)):
@@ -27,7 +27,7 @@ def read_text(path: Path, what: str, most_bytes: int) -> str:
 
 
 def read_chunks(path: Path, what: str, most_bytes: int) -> Generator[str, None, None]:
-    """The file's text in runs of whole lines, with LF line ends. `what` completes "not a …"."""
+    """A UTF-8 file in chunks of whole lines, with LF line ends. `what` names it in a refusal."""
     not_text = FastbrainError(f"{path}: not a {what}: it is binary, or text that is not UTF-8")
     too_large = _too_large(path, what, most_bytes)
     with reporting_os_errors("read", path), path.open(encoding="utf-8-sig") as file:

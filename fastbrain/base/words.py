@@ -40,7 +40,7 @@ def mazes_won(found: int, mazes: int, where: str, distinct_starts: int | None = 
 
 
 def printable(text: str) -> str:
-    r"""One line that cannot steer a terminal: an escape character, for one, becomes \x1b."""
+    r"""Text that stays on one line and cannot control a terminal. Escape, for example, becomes \x1b."""
     return _UNPRINTABLE.sub(
         lambda match: "".join(f"\\x{byte:02x}" for byte in match[0].encode(errors="surrogateescape")), text
     )
@@ -49,7 +49,9 @@ def printable(text: str) -> str:
 def command_line(*arguments: object) -> str:
     """A fastbrain command, quoted so that it can be pasted into this system's shell."""
     words = ["fastbrain", *map(_word, arguments)]
-    return printable(subprocess.list2cmdline(words)) if os.name == "nt" else " ".join(map(_quoted, words))
+    if os.name == "nt":
+        return printable(subprocess.list2cmdline(words))
+    return " ".join(map(_shell_quoted, words))
 
 
 def _word(argument: object) -> str:
@@ -57,7 +59,7 @@ def _word(argument: object) -> str:
     return f".{os.sep}{argument}" if looks_like_an_option else str(argument)
 
 
-def _quoted(word: str) -> str:
+def _shell_quoted(word: str) -> str:
     if printable(word) == word:
         return shlex.quote(word)
     return "$'" + printable(word.replace("\\", "\\\\").replace("'", "\\'")) + "'"

@@ -1,4 +1,4 @@
-"""The one kind of result folder, which runs, sweeps and the lab share: a header, a lock and some names."""
+"""What the folders of runs, sweeps and the lab have in common: a JSON header, a lock and reserved names."""
 
 import json
 import os
@@ -31,16 +31,19 @@ class FolderKind:
     needs_empty_folder: bool = True
 
     def heading(self) -> dict[str, object]:
-        """What a header begins with."""
+        """The first fields of a new header."""
         return {"format": self.format, self.version_key: self.version}
 
     def read_header(self, folder: Path) -> dict[str, Any]:
-        if not (folder / self.header).exists():
+        if (folder / self.header).exists():
+            return self.read_header_file(folder / self.header)
+        if other := _kind_in(folder):
+            cause = f"it holds a {other.noun}"
+        elif folder.is_dir():
+            cause = f"it has no {self.header}"
+        else:
             cause = "it is a file" if folder.exists() else "there is no such folder"
-            cause = f"it has no {self.header}" if folder.is_dir() else cause
-            cause = next((f"it holds a {kind.noun}" for kind in KINDS if kind.is_in(folder)), cause)
-            raise FastbrainError(f"{folder} is not a {self.noun} folder: {cause}")
-        return self.read_header_file(folder / self.header)
+        raise FastbrainError(f"{folder} is not a {self.noun} folder: {cause}")
 
     def read_header_file(self, path: Path) -> dict[str, Any]:
         """The fields of a header in this format version or an earlier one."""
@@ -60,25 +63,24 @@ class FolderKind:
         return fields
 
     def is_in(self, folder: Path) -> bool:
-        """Whether the folder holds one. Another program's file of the header's name does not count."""
+        """Whether the folder is of this kind. Another program's file with the same name does not count."""
         with suppress(OSError), (folder / self.header).open("rb") as file:
             return (folder / LOCK).exists() or f'"{self.format}"'.encode() in file.read(200)
         return False
 
     def owns(self, name: str) -> bool:
-        """Whatever its case, which macOS and Windows ignore."""
+        """Whether this kind writes a file of that name. Case is ignored, as on macOS and Windows."""
         return name.lower() in (self.header, LOCK) or re.fullmatch(self.names, name.lower()) is not None
 
     def require_room(self, folder: Path, first_files: Mapping[str, bytes] | None = None) -> None:
-        """Refuse a place where a new one could not go, or would replace anything.
+        """Refuse a folder where a new result could not be written, or would replace anything.
 
-        `first_files` are written before the header. A start that was killed may have left just those.
+        `first_files` are written before the header. A killed start may have left them, which is fine.
         """
         with reporting_os_errors("use", folder):
             require_writable_folder(folder, folder)
-            for kind in KINDS:
-                if kind.is_in(folder):
-                    raise FastbrainError(f"{folder} already holds a {kind.noun}; choose another folder")
+            if kind := _kind_in(folder):
+                raise FastbrainError(f"{folder} already holds a {kind.noun}; choose another folder")
             for file in folder.iterdir() if folder.exists() else ():
                 content = (first_files or {}).get(file.name)
                 if file.name.startswith(".") or (content is not None and file.read_bytes() == content):
@@ -101,7 +103,7 @@ class FolderKind:
 
     @contextmanager
     def opening(self, folder: Path) -> Iterator[None]:
-        """Hold the lock of one that exists."""
+        """Hold the lock of an existing folder of this kind."""
         self.read_header(folder)  # So that no lock file is left in some other folder.
         with locked(folder):
             yield
@@ -135,6 +137,10 @@ LAB = FolderKind(
 KINDS = (RUN, SWEEP, LAB)
 
 
+def _kind_in(folder: Path) -> FolderKind | None:
+    return next((kind for kind in KINDS if kind.is_in(folder)), None)
+
+
 def require_replaceable(path: Path, **inputs: Path | None) -> None:
     """An output may replace an earlier output, but never an input or what belongs to a result folder."""
     real = Path(os.path.realpath(path))
@@ -150,7 +156,8 @@ def require_replaceable(path: Path, **inputs: Path | None) -> None:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """The operating system frees it when its holder dies. The short wait outlasts a look by `follow`."""
+    """Hold the folder's lock. The operating system frees it if this process dies."""
+    # `follow` takes the lock for an instant to see whether a run is live, hence the short wait.
     lock = filelock.FileLock(folder / LOCK, timeout=0.1, thread_local=False, fallback_to_soft=False)
     with reporting_os_errors("write to or lock", folder):
         try:

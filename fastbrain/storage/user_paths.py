@@ -10,7 +10,8 @@ from pathlib import Path
 from fastbrain.base.atomic import temporary_beside
 from fastbrain.base.errors import FastbrainError, reporting_os_errors
 
-RUNS, LATEST = Path("runs"), "latest"
+RUNS = Path("runs")
+LATEST = "latest"
 
 PathLike = str | os.PathLike[str]
 
@@ -18,13 +19,14 @@ _DATED_RUN = re.compile(r"([0-9]{8}-[0-9]{6})-seed[0-9]+(-[0-9]+)?")
 
 
 def new_folder(label: str) -> Path:
-    """A folder under runs/ that nobody else has, even among those started in the same second."""
+    """Make a dated folder under runs/. Commands that start in the same second each get their own."""
     stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{label}"
     with reporting_os_errors("create a folder in", RUNS):
         RUNS.mkdir(exist_ok=True)
         while True:
+            folder = unused(RUNS / stem)
             with suppress(FileExistsError):
-                (folder := unused(RUNS / stem)).mkdir()
+                folder.mkdir()
                 return folder
 
 
@@ -35,10 +37,10 @@ def unused(path: Path) -> Path:
 
 
 def point_latest_at(folder: Path) -> None:
-    """For the shell's sake, where the file system has links. fastbrain itself needs none."""
+    """Link runs/latest to the folder, if links are possible. Only other programs need it: see `resolved`."""
     latest = folder.with_name(LATEST)
     with suppress(OSError):
-        if latest.exists() and not latest.is_symlink():  # Zipping or copying made the link a copy.
+        if latest.exists() and not latest.is_symlink():  # Zipping or copying turned the link into a folder.
             latest.rename(unused(latest.with_name("formerly-latest")))
         link = temporary_beside(latest)
         try:
@@ -46,11 +48,11 @@ def point_latest_at(folder: Path) -> None:
             link.replace(latest)
         except OSError:
             link.unlink(missing_ok=True)
-            latest.unlink(missing_ok=True)  # No link is better than one to an older run.
+            latest.unlink(missing_ok=True)  # A link to an older run would mislead.
 
 
 def resolved(typed: PathLike, what: str = "a path") -> Path:
-    """The path with `latest`, and any other link to a folder, settled for good.
+    """The path, with `latest` and any other link to a folder replaced by the folder that it means now.
 
     Call it once, since another `evolve` may move `runs/latest` at any moment.
     """
@@ -65,8 +67,9 @@ def resolved(typed: PathLike, what: str = "a path") -> Path:
         if part.lower() == LATEST and not is_link:
             path = _newest_run(path.parent) or path
         elif is_link:
-            real, parent = path.resolve(), path.parent
-            path = parent / real.name if real.parent == parent.resolve() else real
+            real = path.resolve()
+            # A link to a folder beside it stays as short as it was typed.
+            path = path.with_name(real.name) if real.parent == path.parent.resolve() else real
     return path
 
 

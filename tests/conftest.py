@@ -20,7 +20,7 @@ from support import COMMAND, QUICK_RUN
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
-STARTS_A_PROCESS = re.compile(r"subprocess\.|playwright|\benv=|\bprocess=True|fastbrain\.sweep\(")
+STARTS_A_PROCESS = re.compile(r"subprocess\.|playwright|\benv=|\bprocess=True|fastbrain\.sweep\(|\*sweep\b")
 
 
 def pytest_collection_modifyitems(items):

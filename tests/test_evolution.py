@@ -211,7 +211,7 @@ def test_a_failing_exam_stops_early_at_the_same_first_miss():
 
 
 def test_a_hopeless_sitting_ends_early_and_a_narrow_pass_does_not():
-    wiring = Wiring.of(fastbrain.design(**QUICK_RUN))
+    wiring = Wiring.of(fastbrain.design(10**6, seed=1))
     arena = OpenField(numb="left")
     whole = Exam(wiring, arena, Stream(1), 20_000).sit_alone(lambda: False)
     misses, ends = whole.mazes - whole.found, []

@@ -12,7 +12,7 @@ import fastbrain
 from fastbrain.simulation.player import Player
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.worlds.open_field import OpenField
-from support import QUICK_EVOLVE, QUICK_RUN, dense_brain, posix_only, records_of, wait_until, without_module
+from support import QUICK_EVOLVE, dense_brain, posix_only, records_of, wait_until, without_module
 
 pytestmark = posix_only
 
@@ -41,7 +41,7 @@ def test_ctrl_c_in_the_exam(tmp_path, start):
     """A long corridor makes the exam long, and its progress bar shows that it began."""
     winding = ("." * 499 + "\n" + "#" * 499 + ".\n" + "." * 500 + "\n.\n.") * 8
     (tmp_path / "long.maze").write_text("M" + winding + "C")
-    fastbrain.save(fastbrain.design(**QUICK_RUN), tmp_path / "designed")
+    fastbrain.save(fastbrain.design(10**6, seed=1), tmp_path / "designed")
     ours, theirs = os.openpty()
     arguments = ("--from", "designed", "--maze", "long.maze", "--out", "run", "--threads", 1, "--json")
     process = start("evolve", *arguments, stderr=theirs, env={"TERM": "xterm"})

@@ -116,7 +116,7 @@ def _is_held_open(path: Path) -> bool:
 
 
 def sync_folder(folder: Path) -> None:
-    """Make the folder's new entries survive a power cut. Where this fails, as on Windows, it is not needed."""
+    """Make the folder's new names survive a power cut. Windows cannot do this, and does not need to."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from fastbrain.base.errors import FastbrainError, reporting_os_errors
+from fastbrain.base.tables import csv_line
 from fastbrain.evolution.lineage import Outcome, Record, Winner
 
 
@@ -33,7 +34,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "digest": str,
 }
 COLUMNS = list(_PARSERS)
-HEADER = ",".join(COLUMNS) + "\n"
+HEADER = csv_line(COLUMNS)
 
 # Format 1 lacked the last columns. Its rows are read as if those cells were empty.
 _FORMAT_1_COLUMNS = COLUMNS[: COLUMNS.index("hidden")]
@@ -50,7 +51,7 @@ class Entry(NamedTuple):
 
     def text(self) -> str:
         values = vars(self.record) | {"log_bytes": self.log_bytes, "digest": self.digest}
-        return ",".join(["" if values[name] is None else str(values[name]) for name in COLUMNS]) + "\n"
+        return csv_line(values[name] for name in COLUMNS)
 
 
 def read_entries(path: Path, known_whole: int = 0) -> Iterator[Entry]:

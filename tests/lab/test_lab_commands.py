@@ -45,6 +45,7 @@ def invoke(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.slow
 def test_a_command_trains_draws_and_loads_the_same_again(invoke, command):
     arguments, key, pictures = COMMANDS[command]
     words = command.split()

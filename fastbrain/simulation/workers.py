@@ -37,13 +37,14 @@ class Workers:
         self.pool.shutdown(cancel_futures=True)
 
 
-_MEMBERSHIPS, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+_MEMBERSHIPS = Path("/proc/self/cgroup")
+_GROUPS = Path("/sys/fs/cgroup")
 
 
 def usable_cores() -> int:
     """The least of the cores allowed to it, its container's CPU quota, and NUMBA_NUM_THREADS.
 
-    loky knows about quotas too, but importing it would slow every start.
+    loky.cpu_count reads only the top control group's quota, and so misses a limit set on a job or a pod.
     """
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     limits = [cores, MAX_THREADS, *_quotas()]
@@ -62,7 +63,7 @@ def _quotas() -> Iterator[int]:
 
 
 def _control_groups() -> Iterator[Path]:
-    """Those that share out this process's CPU time: its own, and all above it."""
+    """The folders of this process's Linux control group for CPU time, and of each group above it."""
     with suppress(OSError):
         for line in os.fsdecode(_MEMBERSHIPS.read_bytes()).splitlines():
             _, controllers, name = line.split(":", 2)

@@ -44,7 +44,9 @@ class Control:
         self, generation: int, mutants: dict[int, Mutant], map_mice: Map, should_stop: StopCheck
     ) -> Generator[Rounds, None, Trial]:
         settings = self._settings
-        wirings = [self.wiring, self.wiring, *(Wiring.of(mutant.brain) for mutant in mutants.values())]
+        wirings = [self.wiring, self.wiring]
+        for mutant in mutants.values():  # Most sprouts reach nothing, and leave the brain as it was.
+            wirings.append(self.wiring if mutant.brain is self.brain else Wiring.of(mutant.brain))
         stream = Stream(settings.seed, (generation, Purpose.TRIAL))
         return run_trial(wirings, settings.arena, settings.rules, stream, map_mice, should_stop)
 

@@ -82,7 +82,9 @@ class Experiment:
                 return self._conclude(contest, None, "complete", exam)
 
         def circuit_size(row: int) -> int:
-            return Paths.of(contest.mutants[row].brain).circuit_size if row in MUTANTS else self._circuit[0]
+            if row in MUTANTS and contest.mutants[row].brain is not self._control.brain:
+                return Paths.of(contest.mutants[row].brain).circuit_size
+            return self._circuit[0]
 
         if win := judge(contest.trial, rules, circuit_size):
             winner = contest.mutants[win.mutant].brain

@@ -48,7 +48,8 @@ def judge(trial: Trial, rules: Rules, circuit_size: Callable[[int], int]) -> Win
 
     if rules.size_wins:
         no_worse = [mutant for mutant in finders if lead(means, mutant) >= 0 and lead(ticks, mutant) <= 0]
-        if no_worse and circuit_size(smallest := min(no_worse, key=circuit_size)) < circuit_size(0):
+        smallest = min([0, *no_worse], key=circuit_size)  # In a tie, the control.
+        if smallest in MUTANTS:
             return Win(smallest, "size")
     return None
 

@@ -6,14 +6,26 @@ from fastbrain import model
 from fastbrain.brain import Brain, Numbers, distinct
 from fastbrain.paths import Paths
 
+_SENSORS_AND_MOTORS = np.array(list(model.NAMES))
+
 
 def withered(brain: Brain) -> Brain:
-    """Only the connections on a path from a sensor to a motor. A hidden neuron on none is blank again."""
+    """Only the connections on a path from a sensor to a motor. A hidden neuron on none is blank again.
+
+    If nothing withers, it is the very same brain.
+    """
     paths = Paths.of(brain)
-    bare = brain.with_connections(paths.connections_on_a_path)
-    stays = np.isin(bare.numbers, [*model.NAMES, *paths.numbers[paths.on_a_path]])
-    columns = bare.numbers[stays], bare.kinds[stays], bare.voltages[stays], bare.degrees[stays]
-    return Brain(bare.nodes, bare.kind_seed, *columns, bare.targets)
+    kept = paths.connections_on_a_path
+    row_stays = paths.on_a_path.copy()
+    row_stays[_SENSORS_AND_MOTORS] = True
+    # The brain may list neurons that have no connection, and so no row.
+    rows = np.minimum(paths.numbers.searchsorted(brain.numbers), len(paths.numbers) - 1)
+    stays = row_stays[rows] & (paths.numbers[rows] == brain.numbers)
+    if np.count_nonzero(stays) == len(stays) and np.count_nonzero(kept) == len(kept):
+        return brain
+    degrees = np.bincount(paths.sources[kept], minlength=len(paths.numbers)).astype(np.uint8)
+    columns = brain.numbers[stays], brain.kinds[stays], brain.voltages[stays], degrees[rows[stays]]
+    return Brain._unchecked(brain.nodes, brain.kind_seed, *columns, brain.targets[kept])
 
 
 def lasting_ends(live: Numbers) -> Numbers:

@@ -50,7 +50,7 @@ class Control:
         stream = Stream(settings.seed, (generation, Purpose.TRIAL))
         return run_trial(wirings, settings.arena, settings.rules, stream, map_mice, should_stop)
 
-    def played(self, generation: int, mutations: int, should_stop: StopCheck) -> tuple[list[Rounds], Contest]:
+    def played(self, generation: int, mutations: int, should_stop: StopCheck) -> tuple[Rounds, Contest]:
         """The whole contest at once, on this thread."""
         mutants = self.mutants(generation, mutations)
         trial = self.trial(generation, mutants, map, should_stop)
@@ -59,4 +59,4 @@ class Control:
             try:
                 rounds.append(next(trial))
             except StopIteration as end:
-                return rounds, Contest(mutants, end.value)
+                return Rounds.joined(rounds), Contest(mutants, end.value)

@@ -12,7 +12,7 @@ from fastbrain.evolution.contest import Contest, Control
 from fastbrain.evolution.trial import Rounds
 from fastbrain.simulation.workers import Workers
 
-Played = tuple[list[Rounds], Contest]
+Played = tuple[Rounds, Contest]
 
 # In the kernel's units of work. A lighter contest is not worth handing to a thread, and a heavier one
 # would keep its status lines back for long enough to notice.
@@ -40,7 +40,7 @@ class Lookahead:
 
         if played := queue.take(generation):
             rounds, contest = played
-            yield from rounds
+            yield rounds
         else:
             map_mice = workers.map if is_worth_threads else map
             mutants = control.mutants(generation, mutations)

@@ -25,8 +25,8 @@ Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 # Rounds are played a batch at a time. Batches affect only speed and how promptly lines appear.
 _CONNECTIONS_TIMES_ROUNDS_PER_BATCH = 200_000
-_LONGEST_BATCH = 256
-_ROOM = 2 * _LONGEST_BATCH  # For outcomes, at first. Most trials need no more.
+_LONGEST_BATCH = 128  # The rounds of a batch that lie beyond the trial's end are wasted.
+_ROOM = 4 * _LONGEST_BATCH  # For outcomes, at first. Most trials need no more.
 _GOES_ON, _ENDED, _ON_A_STREAK = range(3)
 
 
@@ -37,6 +37,13 @@ class Rounds:
     scores: NDArray[np.float64]
     means: NDArray[np.float64]
     moves: NDArray[np.int64]
+
+    @classmethod
+    def joined(cls, batches: Sequence["Rounds"]) -> "Rounds":
+        if len(batches) == 1:
+            return batches[0]
+        arrays = zip(*((batch.scores, batch.means, batch.moves) for batch in batches), strict=True)
+        return cls(*(np.concatenate(each, axis=1) for each in arrays))
 
 
 class Trial(NamedTuple):
@@ -79,11 +86,9 @@ def run_trial(
     longest = min(
         _LONGEST_BATCH, arena.batch_size, _CONNECTIONS_TIMES_ROUNDS_PER_BATCH // (len(wirings[0].edges) + 1)
     )
-    outcomes, totals, played = (
-        np.empty((len(MICE), min(_ROOM, rules.max_rounds)), OUTCOME),
-        np.zeros((3, len(MICE))),
-        0,
-    )
+    outcomes = np.empty((len(MICE), min(_ROOM, rules.max_rounds)), OUTCOME)
+    totals = np.zeros((3, len(MICE)))
+    played = 0
 
     def play(batches: list[Mazes], row: int) -> None:
         mazes = batches[row % mazes_in_a_round]

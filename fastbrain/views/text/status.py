@@ -1,7 +1,7 @@
 """The original's status line, verdict and closing lines, to the character, and the line's shorter forms."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,6 +65,7 @@ def key(rules: Rules) -> str:
     return f"{_KEY}\n  Mutate:   {mutate}\n"
 
 
+@lru_cache(1)  # The log and standard output ask in turn.
 def text_of(event: Rounds | Generation) -> bytes:
     """In UTF-8."""
     if isinstance(event, Rounds):

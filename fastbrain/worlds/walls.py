@@ -57,6 +57,7 @@ class GeneratedWalls(Arena):
 
     name = "walls"
     place = "with generated walls"
+    batch_size = 4 * _LANES  # A maze and its smells take 23 kB.
 
     def _mazes(self, maze_seeds: MazeSeeds) -> Mazes:
         walls = np.ones((len(maze_seeds), _STRIDE**2), np.bool_)

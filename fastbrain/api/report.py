@@ -10,7 +10,7 @@ from fastbrain.analysis.difference import Difference
 from fastbrain.analysis.explanation import Study
 from fastbrain.api.pictures import circuit_to_animate, episodes_to_animate
 from fastbrain.base.atomic import require_writable, write_atomically
-from fastbrain.base.errors import FastbrainError
+from fastbrain.base.errors import FastbrainError, WorldError
 from fastbrain.base.limits import DEFAULT_EXPLAIN_SECONDS
 from fastbrain.base.words import command_line
 from fastbrain.brain import Brain
@@ -67,6 +67,8 @@ def _page(run: RunFolder, champion: Brain, arena: Arena, notes: list[str]) -> st
         parts["diagram"] = html.diagram_uri(measured_diagram(champion, notes, arena))
         parts["slides"] = _slides(run, wins)
         parts |= _animation(run, wins, champion, arena)
+    except WorldError:
+        raise
     except FastbrainError as error:
         parts["drawing_error"] = str(error)
     if arena.is_playable and champion.connections:
@@ -75,6 +77,8 @@ def _page(run: RunFolder, champion: Brain, arena: Arena, notes: list[str]) -> st
             study = Study(champion, arena, run.manifest.settings.seed, seconds, workers, lambda *_: None)
             try:
                 parts["findings"] = findings(study.run())
+            except WorldError:
+                raise
             except FastbrainError:
                 parts["too_slow"] = True
     return html.report_html(run.manifest.settings, run.lineage, history, parts)

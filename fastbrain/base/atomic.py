@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO, Literal
@@ -54,26 +55,35 @@ def require_writable_folder(folder: Path, wanted: Path) -> None:
 
 
 def write_atomically(path: Path, content: Content) -> None:
-    """Text is written as UTF-8 with LF. Missing folders are made, and a replaced file keeps its mode."""
+    """Text is written as UTF-8 with LF. Missing folders are made, and a replaced file keeps its mode.
+
+    Making the content may run a user's code, so an error from there is not reported as a failure to write.
+    """
     mode = require_writable(path)
-    with reporting_os_errors("write", path):
+    writing = partial(reporting_os_errors, "write", path)
+    with writing():
         destination = Path(os.path.realpath(path))
         destination.parent.mkdir(parents=True, exist_ok=True)
         temporary = temporary_beside(destination)
-        try:
-            with temporary.open("xb") as file:
-                if mode is not None:
-                    with suppress(OSError):  # Some file systems have no modes.
-                        temporary.chmod(mode)
-                for piece in [content] if isinstance(content, bytes | str) else content:
-                    file.write(piece if isinstance(piece, bytes) else piece.encode(errors="replace"))
-                file.flush()
-                os.fsync(file.fileno())
+        file = temporary.open("xb")
+    try:
+        if mode is not None:
+            with suppress(OSError):  # Some file systems have no modes.
+                temporary.chmod(mode)
+        for piece in [content] if isinstance(content, bytes | str) else content:
+            with writing():
+                file.write(piece if isinstance(piece, bytes) else piece.encode(errors="replace"))
+        with writing():
+            file.flush()
+            os.fsync(file.fileno())
+            file.close()
             _replace(temporary, destination)
-        except BaseException:
-            with suppress(OSError):
-                temporary.unlink()
-            raise
+    except BaseException:
+        with suppress(OSError):
+            file.close()
+        with suppress(OSError):
+            temporary.unlink()
+        raise
 
 
 def _replace(temporary: Path, destination: Path) -> None:

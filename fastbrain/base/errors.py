@@ -17,6 +17,10 @@ class FastbrainError(Exception):
     """Bad input or a failed operation. The message is one line that names the cause."""
 
 
+class WorldError(FastbrainError):
+    """A fault in a user's own world. Code that can do without a picture or a study must not hide it."""
+
+
 def shown(value: object) -> str:
     """A caller's value, short enough for a one-line message."""
     if isinstance(value, int) and abs(value) >= _TOO_LONG_TO_PRINT:

@@ -12,6 +12,7 @@ from fastbrain.evolution.trial import MUTANTS, Map, Rounds, Trial, run_trial
 from fastbrain.evolution.withering import withered
 from fastbrain.simulation.player import StopCheck
 from fastbrain.simulation.wiring import Wiring
+from fastbrain.simulation.workers import in_turn
 
 
 class Contest(NamedTuple):
@@ -53,7 +54,7 @@ class Control:
     def played(self, generation: int, mutations: int, should_stop: StopCheck) -> tuple[Rounds, Contest]:
         """The whole contest at once, on this thread."""
         mutants = self.mutants(generation, mutations)
-        trial = self.trial(generation, mutants, map, should_stop)
+        trial = self.trial(generation, mutants, in_turn, should_stop)
         rounds = []
         while True:
             try:

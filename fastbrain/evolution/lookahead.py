@@ -10,7 +10,7 @@ from concurrent.futures import Future
 
 from fastbrain.evolution.contest import Contest, Control
 from fastbrain.evolution.trial import Rounds
-from fastbrain.simulation.workers import Workers
+from fastbrain.simulation.workers import Workers, in_turn
 
 Played = tuple[Rounds, Contest]
 
@@ -42,7 +42,7 @@ class Lookahead:
             rounds, contest = played
             yield rounds
         else:
-            map_mice = workers.map if is_worth_threads else map
+            map_mice = workers.map if is_worth_threads else in_turn
             mutants = control.mutants(generation, mutations)
             trial = yield from control.trial(generation, mutants, map_mice, workers.stopped)
             contest = Contest(mutants, trial)
@@ -97,4 +97,7 @@ class _Queue:
             future.set_result(self.control.played(number, self.mutations, lambda: self.is_over))
         except Exception as error:  # It is raised only if that generation comes.
             future.set_exception(error)
+        except BaseException as error:  # Such as a world's sys.exit(). Nobody must be left waiting.
+            future.set_exception(error)
+            raise
         return True

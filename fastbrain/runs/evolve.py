@@ -227,12 +227,12 @@ def _draw(run: RunFolder, checkpoint: Checkpoint, arena: Arena, sample: Sample |
     if run.manifest.drawn_at == lineage.generations and all(path.exists() for path in paths):
         return None
     writer.update_manifest(run, lineage, drawn_at=None)
+    for path in paths:  # An older version's picture must not pass for this one's.
+        with suppress(OSError):
+            path.unlink()
+    diagram = measured_diagram(checkpoint.champion, run_notes(run.manifest.settings, lineage, sample), arena)
     try:
-        for path in paths:  # An older version's picture must not pass for this one's.
-            with suppress(OSError):
-                path.unlink()
-        notes = run_notes(run.manifest.settings, lineage, sample)
-        measured_diagram(checkpoint.champion, notes, arena).save(*paths)
+        diagram.save(*paths)
     except FastbrainError as error:
         return str(error)
     writer.update_manifest(run, lineage, drawn_at=lineage.generations)

@@ -16,6 +16,11 @@ Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 
+def in_turn(function: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
+    """`Workers.map` on this thread. The built-in `map` would take a StopIteration for the end of the list."""
+    return [function(item) for item in items]
+
+
 class Workers:
     """A thread pool. Its tasks should ask `stopped` now and then, and give up once the pool is closing."""
 
@@ -27,7 +32,7 @@ class Workers:
         self.stopped = self._stop.is_set
 
     def map(self, function: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
-        return list(self.pool.map(function, items) if self.count > 1 else map(function, items))
+        return list(self.pool.map(function, items)) if self.count > 1 else in_turn(function, items)
 
     def __enter__(self) -> Self:
         return self

@@ -100,7 +100,7 @@ def sweep(
 def _axis(name: str, given: Any, checked: Callable[[Any], Any]) -> tuple[Any, ...]:
     """The checked values of an argument that is one value or a list, without repeats."""
     is_list = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
-    axis = tuple(dict.fromkeys(map(checked, given if is_list else [given])))
+    axis = tuple(dict.fromkeys(checked(each) for each in (given if is_list else [given])))
     if not axis:
         raise FastbrainError(f"the list for {name} is empty")
     return axis

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastbrain.base.errors import FastbrainError, shown, whole_in_range
+from fastbrain.base.errors import FastbrainError, WorldError, shown, whole_in_range
 from fastbrain.base.limits import MAX_MAZE_SIDE, MAX_MAZES
 from fastbrain.model import STRONGEST_SMELL
 from fastbrain.simulation.arena import UNSAVED, Arena, Mazes, MazeSeeds
@@ -99,7 +99,7 @@ class CustomArena(Arena):
         maps = np.arange(len(mazes))
         smell_maps = SmellMaps.spread(walls.reshape(len(mazes), -1), (rows, columns), cheeses, self.smell)
         if (smell_maps.steps[maps, starts] == UNREACHED).any():
-            raise FastbrainError(f"{self.title} gave a maze with no path from the mouse to a cheese")
+            raise WorldError(f"{self.title} gave a maze with no path from the mouse to a cheese")
         for smells, maze in zip(smell_maps.smells.reshape(*walls.shape, 4), mazes, strict=True):
             if maze.smells is not None:
                 smells[1 : 1 + len(maze.walls), 1 : 1 + maze.walls.shape[1]] = maze.smells
@@ -114,8 +114,8 @@ class _Checked(NamedTuple):
 
 
 def _checked_maze(world: World, maze_seed: int) -> _Checked:
-    def refusal(cause: str) -> FastbrainError:
-        return FastbrainError(f"{type(world).__name__} gave {cause}")
+    def refusal(cause: str) -> WorldError:
+        return WorldError(f"{type(world).__name__} gave {cause}")
 
     def whole(what: str, value: Any, highest: int) -> NDArray[np.int64]:
         try:
@@ -129,7 +129,12 @@ def _checked_maze(world: World, maze_seed: int) -> _Checked:
         return array.astype(np.int64)
 
     with _ONE_AT_A_TIME:
-        given = world.maze(np.random.default_rng(maze_seed))
+        try:
+            given = world.maze(np.random.default_rng(maze_seed))
+        except StopIteration as error:  # Any loop on the way out could take it for its own end.
+            raise RuntimeError(f"{type(world).__name__}.maze raised StopIteration") from error
+        except FastbrainError as error:
+            raise WorldError(str(error)) from error
         if not isinstance(given, tuple | list) or len(given) not in (3, 4):
             raise refusal(f"{shown(given)}, not a fastbrain.Maze")
         maze = Maze(*given)

@@ -47,8 +47,7 @@ def _graphml(brain: Brain) -> Iterable[str]:
 def _json(brain: Brain) -> Iterable[str]:
     import networkx as nx
 
-    yield from json.JSONEncoder(indent=1).iterencode(nx.node_link_data(brain.to_networkx(), edges="edges"))
-    yield "\n"
+    yield json.dumps(nx.node_link_data(brain.to_networkx(), edges="edges"), indent=1) + "\n"
 
 
 def _python(brain: Brain) -> Iterable[str | bytes]:

@@ -16,7 +16,7 @@ from fastbrain import model
 from fastbrain.analysis import importance
 from fastbrain.analysis.importance import with_importance
 from fastbrain.analysis.selection import Selection
-from fastbrain.runs.drawing import measured_diagram
+from fastbrain.base.words import percent_down
 from fastbrain.simulation.player import Player
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.views import diagram as diagram_view
@@ -115,13 +115,23 @@ def test_every_arrow_of_a_small_circuit_can_be_traced(seed, nodes, hidden, degre
 
 @pytest.mark.parametrize("published", [False, pytest.param(True, marks=needs_published)])
 @pytest.mark.slow
-def test_a_hairballs_main_routes_pass_behind_no_neuron(published):
+def test_a_hairballs_arrows_are_only_as_bold_as_their_spikes(published):
     brain = fastbrain.load(LARGE_PUBLISHED) if published else dense_brain(150, 4)
-    diagram = measured_diagram(brain, [], OpenField())
-    traced, arrows = assert_sound(diagram)
-    assert {end for ends in traced for end in ends} >= set(model.NAMES)
-    assert len(arrows) > 10 * len(traced)
+    selection = with_importance(Selection.of(brain), brain, OpenField())
+    diagram = diagram_view.diagram_of(selection, [])
+    _, arrows = assert_sound(diagram)
+    widths = [arrows[ends].width for ends in sorted(arrows, key=selection.importance.values.get)]
+    assert widths == sorted(widths) and widths[0] < widths[-1]
+    assert len({arrow.colour for arrow in arrows.values()}) == 1
     assert "carries more spikes" in diagram.source
+
+
+def test_an_unfinished_brains_title_has_its_share_of_mazes(tmp_path):
+    run = fastbrain.evolve(start=wired(25, {5: (0,), 6: (1,), 7: (2,)}), seed=1, generations=1, out=tmp_path)
+    share = percent_down(run.sample.brain.found, run.sample.brain.mazes)
+    assert run.sample.brain.found > 0
+    for source in (fastbrain.draw(tmp_path).source, (tmp_path / "brain.gv").read_text("utf-8")):
+        assert f"in the circuit: wins {share} of mazes</font></b>" in source
 
 
 def test_graphvizs_own_layout_keeps_the_columns_in_order():

@@ -7,7 +7,7 @@ import fastbrain
 from fastbrain import FastbrainError, model
 from fastbrain.analysis import explanation
 from fastbrain.analysis.knockout import prune
-from fastbrain.api.explain import minimal_diagram
+from fastbrain.views.diagram import Diagram
 from fastbrain.views.text.explanation import explanation_text
 from support import random_brain, wired
 
@@ -16,6 +16,18 @@ HAND_WIRES = {(5, 0), (6, 1), (7, 2), (8, 3)}
 
 def ends(cuts):
     return {(cut.source, cut.target) for cut in cuts}
+
+
+def words_of(study):
+    return " ".join(explanation_text(study).split())
+
+
+@pytest.fixture
+def pictures(monkeypatch):
+    """The source of each diagram that is saved."""
+    sources = []
+    monkeypatch.setattr(Diagram, "save", lambda diagram, _: sources.append(diagram.source))
+    return sources
 
 
 def test_the_hand_wired_brain_is_exactly_its_four_connections(tmp_path, cli):
@@ -43,17 +55,28 @@ def test_idle_and_repeated_connections_cost_nothing_and_go():
     assert [cut.score for cut in study.cuts if not cut.essential] == [study.baseline] * 5
     assert study.minimal == brain.hand_wired()
     assert set(study.routes) == HAND_WIRES
-    assert "rear sensor -> back motor" in explanation_text(study)
+    assert "rear sensor -> back motor" in words_of(study)
+    assert "Each of the brain's 8 connections was cut in turn" in words_of(study)
+    assert "It keeps more than the 3 essential because two routes can stand in" in words_of(study)
+    assert "The minimal brain's shortest route" in words_of(study)
+
+
+def test_a_brain_with_nothing_to_spare_is_not_compared_with_itself():
+    words = words_of(
+        fastbrain.explain(wired(10**5, {5: (0,), 6: (1,), 7: (2,), 8: (3,)}), seed=1, budget=200)
+    )
+    assert "Nothing was pruned No connection can go" in words
+    assert "The whole brain's shortest route" in words
+    assert "Pruned" not in words and "the whole brain won" not in words
 
 
 @pytest.mark.slow
-def test_a_finished_brain_shrinks_and_still_passes(finished_run):
-    study = fastbrain.explain(finished_run, seed=2, budget=200)
+def test_a_finished_brain_shrinks_and_still_passes(finished_run, tmp_path, pictures):
+    study = fastbrain.explain(finished_run, seed=2, budget=200, out=tmp_path / "least")
     assert study.minimal.connections < study.brain.connections / 4
     assert study.exams[1].found >= study.exams[0].found
-    assert "Exam: 256,03" in minimal_diagram(study).source
-    assert ends(study.minimal_cuts) <= ends(study.cuts)
-    assert len({line for line in minimal_diagram(study).source.split() if line.startswith("penwidth")}) > 3
+    assert "Exam: 256,03" in pictures[0]
+    assert len({line for line in pictures[0].split() if line.startswith("penwidth")}) > 3
 
 
 @pytest.mark.slow
@@ -66,14 +89,17 @@ def test_an_imperfect_brain_is_pruned_against_a_sample_on_any_thread_count():
 
 
 @pytest.mark.slow
-def test_running_out_of_time_is_labelled(monkeypatch):
+def test_running_out_of_time_is_labelled(monkeypatch, tmp_path, pictures):
     looks_at_the_clock = iter(range(10**9))
     monkeypatch.setattr(explanation, "after_seconds", lambda _: lambda: next(looks_at_the_clock) > 150)
-    study = fastbrain.explain(random_brain(1, 30), seed=1, threads=1, maze="open")
+    study = fastbrain.explain(random_brain(1, 30), seed=1, threads=1, maze="open", out=tmp_path / "least")
     assert study.partial
     assert 0 < len(study.cuts) < study.brain.connections
     assert explanation_text(study).startswith("PARTIAL")
-    assert "Partly pruned" in minimal_diagram(study).source
+    assert f"time to cut only {len(study.cuts)} of the brain's" in words_of(study)
+    assert "Nothing was pruned Time ran out" in words_of(study)
+    assert "as well as" not in words_of(study) and "Pruned" not in words_of(study)
+    assert "Whole brain" in pictures[0] and "no measured cost" not in pictures[0]
 
 
 def test_no_time_at_all_is_refused():

@@ -35,10 +35,14 @@ class Explanation:
     seed: int
     baseline: Score  # The uncut brain, on the mazes of the cuts.
     cuts: tuple[Cut, ...]  # The costliest first.
-    minimal_cuts: tuple[Cut, ...]  # The same study of the minimal brain.
     exams: tuple[Score, Score] | None  # Of the brain and the minimal one, if the exam judged the pruning.
     comparison: dict[str, Score]  # "brain", "minimal" and "hand-wired", on mazes that pruning never saw.
-    partial: bool  # Time ran out.
+    pruning_finished: bool  # If not, time ran out, and `minimal` may have connections to spare.
+
+    @property
+    def partial(self) -> bool:
+        """Whether time ran out, in the cuts or in the pruning."""
+        return len(self.cuts) < self.brain.connections or not self.pruning_finished
 
     @property
     def essential(self) -> tuple[Cut, ...]:
@@ -84,7 +88,14 @@ class Study:
         is_hairball = brain.connections > _HAIRBALL_CONNECTIONS
         self._cut_mazes = BLOCK if is_hairball else min(4 * BLOCK, max(arena.exam_size // 20, 100))
         self._screen_mazes = BLOCK if is_hairball else max(arena.exam_size // 12, 100)
-        self._partial = False
+        self._timed_out = False
+
+    def has_time_for_the_cuts(self) -> bool:
+        """Whether the brain plays one cut's mazes so quickly that the budget would do for every cut."""
+        seconds_for_each = self._seconds * self._workers.count / max(self._brain.connections, 1)
+        exam = Exam(self._wiring, self._arena, self._stream(_KNOCK_OUT), self._cut_mazes)
+        exam.sit_alone(after_seconds(seconds_for_each))
+        return exam.finished
 
     def run(self) -> Explanation:
         half_time = after_seconds(self._seconds / 2)
@@ -97,20 +108,27 @@ class Study:
         cuts = self._cuts(self._brain, baseline, "Cutting connections", half_time)
         kept, exams = self._minimise(cuts)
         minimal = self._brain.with_connections(kept)
-
-        brains = {"brain": self._brain, "minimal": minimal, "hand-wired": self._brain.hand_wired()}
-        comparison: dict[str, Score] = {}
-        for name, brain in brains.items():
-            self._on_stage("Comparing", len(comparison), len(brains))
-            comparison[name] = self._score(brain, _COMPARISON, self._screen_mazes)
-        minimal_baseline = self._score(minimal, _KNOCK_OUT, self._cut_mazes)
-        minimal_cuts = self._cuts(
-            minimal, minimal_baseline, "Weighing what is left", after_seconds(self._seconds / 5)
-        )
+        comparison = self._compare(minimal)
         return Explanation(
-            self._brain, minimal, self._arena, self._seed, baseline, cuts, minimal_cuts, exams, comparison,
-            self._partial,
+            self._brain, minimal, self._arena, self._seed, baseline, cuts, exams, comparison,
+            pruning_finished=not self._timed_out,
         )  # fmt: skip
+
+    def weigh(self, minimal: Brain) -> tuple[Cut, ...]:
+        """Cut each connection of the minimal brain in turn. Only its diagram needs this."""
+        baseline = self._score(minimal, _KNOCK_OUT, self._cut_mazes)
+        return self._cuts(minimal, baseline, "Weighing what is left", after_seconds(self._seconds / 5))
+
+    def _compare(self, minimal: Brain) -> dict[str, Score]:
+        brains = {"brain": self._brain, "minimal": minimal, "hand-wired": self._brain.hand_wired()}
+        scores: dict[str, Score] = {}
+        for name, brain in brains.items():
+            self._on_stage("Comparing", len(scores), len(brains))
+            if scores and brain == self._brain:
+                scores[name] = scores["brain"]
+            else:
+                scores[name] = self._score(brain, _COMPARISON, self._screen_mazes)
+        return scores
 
     def _cuts(self, brain: Brain, baseline: Score, stage: str, out_of_time: StopCheck) -> tuple[Cut, ...]:
         cuts: list[Cut] = []
@@ -119,7 +137,6 @@ class Study:
         ):
             cuts.append(cut)
             self._on_stage(stage, len(cuts), brain.connections)
-        self._partial |= len(cuts) < brain.connections
         return tuple(sorted(cuts, key=lambda cut: -cut.cost))
 
     def _minimise(self, cuts: tuple[Cut, ...]) -> tuple[Kept, tuple[Score, Score] | None]:
@@ -207,7 +224,7 @@ class Study:
             pass
         if exam.finished or exam.failed:
             return exam.score()
-        self._partial = True
+        self._timed_out = True
         return None
 
     def _stream(self, purpose: int) -> Stream:

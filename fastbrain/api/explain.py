@@ -1,9 +1,11 @@
 """Finding the connections that matter, and the smallest brain that does as well."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 from fastbrain.analysis.explanation import Explanation, OnStage, Study
+from fastbrain.analysis.knockout import Cut
 from fastbrain.analysis.selection import Importance, Selection
 from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import FastbrainError, require_listener, require_range
@@ -48,20 +50,23 @@ def explain(
         # Read both first, so that a bad file is refused before anything is announced.
         brain, arena = source.brain, source.arena
         notices.info(f"Explaining with seed {seed}")
-        study = Study(brain, arena, seed, budget, workers, on_stage or (lambda *_: None)).run()
-    if out is not None:
-        write_atomically(brain_file, native_format.write(study.minimal))
-        try:
-            minimal_diagram(study).save(picture)
-            notices.info(f"Wrote {brain_file} and {picture}")
-        except FastbrainError as error:
-            notices.warning(f"Wrote {brain_file}, but no picture: {error}")
-    return study
+        study = Study(brain, arena, seed, budget, workers, on_stage or (lambda *_: None))
+        explanation = study.run()
+        if out is not None:
+            write_atomically(brain_file, native_format.write(explanation.minimal))
+            try:
+                _minimal_diagram(explanation, study.weigh(explanation.minimal)).save(picture)
+                notices.info(f"Wrote {brain_file} and {picture}")
+            except FastbrainError as error:
+                notices.warning(f"Wrote {brain_file}, but no picture: {error}")
+    return explanation
 
 
-def minimal_diagram(study: Explanation) -> Diagram:
-    # Reversed, so that a repeated connection keeps its highest cost.
-    costs = {(cut.source, cut.target): max(cut.cost, 0.0) for cut in reversed(study.minimal_cuts)}
-    importance = Importance("cuts", costs, study.baseline.mazes)
-    selection = replace(Selection.of(study.minimal, everything=True), importance=importance)
-    return diagram_of(selection, minimal_notes(study))
+def _minimal_diagram(explanation: Explanation, cuts: Sequence[Cut]) -> Diagram:
+    """Its arrows are weighted only if there was time for all of the minimal brain's `cuts`."""
+    selection = Selection.of(explanation.minimal, everything=True)
+    if len(cuts) == explanation.minimal.connections:
+        # Reversed, so that a repeated connection keeps its highest cost.
+        costs = {(cut.source, cut.target): max(cut.cost, 0.0) for cut in reversed(cuts)}
+        selection = replace(selection, importance=Importance("cuts", costs, explanation.baseline.mazes))
+    return diagram_of(selection, minimal_notes(explanation))

@@ -48,7 +48,7 @@ def draw(brain: BrainLike, path: PathLike | None = None, *, everything: bool = F
             require_writable(path)  # A run's own diagram may be drawn again.
         else:
             source.output(path)
-    diagram = measured_diagram(source.brain, source.notes(), source.arena, everything=everything)
+    diagram = measured_diagram(source.brain, source.notes(), source.arena, source.sample, everything)
     if path is not None:
         diagram.save(path)
     return diagram

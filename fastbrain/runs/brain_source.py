@@ -15,6 +15,7 @@ from fastbrain.evolution.contest import Control
 from fastbrain.runs.folder import RunFolder
 from fastbrain.runs.manifest import Manifest
 from fastbrain.simulation.arena import Arena
+from fastbrain.simulation.exam import Score
 from fastbrain.simulation.player import never
 from fastbrain.storage.brains import read_brain
 from fastbrain.storage.mazes import read_maze
@@ -129,17 +130,30 @@ class BrainSource:
         ticks = (trial.ticks[0] + trial.ticks[1]) / 2 / trial.rounds
         return self.brain.connections != last.connections or abs(ticks - last.control_ticks) > 1e-6
 
+    @property
+    def _is_as_its_run_left_it(self) -> bool:
+        return self.run is not None and not self.run.lacks_rows and not self.is_edited
+
+    @cached_property
+    def _run_sample(self) -> Sample | None:
+        assert self.run is not None
+        needs_sample = self.arena.is_playable and not self.run.lineage.complete
+        return Sample.of(self.brain, self.arena, self.run.manifest.settings.seed) if needs_sample else None
+
+    @cached_property
+    def sample(self) -> Score | None:
+        """How it does on fresh mazes, unless it has an exam result or its world cannot be played."""
+        if self._is_as_its_run_left_it:
+            return self._run_sample.brain if self._run_sample else None
+        return measure(self.brain, self.arena) if self.arena.is_playable else None
+
     def notes(self) -> list[str]:
         """What a caption says of it."""
-        run, arena, notes = self.run, self.arena, []
+        run, notes = self.run, []
         if run:
             settings = run.manifest.settings
-            if not run.lacks_rows and not self.is_edited:
-                needs_sample = arena.is_playable and not run.lineage.complete
-                sample = Sample.of(self.brain, arena, settings.seed) if needs_sample else None
-                return captions.run_notes(settings, run.lineage, sample)
+            if self._is_as_its_run_left_it:
+                return captions.run_notes(settings, run.lineage, self._run_sample)
             doubt = "The run's history cannot be read" if run.lacks_rows else "Edited since the run saved it"
             notes = [*captions.origin_notes(settings, None), doubt]
-        return (
-            [*notes, captions.sample_note(measure(self.brain, arena), arena)] if arena.is_playable else notes
-        )
+        return [*notes, captions.sample_note(self.sample, self.arena)] if self.sample else notes

@@ -9,6 +9,7 @@ from fastbrain.analysis.importance import with_importance
 from fastbrain.analysis.selection import Selection
 from fastbrain.brain import Brain
 from fastbrain.simulation.arena import Arena
+from fastbrain.simulation.exam import Score
 
 if TYPE_CHECKING:
     from fastbrain.views.diagram import Diagram
@@ -19,8 +20,11 @@ def preload_graphviz() -> None:
     threading.Thread(target=import_module, args=["fastbrain.views.diagram"]).start()
 
 
-def measured_diagram(brain: Brain, notes: Sequence[str], arena: Arena, everything: bool = False) -> "Diagram":
-    """Each arrow is as thick as it is important in `arena`. `notes` are lines of the caption."""
+def measured_diagram(
+    brain: Brain, notes: Sequence[str], arena: Arena, sample: Score | None = None, everything: bool = False
+) -> "Diagram":
+    """Each arrow is as thick as it is important in `arena`. `notes` and `sample` are for the caption."""
     from fastbrain.views.diagram import diagram_of
 
-    return diagram_of(with_importance(Selection.of(brain, everything=everything), brain, arena), notes)
+    selection = with_importance(Selection.of(brain, everything=everything), brain, arena)
+    return diagram_of(selection, notes, sample)

@@ -61,9 +61,10 @@ class Result:
         from fastbrain.views.html import result_html
 
         notes = run_notes(self.settings, self.lineage, self.sample)
-        diagram = measured_diagram(self.brain, notes, self.settings.arena)
+        score = self.sample.brain if self.sample else None
+        diagram = measured_diagram(self.brain, notes, self.settings.arena, score)
         notes += [f"{name}: {fact}" for name, fact in search_facts(self.lineage, self.brain).items()]
-        return result_html(self.settings, self.lineage, self.history, diagram, notes)
+        return result_html(self.settings, self.lineage, self.history, diagram, notes, score)
 
 
 Event = Started | Rounds | ExamProgress | Generation | Result

@@ -230,7 +230,8 @@ def _draw(run: RunFolder, checkpoint: Checkpoint, arena: Arena, sample: Sample |
     for path in paths:  # An older version's picture must not pass for this one's.
         with suppress(OSError):
             path.unlink()
-    diagram = measured_diagram(checkpoint.champion, run_notes(run.manifest.settings, lineage, sample), arena)
+    notes = run_notes(run.manifest.settings, lineage, sample)
+    diagram = measured_diagram(checkpoint.champion, notes, arena, sample.brain if sample else None)
     try:
         diagram.save(*paths)
     except FastbrainError as error:

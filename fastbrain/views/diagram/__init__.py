@@ -1,9 +1,12 @@
 """A brain's diagram, in which an arrow's thickness is its measured importance."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fastbrain.analysis.selection import Connection, Selection
 from fastbrain.base.words import counted
@@ -11,6 +14,10 @@ from fastbrain.views import theme
 from fastbrain.views.diagram import dot, render, style
 from fastbrain.views.diagram.layout import Layout, suits_layers
 from fastbrain.views.diagram.style import KeyEntry, Stroke
+from fastbrain.views.text.captions import with_share
+
+if TYPE_CHECKING:
+    from fastbrain.simulation.exam import Score
 
 
 @dataclass(frozen=True)
@@ -34,34 +41,34 @@ class Diagram:
         return self.svg()
 
 
-def diagram_of(selection: Selection, notes: Sequence[str]) -> Diagram:
-    """`notes` are lines of the caption."""
-    layout = None if suits_layers(selection) else Layout.of(selection)
-    caption = dot.caption(_title(selection), [*notes, *_omissions(selection)], _key(selection, layout))
+def diagram_of(selection: Selection, notes: Sequence[str], sample: Score | None = None) -> Diagram:
+    """`notes` are lines of the caption. The `sample` of a brain that has no exam result is in its title."""
+    layout = layout_of(selection)
+    caption = dot.caption(
+        _title(selection, sample), [*notes, *omissions(selection)], arrow_key(selection, layout)
+    )
     source = dot.source(selection, layout, strokes_of(selection, layout), caption=caption)
     return Diagram(source, dot.PLACED if layout else dot.LAYERED)
 
 
+def layout_of(selection: Selection) -> Layout | None:
+    """None leaves it to Graphviz."""
+    return None if suits_layers(selection) else Layout.of(selection)
+
+
 def strokes_of(selection: Selection, layout: Layout | None) -> dict[Connection, Stroke]:
     importance = selection.importance
-    # The more arrows there are, the fainter is each one in the background.
+    # The more arrows a hairball has, the fainter is each one.
     boldness = min(1, 500 / max(len(selection.connections), 1)) ** 0.5
     strokes = {}
     for arrow, weight in selection.weights.items():
-        if layout and layout.is_in_background(arrow):
-            strokes[arrow] = Stroke(
-                _translucent(style.BACKGROUND, 50 + 90 * boldness), 0.3 + boldness * weight
-            )
+        if layout and layout.is_hairball:
+            strokes[arrow] = Stroke(_translucent(style.HAZE, 50 + 90 * boldness), 0.3 + 2 * boldness * weight)
         elif importance is None:
             strokes[arrow] = style.PLAIN
         elif importance.measure == "spikes":
             note = counted(int(importance.values[arrow]), "spike")
-            if layout and layout.background:
-                strokes[arrow] = Stroke(theme.INK, 1.4 + 3.3 * weight, note=note)
-            else:
-                strokes[arrow] = Stroke(
-                    _translucent(theme.INK, 50 + 205 * weight), 0.7 + 3.3 * weight, note=note
-                )
+            strokes[arrow] = Stroke(_translucent(theme.INK, 50 + 205 * weight), 0.7 + 3.3 * weight, note=note)
         elif weight:
             note = f"cutting it costs {importance.values[arrow]:.0%}"
             strokes[arrow] = Stroke(theme.INK, 1.6 + 4.4 * weight, note=note)
@@ -81,14 +88,14 @@ def _translucent(colour: str, opacity: float) -> str:
     return f"{colour}{round(opacity):02x}"
 
 
-def _title(selection: Selection) -> str:
-    size = counted(selection.nodes, "neuron")
-    if not selection.circuit_size:
-        return f"{size}, with no path from a sensor to a motor"
-    return f"{size}, with {counted(selection.hidden_size, 'hidden neuron')} in the circuit"
+def _title(selection: Selection, sample: Score | None) -> str:
+    circuit = "no path from a sensor to a motor"
+    if selection.circuit_size:
+        circuit = f"{counted(selection.hidden_size, 'hidden neuron')} in the circuit"
+    return with_share(f"{counted(selection.nodes, 'neuron')}, with {circuit}", sample)
 
 
-def _omissions(selection: Selection) -> list[str]:
+def omissions(selection: Selection) -> list[str]:
     notes = []
     if selection.off_path:
         left_out = counted(selection.off_path, "connected neuron")
@@ -101,14 +108,14 @@ def _omissions(selection: Selection) -> list[str]:
     return notes
 
 
-def _key(selection: Selection, layout: Layout | None) -> list[KeyEntry]:
-    key = []
-    if layout and layout.background:
-        key.append(("➞", theme.INK, "dark: shortest route to the matching motor"))
-    if selection.importance and selection.importance.measure == "spikes":
-        key.append(("➞", theme.INK, "thicker: carries more spikes"))
-    elif selection.importance:
-        mazes = counted(selection.importance.mazes, "maze")
-        key.append(("➞", theme.INK, f"thicker: cutting it costs more, over {mazes}"))
-        key.append(("→", theme.FAINT, "no measured cost if cut alone"))
-    return key
+def arrow_key(selection: Selection, layout: Layout | None) -> list[KeyEntry]:
+    if selection.importance is None:
+        return []
+    colour = style.HAZE if layout and layout.is_hairball else theme.INK
+    if selection.importance.measure == "spikes":
+        return [("➞", colour, "thicker: carries more spikes")]
+    mazes = counted(selection.importance.mazes, "maze")
+    return [
+        ("➞", colour, f"thicker: cutting it costs more, over {mazes}"),
+        ("→", theme.FAINT, "no measured cost if cut alone"),
+    ]

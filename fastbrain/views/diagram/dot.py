@@ -50,7 +50,7 @@ def source(
         _fix_columns(graph)
     connected = {end for arrow in strokes for end in arrow}
     for number, kind in selection.kinds.items():
-        small = layout is not None and number in layout.background
+        small = layout is not None and layout.is_hairball
         attributes = style.neuron(number, kind, small=small, idle=number not in connected, lit=lit)
         if number in ringed:
             attributes.update(color=style.NEW_KIND, penwidth="6")
@@ -115,7 +115,7 @@ def _arrow(arrow: Connection, stroke: Stroke, selection: Selection, layout: Layo
     attributes = {"color": stroke.colour, "penwidth": f"{stroke.width:.2f}"}
     if stroke.dashed:
         attributes["style"] = "dashed"
-    if layout and layout.is_in_background(arrow):
+    if layout and layout.is_hairball:
         return attributes | {"arrowsize": "0.35"}
     head_size = 0.65 + 0.07 * stroke.width
     attributes["arrowsize"] = f"{head_size:.2f}"

@@ -1,21 +1,19 @@
 """Where a diagram's neurons and arrows go.
 
-The sensors and motors stand in two columns. Between them is the foreground, where each arrow can be followed.
-If it cannot hold all the hidden neurons, it holds the main routes, and the rest go in the background below.
+The sensors and motors stand in two columns. A few hidden neurons are placed between them so that each arrow
+can be followed. Those of a hairball fill a grid there, and its arrows run straight, as a haze.
 """
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import pairwise
 from statistics import fmean
 
 import numpy as np
 
 from fastbrain import model
 from fastbrain.analysis.selection import Connection, Selection
-from fastbrain.paths import shortest_routes
 from fastbrain.views.diagram import style
 from fastbrain.views.diagram.edge_routing import Outline, route_arrows
 from fastbrain.views.diagram.node_placement import Points, place
@@ -27,10 +25,10 @@ MOST_IN_FOREGROUND = MOST_HIDDEN_IN_FOREGROUND + len(model.NAMES)
 _ROW = 50
 _GAP = 34  # Between neighbours in a row.
 _INSET = 84  # From the sensors or motors to the hidden neurons.
-_BACKGROUND_ROW = 34
-_BACKGROUND_GAP = 10
+_GRID_ROW = 34
+_GRID_GAP = 10
 
-_BACKGROUND_ASPECT = 1.8
+_GRID_ASPECT = 1.2
 _ORDERING_SWEEPS = 8
 
 # `dot` is quick on shallow trees of any size shown, but takes minutes on many loops or many layers.
@@ -41,34 +39,25 @@ MOST_LAYERS = 30
 @dataclass(frozen=True)
 class Layout:
     places: dict[int, complex]  # x + iy, in points.
-    background: frozenset[int]
-    curves: dict[Connection, Points]  # Of the arrows in the foreground.
-
-    def is_in_background(self, arrow: Connection) -> bool:
-        return bool(self.background) and arrow not in self.curves
+    curves: dict[Connection, Points]  # A hairball has none.
+    is_hairball: bool = False
 
     @classmethod
     def of(cls, selection: Selection) -> "Layout":
         if _fits_foreground(selection):
-            arrows, hidden = list(selection.connections), selection.hidden
-        else:
-            arrows = _main_routes(selection)
-            hidden = _hidden_ends(arrows)
-        background = frozenset(selection.hidden) - set(hidden)
-        outlines = {
-            number: style.outline(number, kind, small=number in background)
-            for number, kind in selection.kinds.items()
-        }
-        cell = max((outlines[number].width for number in background), default=0) + _BACKGROUND_GAP
-        least_width = math.sqrt(_BACKGROUND_ASPECT * len(background) * cell * _BACKGROUND_ROW)
-        weights = selection.weights
-        foreground = _foreground(hidden, {arrow: weights[arrow] for arrow in arrows}, outlines, least_width)
+            return cls.traceable(selection)
+        return cls(_grid(selection), {}, is_hairball=True)
+
+    @classmethod
+    def traceable(cls, selection: Selection) -> "Layout":
+        """No arrow passes behind a neuron that it does not touch."""
+        outlines = {number: style.outline(number, kind) for number, kind in selection.kinds.items()}
+        foreground = _foreground(selection.hidden, selection.weights, outlines)
         tenths = 10
         while True:  # Spread the neurons out until every arrow finds a way between them.
             places = {number: point * tenths / 10 for number, point in foreground.items()}
-            places |= _background(selection, background, places, cell)
-            if (curves := route_arrows(arrows, places, outlines)) is not None:
-                return cls(places, background, curves)
+            if (curves := route_arrows(list(selection.connections), places, outlines)) is not None:
+                return cls(places, curves)
             tenths += 1
 
 
@@ -76,59 +65,46 @@ def _fits_foreground(selection: Selection) -> bool:
     return len(selection.hidden) <= MOST_HIDDEN_IN_FOREGROUND
 
 
-def _main_routes(selection: Selection) -> list[Connection]:
-    """The shortest from each sensor to its matching motor, as far as the foreground has room."""
-    routes = shortest_routes(selection.connections)
-    arrows: list[Connection] = []
-    for pair in zip(model.SENSORS, model.MOTORS, strict=True):
-        with_route = [*arrows, *pairwise(routes.get(pair, ()))]
-        if len(_hidden_ends(with_route)) <= MOST_HIDDEN_IN_FOREGROUND:
-            arrows = with_route
-    return arrows
-
-
-def _hidden_ends(arrows: list[Connection]) -> list[int]:
-    return sorted({end for arrow in arrows for end in arrow} - set(model.NAMES))
+def _columns(width: float, rows_apart: float) -> dict[int, complex]:
+    """The places of the sensors and the motors."""
+    return {
+        number: complex(x, -row * rows_apart)
+        for x, numbers in ((0, model.SENSORS), (width, model.MOTORS))
+        for row, number in enumerate(numbers)
+    }
 
 
 def _foreground(
-    hidden: list[int], arrows: Mapping[Connection, float], outlines: Mapping[int, Outline], least_width: float
+    hidden: list[int], arrows: Mapping[Connection, float], outlines: Mapping[int, Outline]
 ) -> dict[int, complex]:
     rows_apart = 2 if len(hidden) <= 8 else 3 if len(hidden) <= 18 else 4  # From one sensor to the next.
     columns = 5 if len(hidden) <= 8 else 7 if len(hidden) <= 18 else 9
     widest = max((outlines[number].width for number in hidden), default=0)
-    pitch = math.ceil(max(widest + _GAP, 84, (least_width - 2 * _INSET) / columns))
+    pitch = math.ceil(max(widest + _GAP, 84))
     across, down = np.meshgrid(_INSET + (np.arange(columns) + 0.5) * pitch, np.arange(3 * rows_apart + 1))
-    fixed = {
-        number: complex(x, -row * rows_apart * _ROW)
-        for x, numbers in ((0, model.SENSORS), (2 * _INSET + columns * pitch, model.MOTORS))
-        for row, number in enumerate(numbers)
-    }
+    fixed = _columns(2 * _INSET + columns * pitch, rows_apart * _ROW)
     return place(fixed, hidden, (across - 1j * _ROW * down).ravel(), arrows)
 
 
-def _background(
-    selection: Selection, background: Collection[int], foreground: Mapping[int, complex], cell: float
-) -> dict[int, complex]:
+def _grid(selection: Selection) -> dict[int, complex]:
     """Columns follow the flow from sensors to motors, and rows keep neighbours near each other."""
-    if not background:
-        return {}
-    corner = foreground[model.MOTORS[-1]]
-    ordered = sorted(background, key=lambda number: (selection.flow[number], number))
-    rows = math.ceil(len(ordered) / (corner.real // cell - 1))
-    columns = [ordered[start : start + rows] for start in range(0, len(ordered), rows)]
+    hidden = sorted(selection.hidden, key=lambda number: (selection.flow[number], number))
+    widest = max(style.outline(number, selection.kinds[number], small=True).width for number in hidden)
+    cell = widest + _GRID_GAP
+    rows = max(math.ceil(math.sqrt(len(hidden) * cell / (_GRID_ASPECT * _GRID_ROW))), 7)
+    columns = [hidden[start : start + rows] for start in range(0, len(hidden), rows)]
+    places = _columns(2 * _INSET + (len(columns) + 1) * cell, (rows - 1) * _GRID_ROW / 3)
     neighbours = defaultdict(list)
     for source, target in selection.connections:
         neighbours[source].append(target)
         neighbours[target].append(source)
-    depth = dict.fromkeys(background, rows // 2) | dict.fromkeys(foreground, -rows)
+    depth = dict.fromkeys(hidden, rows / 2)
+    depth |= {number: -point.imag / _GRID_ROW for number, point in places.items()}
     for column in columns * _ORDERING_SWEEPS:
         column.sort(key=lambda number: fmean([depth[other] for other in neighbours[number]] or [rows]))
         depth |= {number: row for row, number in enumerate(column)}
-    left = (corner.real - (len(columns) - 1) * cell) / 2
-    top = corner.imag - 2 * _ROW
-    return {
-        number: complex(left + index * cell, top - depth[number] * _BACKGROUND_ROW)
+    return places | {
+        number: complex(_INSET + (index + 1) * cell, -depth[number] * _GRID_ROW)
         for index, column in enumerate(columns)
         for number in column
     }

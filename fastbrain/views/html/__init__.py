@@ -20,11 +20,13 @@ from fastbrain.views.diagram import Diagram, changes, dot, part_shown, strokes_o
 from fastbrain.views.diagram.layout import Layout
 from fastbrain.views.diagram.render import render_each
 from fastbrain.views.terminal.progress_table import share_won
+from fastbrain.views.text.captions import with_share
 from fastbrain.views.text.difference import tally
 from fastbrain.views.text.explanation import findings
 
 if TYPE_CHECKING:
     from fastbrain.analysis.explanation import Explanation
+    from fastbrain.simulation.exam import Score
     from fastbrain.simulation.recording import Episode
 
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__name__), autoescape=True)
@@ -40,14 +42,19 @@ def explanation_html(study: Explanation) -> str:
 
 
 def result_html(
-    settings: Settings, lineage: Lineage, history: Sequence[Record], diagram: Diagram, notes: list[str]
+    settings: Settings,
+    lineage: Lineage,
+    history: Sequence[Record],
+    diagram: Diagram,
+    notes: list[str],
+    sample: Score | None,
 ) -> str:
     pictures = {"Learning curve": _svg_uri(history_charts.learning_curve(history))} if history else {}
     try:
         pictures["Diagram"] = diagram_uri(diagram)
     except FastbrainError as error:
         notes = [*notes, f"No diagram: {error}"]
-    return _page("result.html", title=_title(settings, lineage), notes=notes, pictures=pictures)
+    return _page("result.html", title=_title(settings, lineage, sample), notes=notes, pictures=pictures)
 
 
 def report_html(
@@ -61,7 +68,7 @@ def report_html(
         charts["circuit_size"] = _svg_uri(history_charts.circuit_chart(history))
     return _page(
         "report.html",
-        title=_title(settings, lineage),
+        title=_title(settings, lineage, None),
         size=counted(settings.nodes, "neuron"),
         complete=lineage.complete,
         wins=sum(record.mutant_won for record in history),
@@ -135,8 +142,9 @@ def _page(template: str, **values: object) -> str:
     return _TEMPLATES.get_template(template).render(values)
 
 
-def _title(settings: Settings, lineage: Lineage) -> str:
-    return f"{counted(settings.nodes, 'neuron')}: {'complete' if lineage.complete else 'unfinished'}"
+def _title(settings: Settings, lineage: Lineage, sample: Score | None) -> str:
+    state = "complete" if lineage.complete else "unfinished"
+    return with_share(f"{counted(settings.nodes, 'neuron')}, {state}", sample)
 
 
 def _svg_uri(svg: bytes) -> str:

@@ -57,6 +57,13 @@ def exam_result(settings: Settings, lineage: Lineage) -> str | None:
     return mazes_won(last.exam_found, last.exam_mazes, settings.arena.description, last.exam_starts)
 
 
+def with_share(title: str, sample: Score | None) -> str:
+    """A headline, with the share of mazes won if a sample was played."""
+    if sample is None or sample.mazes == 0:
+        return title
+    return f"{title}: wins {percent_down(sample.found, sample.mazes)} of mazes"
+
+
 def exam_note(found: int, mazes: int, arena: Arena) -> str:
     return f"Exam: {mazes_won(found, mazes, arena.description)}"
 

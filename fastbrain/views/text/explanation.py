@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,12 +16,14 @@ if TYPE_CHECKING:
     from fastbrain.simulation.exam import Score
 
 _MOST_LISTED = 40
+_PROSE_COLUMNS = 76
 
 
 class Section(NamedTuple):
-    """A heading, and under it either a table, whose first row names the columns, or lines."""
+    """A heading, what was done, and then a table, whose first row names the columns, or lines."""
 
     heading: str
+    prose: str = ""
     table: Sequence[Sequence[str]] = ()
     lines: Sequence[str] = ()
 
@@ -28,16 +31,16 @@ class Section(NamedTuple):
 def findings(study: Explanation) -> list[Section]:
     sections = [_essential(study), _minimal(study), _routes(study), _comparison(study)]
     if study.partial:
-        tried = f"{len(study.cuts):,} of {counted(study.brain.connections, 'connection')}"
-        advice = "Raise explain's --budget for more."
-        sections.insert(0, Section(f"PARTIAL RESULT: time ran out, with {tried} cut. {advice}"))
+        sections.insert(0, Section("PARTIAL RESULT: time ran out", "Raise explain's --budget for more."))
     return sections
 
 
 def explanation_text(study: Explanation) -> str:
     return "\n\n".join(
-        "\n  ".join([heading, *aligned(table, figures_right=True), *lines])
-        for heading, table, lines in findings(study)
+        "\n  ".join(
+            [heading, *textwrap.wrap(prose, _PROSE_COLUMNS), *aligned(table, figures_right=True), *lines]
+        )
+        for heading, prose, table, lines in findings(study)
     )
 
 
@@ -48,39 +51,72 @@ def minimal_notes(study: Explanation) -> list[str]:
     return [_pruned_size(study), sample_note(study.comparison["minimal"], study.arena)]
 
 
+def _was_pruned(study: Explanation) -> bool:
+    return study.minimal.connections < study.brain.connections
+
+
+def _name_of_minimal(study: Explanation) -> str:
+    if not _was_pruned(study):
+        return "whole brain"
+    return "minimal brain" if study.pruning_finished else "partly pruned brain"
+
+
 def _pruned_size(study: Explanation) -> str:
-    title = "Partly pruned brain" if study.partial else "Minimal brain"
+    title = _name_of_minimal(study).capitalize()
     return f"{title}: {study.minimal.connections:,} of {counted(study.brain.connections, 'connection')}"
 
 
 def _essential(study: Explanation) -> Section:
+    if not study.cuts:
+        return Section("No connection was cut")
     essential = study.essential
     baseline = study.baseline
+    connections = counted(study.brain.connections, "connection")
+    if len(study.cuts) == study.brain.connections:
+        tried = f"Each of the brain's {connections} was cut in turn"
+    else:
+        tried = f"There was time to cut only {len(study.cuts):,} of the brain's {connections}, each in turn"
     rows = [("nothing", baseline)] + [
         (f"{model.describe(cut.source)} -> {model.describe(cut.target)}", cut.score)
         for cut in essential[:_MOST_LISTED]
     ]
+    table = [
+        ("Cut", "Found", "Score"),
+        *((name, _found(score), f"{score.mean_score:.1f}") for name, score in rows),
+    ]
     return Section(
-        f"Essential connections: {len(essential):,} of the {len(study.cuts):,} cut, "
-        f"each on the same {baseline.mazes:,} mazes {study.arena.description}",
-        [
-            ("Cut", "Found", "Score"),
-            *((name, _found(score), f"{score.mean_score:.1f}") for name, score in rows),
-        ],
+        f"Essential connections: {len(essential):,} of the {len(study.cuts):,} cut",
+        f"{tried}, on the same {baseline.mazes:,} mazes {study.arena.description}. "
+        "One is essential if cutting it alone does measurable harm.",
+        table if essential else (),
         [f"and {len(essential) - _MOST_LISTED:,} more"] if len(essential) > _MOST_LISTED else [],
     )
 
 
 def _minimal(study: Explanation) -> Section:
+    if not _was_pruned(study):
+        if study.pruning_finished:
+            return Section("Nothing was pruned", "No connection can go without the brain doing worse.")
+        return Section("Nothing was pruned", "Time ran out before a smaller brain had proved as good.")
+    until = "none could go without the brain doing worse" if study.pruning_finished else "time ran out"
+    sentences = [f"Connections were removed until {until}.", _how_the_minimal_brain_does(study)]
+    if not study.partial and study.minimal.connections > len(study.essential):
+        sentences.append(
+            f"It keeps more than the {len(study.essential):,} essential because two routes can stand in for "
+            "each other, so that either can go but not both, and because a connection may save too few "
+            "mazes for its cut to show."
+        )
+    return Section(_pruned_size(study), " ".join(sentences))
+
+
+def _how_the_minimal_brain_does(study: Explanation) -> str:
     if study.exams:
         whole, minimal = study.exams
         won = mazes_won(minimal.found, minimal.mazes, study.arena.description)
-        outcome = f"Exam: {won}; the whole brain won {whole.found:,}"
-    elif study.minimal_falls_short:
-        outcome = "It kept up on the samples that pruned it, but does measurably worse on fresh mazes"
-    else:
-        outcome = "On fresh mazes it does as well as the whole brain, to within two standard errors"
-    return Section(_pruned_size(study), lines=[outcome])
+        return f"Exam: {won}; the whole brain won {whole.found:,}."
+    if study.minimal_falls_short:
+        return "It kept up on the samples that pruned it, but does measurably worse on fresh mazes."
+    return "On fresh mazes it does as well as the whole brain, to within two standard errors."
 
 
 def _routes(study: Explanation) -> Section:
@@ -97,21 +133,22 @@ def _routes(study: Explanation) -> Section:
             lines.append(f"{model.describe(sensor)} reaches no motor")
         elif unreached:
             lines.append(f"  (none to {', '.join(unreached)})")
-    return Section("Its shortest route from each sensor to each motor", lines=lines)
+    return Section(
+        f"The {_name_of_minimal(study)}'s shortest route from each sensor to each motor", lines=lines
+    )
 
 
 def _comparison(study: Explanation) -> Section:
-    brains = (
-        ("This brain", study.brain.connections, study.comparison["brain"]),
-        ("Pruned", study.minimal.connections, study.comparison["minimal"]),
-        ("Hand-wired", len(model.SENSORS), study.comparison["hand-wired"]),
-    )
+    brains = [("Whole brain", study.brain.connections, study.comparison["brain"])]
+    if _was_pruned(study):
+        brains.append(("Pruned", study.minimal.connections, study.comparison["minimal"]))
+    brains.append(("Hand-wired", len(model.SENSORS), study.comparison["hand-wired"]))
     rows = [
         (name, f"{connections:,}", _found(score), f"{score.mean_ticks:.1f}", f"{score.mean_moves:.1f}")
         for name, connections, score in brains
     ]
     heading = f"On {study.comparison['brain'].mazes:,} fresh mazes"
-    return Section(heading, [("", "Connections", "Found", "Ticks", "Moves"), *rows])
+    return Section(heading, table=[("", "Connections", "Found", "Ticks", "Moves"), *rows])
 
 
 def _found(score: Score) -> str:

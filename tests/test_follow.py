@@ -148,7 +148,7 @@ def test_off_a_terminal_it_prints_the_climb(cli, finished_run):
     assert changes(finished_run)[0].split(",")[0] in printed
     assert "256,036 of 256,036" in printed
     assert "Won: " not in printed
-    assert len(printed.splitlines()) <= 24
+    assert len(printed.splitlines()) <= 32
 
 
 @posix_only
@@ -166,6 +166,6 @@ def test_on_a_terminal_it_can_be_started_first(tmp_path, monkeypatch, start):
     assert all(
         words in text for words in ("EM1  18.2", "Winner: Experimental Mouse #1", "sensor now reaches")
     )
-    assert "Mazes won" in terminal.screen.written
-    assert "Mazes won" not in text
+    assert "Cheese found" in terminal.screen.written
+    assert "Cheese found" not in text
     assert terminal.screen.is_as_usual()

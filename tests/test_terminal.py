@@ -1,6 +1,7 @@
 """A run on a terminal, read off the screen of an emulator."""
 
 import re
+import shutil
 import signal
 import sys
 from dataclasses import replace
@@ -9,8 +10,14 @@ import numpy as np
 import pytest
 
 import fastbrain
+from fastbrain.base.streams import Purpose, Stream
 from fastbrain.cli import reporting
 from fastbrain.runs.folder import RunFolder
+from fastbrain.runs.retest import retest
+from fastbrain.simulation import kernel
+from fastbrain.simulation.exam import Exam
+from fastbrain.simulation.player import never
+from fastbrain.simulation.wiring import Wiring
 from fastbrain.views.terminal.live_status import TIDY, LiveStatus
 from fastbrain.views.terminal.progress_table import ProgressTable, Verdict, change_in_words
 from fastbrain.views.text import status
@@ -48,7 +55,7 @@ def test_every_round_has_a_line_that_never_wraps(tmp_path, monkeypatch, finished
             assert line.startswith(original[:11])
             assert float(re.search(r"EM2 +(\S+)", line)[1]) == pytest.approx(figures[11], abs=0.051)
             assert columns == 40 or float(line.rpartition("=")[2]) == pytest.approx(figures[14], abs=0.051)
-    assert not any("Mazes won" in line for line in screen.text().splitlines())
+    assert not any("Cheese found" in line for line in screen.text().splitlines())
 
 
 @pytest.mark.parametrize("moves", [999, 123_456])
@@ -83,7 +90,7 @@ def test_colour_and_the_footer(monkeypatch, finished_run, columns, no_color):
         assert colours == ["default", "default", "green", "default", "green"]
     generation = win.record.generation
     assert screen.text().splitlines()[-2:] == [
-        f"Generation {generation}   Score 98.0   Mazes won 73%   Wins 1   █",
+        f"Generation {generation}   Score 98.0   Cheese found 73%   Wins 1   █",
         f"In {generation}: it grew",
     ]
 
@@ -98,7 +105,6 @@ def test_quiet_shows_the_wins_and_a_resumed_run_its_whole_climb(tmp_path, monkey
     assert "Won: " not in during
     assert list(map(int, re.findall(r"^ +(\d+) .*%  ", during, re.MULTILINE))) == steps[1:]
     assert re.search(rf"^ +{half} .*%  the \w+ sensor now reaches", after, re.MULTILINE)
-    assert len(after.partition("Generation")[2].splitlines()) <= 24
 
 
 def test_the_closing_lines_fit_80_columns(tmp_path, monkeypatch):
@@ -107,6 +113,106 @@ def test_the_closing_lines_fit_80_columns(tmp_path, monkeypatch):
     printed = narrated(monkeypatch, events, quiet=True).written.rpartition(TIDY)[2]
     assert max(map(len, printed.splitlines())) <= 80
     assert re.search(r"fastbrain resume \S+ --generations 100$", printed)
+
+
+def last_screen(screen):
+    assert screen.lines == 24
+    return "\n".join(line.rstrip() for line in screen.display)
+
+
+def climb_in(text):
+    """Each row's generation, score and percentage found."""
+    rows = re.findall(r"^ +([\d,]+) +(-?[\d.]+) +(\d+)%  ", text.rpartition("What changed")[2], re.MULTILINE)
+    return [(int(generation.replace(",", "")), float(score), int(found)) for generation, score, found in rows]
+
+
+@pytest.mark.parametrize("name", ["run", "long" * 50, "迷路" * 20])
+@pytest.mark.parametrize("command", ["evolve", "unfinished", "follow"])
+def test_the_last_screen_holds_the_verdict_the_climb_and_the_picture(
+    tmp_path, monkeypatch, default_run, name, command
+):
+    monkeypatch.chdir(tmp_path)
+    verdicts = ["Experiment complete", "256,036 of 256,036"]
+    if command == "unfinished":
+        verdicts = ["Unfinished", "Champion", "Hand-wired", "noise can set off its sensors"]
+        events = fastbrain.evolve_events(
+            25, seed=2, rules="classic", set={"max_rounds": 50}, generations=25, out=name
+        )
+        screen = narrated(monkeypatch, events, quiet=True)
+    else:
+        shutil.copytree(default_run, name)
+        screen = on_a_screen(monkeypatch, 80)
+        if command == "follow":
+            reporting.show_followed(fastbrain.follow(name, seconds=0))
+        else:
+            print(status.closing_lines(records(tmp_path / name)[-1]), end="")
+            reporting.show_run(fastbrain.resume_events(name), quiet=False, delay=0, as_json=False)
+    shown = last_screen(screen)
+    assert all(words in shown for words in verdicts)
+    assert len(climb_in(shown)) >= (7 if name == "run" else 4)
+    assert f"{name}/brain.png" in shown.replace("\n", "")
+    assert shown.count("fastbrain ") <= 2
+
+
+def test_the_climb_is_measured_on_one_set_of_mazes_unless_the_brains_are_gone(tmp_path, cli, default_run):
+    run = RunFolder(shutil.copytree(default_run, tmp_path / "run"))
+    printed, settings = cli("resume", "run").stdout, run.manifest.settings
+    assert "All on the same 200 mazes" in printed
+    assert len(climb_in(printed)) > 8
+    for generation, score, found in climb_in(printed):
+        stream = Stream(settings.seed, (0, Purpose.EXAM))
+        whole = Exam(Wiring.of(run.brain(generation + 1)), settings.arena, stream, 200).sit_alone(never)
+        assert (score, found) == (pytest.approx(whole.mean_score, abs=0.051), whole.found // 2)
+
+    cli("thin", "run")
+    printed = cli("follow", "run").stdout
+    trials = {record.generation: round(record.score, 1) for record in run.records()}
+    assert "Each on its own trial" in printed
+    assert {score == trials[generation] for generation, score, _ in climb_in(printed)} == {True}
+
+
+def test_a_slow_brain_cuts_every_row_to_the_same_few_mazes_or_none(monkeypatch, finished_run):
+    settings, win = RunFolder(finished_run).manifest.settings, first_win(finished_run)
+
+    def win_of(generation, brain):
+        return Verdict(replace(win, generation=generation), None, lambda: brain)
+
+    def hairball(nodes):
+        random = np.random.default_rng(1)
+        return wired(
+            nodes, {number: tuple(random.integers(4, nodes, 5).tolist()) for number in range(4, nodes)}
+        )
+
+    quick = wired(10**6, {5: (0,)})
+    few = retest(settings, [win_of(1, quick), win_of(2, hairball(60)), win_of(3, quick)])
+    assert 20 <= few.mazes < 200
+    assert few.by_generation[1] == few.by_generation[3]
+
+    calls, play = [], kernel.play
+    monkeypatch.setattr(kernel, "play", lambda *arguments: calls.append(1) or play(*arguments))
+    assert retest(settings, [win_of(generation, hairball(2000)) for generation in range(10)]) is None
+    assert len(calls) == 4
+
+
+def test_no_line_that_died_out_is_left_out_of_the_climb(finished_run):
+    win, steps = first_win(finished_run), []
+    for number in range(1, 101):
+        step = replace(win, generation=number, version=number + 1, control_score=0, score=1, found=0)
+        if number % 10 == 0:
+            step = replace(step, winner="control", outcome="died_out", found=float(number == 40))
+        steps.append(Verdict(step, lambda: "words"))
+    climb = ProgressTable(steps)
+    _, before, *wins, after, note = climb.text(80, 9, lambda _: None).splitlines()
+    assert re.fullmatch(r" +30  -+ 3 lines died out, the last here -+", before)
+    assert [int(row.split()[0]) for row in wins] == [31, 32, 33, 34, 39]
+    assert re.fullmatch(r" +100  -+ 7 lines died out, the last here -+", after)
+    assert note.endswith("Not shown: 85 lesser wins.")
+
+
+def test_classic_says_what_to_expect(cli):
+    for rules in ("classic", "standard"):
+        notices = cli("evolve", "--nodes", 25, "--rules", rules, "--generations", 1, code=3).stderr
+        assert ("some take over a thousand" in notices) == (rules == "classic")
 
 
 def test_a_delay_dwells_on_each_line_of_a_win_and_hurries_the_rest(tmp_path, monkeypatch, finished_run):
@@ -159,9 +265,12 @@ def test_a_long_climb_keeps_its_greatest_steps_within_a_screen(finished_run):
         for number in range(1, 2001)
     ]
     climb = ProgressTable(Verdict(step, lambda: "a long, long story; " * 9) for step in steps)
-    _, *rows, last = climb.text(80, 22).splitlines()
-    assert [row.split()[:2] for row in rows] == [[f"{number:,}", "99.0"] for number in range(99, 2000, 100)]
-    assert (last, max(map(len, rows)) <= 80) == ("  Not shown: 1,980 lesser wins", True)
+    _, *rows, last = climb.text(80, 22, lambda _: None).splitlines()
+    *greatest, champion = (row.split()[:2] for row in rows)
+    assert greatest == [[f"{number:,}", "99.0"] for number in range(99, 1900, 100)]
+    assert champion == ["2,000", "0.0"]
+    assert last.endswith("Not shown: 1,980 lesser wins.")
+    assert max(map(len, rows)) <= 80
 
 
 @posix_only

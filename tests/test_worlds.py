@@ -118,6 +118,19 @@ def test_an_unfinished_run_is_measured_beside_the_hand_wired_brain(tmp_path, cli
     assert 0.2 < result.sample.hand_wired.share_found < 0.45
 
 
+@pytest.mark.parametrize("nodes", [25, 200])
+def test_the_hand_wired_brain_of_a_small_size_is_said_to_be_noisy(tmp_path, cli, nodes):
+    is_noisy = fastbrain.test(fastbrain.design(nodes, seed=1), mazes=2000, seed=1).share_found < 1
+    assert is_noisy == (nodes == 25)
+    texts = [
+        cli("evolve", "--nodes", nodes, "--seed", 1, "--generations", 1, "--out", "run", code=3).stdout,
+        (tmp_path / "run" / "brain.gv").read_text("utf-8"),
+        cli("design", "--nodes", nodes, "--seed", 1, "--out", "designed").stderr,
+        cli("explain", "designed", "--seed", 1).stdout,
+    ]
+    assert ["noise can set off its sensors" in text for text in texts] == [is_noisy] * 4
+
+
 def test_a_world_of_your_own_evolves_and_resumes_only_when_handed_back(tmp_path):
     whole = fastbrain.evolve(1000, seed=1, maze=Pillars(), generations=4, threads=2, out=tmp_path / "whole")
     run = fastbrain.evolve(

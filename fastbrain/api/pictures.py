@@ -28,6 +28,7 @@ from fastbrain.views.diagram import Diagram
 from fastbrain.views.diagram.changes import difference_diagram
 from fastbrain.views.diagram.layout import MOST_IN_FOREGROUND
 from fastbrain.views.diagram.render import require_picture_suffix
+from fastbrain.views.text.captions import hand_wired_caveat
 
 HAND_WIRED = "hand-wired"
 DEFAULT_WATCH_MAZES = 3
@@ -117,7 +118,8 @@ def _pair(source: BrainSource, beside: BrainLike, gif: PathLike) -> list[tuple[s
     """The other brain and then this one, each with its title."""
     ours = _title(source, "This brain"), source.brain
     if beside == HAND_WIRED:
-        return [("Hand-wired", source.brain.hand_wired()), ours]
+        title = "Hand-wired, with noisy sensors" if hand_wired_caveat(source.brain.nodes) else "Hand-wired"
+        return [(title, source.brain.hand_wired()), ours]
     other = BrainSource(beside)
     other.output(gif)
     return [(_title(other, "The other brain"), other.brain), ours]

@@ -72,10 +72,12 @@ def design(out: Path, nodes: int, seed: int | None, as_json: bool) -> None:
       fastbrain design --nodes 1M --out designed.brain
     """
     from fastbrain.base.streams import seed_or_fresh
+    from fastbrain.views.text.captions import hand_wired_caveat
 
     seed = seed_or_fresh(seed)
     fastbrain.save(fastbrain.design(nodes, seed=seed), out, "fastbrain")
-    notice(f"Kinds drawn with seed {seed}")
+    caveat = hand_wired_caveat(nodes)
+    notice(f"Kinds drawn with seed {seed}" + (f"; {caveat}" if caveat else ""))
     answer(f"Wrote {out}", {"out": str(out), "seed": seed}, as_json)
 
 

@@ -1,18 +1,25 @@
 """What is said before a run's lines, and after them."""
 
+import math
 import sys
 import textwrap
+import unicodedata
+from functools import partial
 from pathlib import Path
 
 from fastbrain.base.words import command_line, counted, mazes_won, printable, short_count
 from fastbrain.evolution.settings import Settings
 from fastbrain.runs.events import Result, Started
 from fastbrain.runs.folder import LOG
-from fastbrain.views.terminal.progress_table import ProgressTable
+from fastbrain.runs.retest import retest
+from fastbrain.views.terminal.progress_table import FEWEST_CLIMB_LINES, ProgressTable
 from fastbrain.views.text import captions, status
 
 _LARGE_NODES = 10_000
 _MARGIN = 14
+_ROWS_FOR_SEARCH_FACTS = 32  # On a shorter screen they would crowd out the climb.
+_ROWS_OF_EXPERIMENT_COMPLETE = 2  # The original's last lines, which stand just above ours.
+_ROWS_OF_DRAWING_ERROR = 3
 
 
 def start_notice(started: Started, folder: Path, *, with_key: bool) -> str:
@@ -42,33 +49,69 @@ def _experiment(settings: Settings) -> str:
 
 
 def followed_summary(started: Started, table: ProgressTable, width: int, height: int) -> str:
-    lineage = table.lineage
+    lineage, folder = table.lineage, started.folder or Path()
     exam = captions.exam_result(started.settings, lineage)
     stopped = (
         f"it stopped after generation {lineage.generations:,}; the champion is version {lineage.champion}"
     )
-    lines = _wrapped("Exam" if exam else "Unfinished", exam or stopped, width)
-    lines += _unbroken("Run", [str(started.folder)], width)
-    return "\n".join(["", table.text(width, height - len(lines) - 3), "", *lines])
+    outcome = _wrapped("Exam" if exam else "Unfinished", exam or stopped, width)
+    files = [*_diagram(folder / "brain.png", width), _unbroken("Run", [str(folder)], width)]
+    # One row is kept for the notice that it waits for the next run.
+    return _last_screen(started.settings, outcome, table, files, width, height - 1)
 
 
 def summary(result: Result, folder: Path, table: ProgressTable, width: int, height: int) -> str:
-    """The climb and the files come last, so that they are what stays on the screen."""
     settings, generations = result.settings, counted(result.generations, "generation")
-    picture = folder / ("brain.gv" if result.drawing_error else "brain.png")
-    outcome = [
-        *_outcome(result),
-        ("Run", f"{generations} under {captions.rules_phrase(settings.rules)}, seed {result.seed}"),
-        ("Time", f"{result.seconds:.1f} s"),
-        *captions.search_facts(result.lineage, result.brain).items(),
-    ]
+    run = f"{generations} under {captions.rules_phrase(settings.rules)}, seed {result.seed}"
+    facts = [*_outcome(result), ("Run", f"{run}, {result.seconds:.1f} s")]
+    if height >= _ROWS_FOR_SEARCH_FACTS:
+        facts += captions.search_facts(result.lineage, result.brain).items()
+    outcome = [line for name, value in facts for line in _wrapped(name, value, width)]
     files = [
-        *_unbroken("Brain", [str(result.brain_path)], width),
-        *(_unbroken("Diagram", [str(picture)], width) if picture.exists() else []),
-        *_unbroken("Try next", _suggestions(result, folder), width),
+        *_diagram(folder / ("brain.gv" if result.drawing_error else "brain.png"), width),
+        _unbroken("Brain", [str(result.brain_path)], width),
+        _unbroken("Try next", _suggestions(result, folder), width),
     ]
-    lines = [line for name, value in outcome for line in _wrapped(name, value, width)]
-    return "\n".join(["", *lines, "", table.text(width, height - len(files) - 2), "", *files])
+    if result.drawing_error:
+        height -= _ROWS_OF_DRAWING_ERROR
+    return _last_screen(settings, outcome, table, files, width, height)
+
+
+def _last_screen(
+    settings: Settings,
+    outcome: list[str],
+    table: ProgressTable,
+    files: list[list[str]],
+    width: int,
+    height: int,
+) -> str:
+    """The climb gets the rows that are left. If long paths leave it too few, the last of `files` go."""
+    above = ["", *outcome, ""]
+    room = height - _rows(above, width) - 1  # The shell's prompt takes the last row.
+    if table.lineage.complete:
+        room -= _ROWS_OF_EXPERIMENT_COMPLETE
+    below = ["", *files[0]]
+    for lines in files[1:]:
+        if room - _rows(below + lines, width) < FEWEST_CLIMB_LINES:
+            break
+        below += lines
+    climb = table.text(width, room - _rows(below, width), partial(retest, settings))
+    return "\n".join([*above, climb, *below])
+
+
+def _rows(lines: list[str], width: int) -> int:
+    """How many they take on a terminal, which folds a long line. A file has no edge to fold at."""
+    if not sys.stdout.isatty():
+        return len(lines)
+    return sum(max(math.ceil(_columns(line) / width), 1) for line in lines)
+
+
+def _columns(line: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in printable(line))
+
+
+def _diagram(picture: Path, width: int) -> list[list[str]]:
+    return [_unbroken("Diagram", [str(picture)], width)] if picture.exists() else []
 
 
 def _wrapped(name: str, value: str, width: int) -> list[str]:
@@ -101,6 +144,8 @@ def _outcome(result: Result) -> list[tuple[str, str]]:
     ]
     for name, score in zip(("Champion", "Hand-wired"), result.sample, strict=True):
         rows += [(name, mazes_won(score.found, score.mazes, score.maze))] if score.mazes else []
+    if result.sample.hand_wired.mazes and (caveat := captions.hand_wired_caveat(settings.nodes)):
+        rows.append(("", caveat))
     return rows
 
 
@@ -108,9 +153,8 @@ def _suggestions(result: Result, folder: Path) -> list[str]:
     settings = result.settings
     growth = command_line("evolve", "--nodes", short_count(settings.nodes), "--rules", "growth")
     if result.complete:
-        commands = [command_line(name, folder) for name in ("follow", "watch", "explain", "report")]
-        commands.append(command_line("draw", folder, "--all"))
-        return commands + [growth] * (settings.rules.favours_low_numbers and settings.nodes >= _LARGE_NODES)
+        was_helped = settings.rules.favours_low_numbers and settings.nodes >= _LARGE_NODES
+        return [command_line("watch", folder), growth if was_helped else command_line("report", folder)]
     if captions.cannot_learn(settings):
         return [growth]
     more = (

@@ -34,7 +34,8 @@ class Verdicts:
         if not record.changes_brain:
             return Verdict(record, None)
         before, self._last = self._last, _Saved(record.version, digest, record)
-        return Verdict(record, partial(self._words, before, self._last, record))
+        describe = partial(self._words, before, self._last, record)
+        return Verdict(record, describe, partial(self._brain, self._last))
 
     def _words(self, before: _Saved, after: _Saved, record: Record) -> str:
         if record.outcome == "died_out":

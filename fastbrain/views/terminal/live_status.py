@@ -35,8 +35,10 @@ def is_terminal() -> bool:
 
 
 def screen_size() -> tuple[int, int]:
-    """Of standard output, in columns and rows. A pipe or a file counts as 80 by 24."""
-    columns, rows = os.get_terminal_size(sys.stdout.fileno()) if sys.stdout.isatty() else (0, 0)
+    """Of standard output, in columns and rows. A pipe or a file has room for all the closing lines."""
+    if not sys.stdout.isatty():
+        return 80, 32
+    columns, rows = os.get_terminal_size(sys.stdout.fileno())
     return columns or 80, rows or 24
 
 
@@ -156,7 +158,7 @@ class LiveStatus(Reporter):
         if last:
             figures = (
                 f"Generation {last.generation:,}   Score {last.score:.1f}   "
-                f"Mazes won {share_won(last)}   Wins {table.wins:,}"
+                f"Cheese found {share_won(last)}   Wins {table.wins:,}"
             )
         if table.steps:
             latest = f"In {table.steps[-1].record.generation:,}: "

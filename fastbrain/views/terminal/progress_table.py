@@ -2,9 +2,11 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +17,9 @@ from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Lineage, Record
 from fastbrain.paths import Paths, Route, shortest_routes
 
-HEADING = "  Generation  Score   Won  What changed"
+HEADING = "  Generation  Score  Found  What changed"
 _INDENT = HEADING.index("What")
+FEWEST_CLIMB_LINES = 6  # The heading, a note, and room for a win between two lines that died out.
 
 
 @dataclass(frozen=True)
@@ -25,11 +28,30 @@ class Verdict:
 
     record: Record
     _describe: Callable[[], str] | None = field(repr=False, compare=False)
+    # Gives the new brain, or None if its file is large, edited or gone.
+    read_brain: Callable[[], Brain | None] = field(default=lambda: None, repr=False, compare=False)
 
     @cached_property
     def change(self) -> str | None:
         """What became of the brain, in words, or None if it stayed as it was. Worked out when first read."""
         return self._describe() if self._describe else None
+
+
+class Figures(NamedTuple):
+    """A mean score, and the share of mazes in which the cheese was found."""
+
+    score: float
+    found: float
+
+
+class Retest(NamedTuple):
+    """How the winners of some generations did on one set of `mazes`."""
+
+    mazes: int
+    by_generation: Mapping[int, Figures]
+
+
+Retester = Callable[[Sequence[Verdict]], Retest | None]
 
 
 def change_in_records(before: Record | None, after: Record) -> str:
@@ -139,48 +161,83 @@ class ProgressTable:
         places = np.linspace(0, len(self._scores) - 1, min(most, len(self._scores))).astype(int).tolist()
         return [*(self._scores[place] for place in places[:-1]), self.lineage.last.score]
 
-    def text(self, width: int = 80, height: int = 24) -> str:
-        """A row for each step. Short of room, the words are cut, and then the smallest steps left out."""
+    def text(self, width: int, height: int, retester: Retester) -> str:
+        """The climb, in `height` lines at most. Only the wins that it shows are given to `retester`."""
         if not self.steps:
             return f"  No mutant won a trial in {counted(self.lineage.generations, 'generation')}."
-        room = max(height - 1, 3)
-        if len(self.steps) > room:
-            greatest = self._greatest(room - 1)
-            rows = [row_of(step, width) for step in greatest]
-            wins = self.wins - sum(step.record.mutant_won for step in greatest)
-            deaths = len(self.steps) - len(rows) - wins
-            left_out = [counted(wins, "lesser win")] * bool(wins)
-            left_out += [f"{counted(deaths, 'line')} that died out"] * bool(deaths)
-            return "\n".join([HEADING, *rows, f"  Not shown: {joined(left_out, 'and')}"])
-        rows, spare = [], room - len(self.steps)
-        for step in self.steps:
-            rows.append(row_of(step, width, 1 + bool(spare)))
-            spare -= rows[-1].count("\n")
-        return "\n".join([HEADING, *rows])
+        room = max(height, FEWEST_CLIMB_LINES) - 2
+        rows = self._rows_within(room)
+        wins = [row[0] for row in rows if row[0].record.mutant_won]
+        retest = retester(wins) if wins else None
 
-    def _greatest(self, count: int) -> list[Verdict]:
-        """The wins that gained most, those of the champion's own line first."""
+        lines, spare = [HEADING], room - len(rows)
+        for row in rows:
+            if row[0].record.mutant_won:
+                figures = retest.by_generation[row[0].record.generation] if retest else None
+                lines.append(row_of(row[0], width, 2 if spare else 1, figures))
+                spare -= lines[-1].count("\n")
+            else:
+                lines.append(_row_of_deaths(row, width))
+        if wins:
+            note = f"All on the same {retest.mazes} mazes." if retest else "Each on its own trial, so noisy."
+            if left_out := self.wins - len(wins):
+                note += f" Not shown: {counted(left_out, 'lesser win')}."
+            lines.append(f"  {note}")
+        return "\n".join(lines)
+
+    def _rows_within(self, room: int) -> list[list[Verdict]]:
+        """Each row is one win, or all the lines that died out between two of the wins shown."""
+        deaths = [step for step in self.steps if not step.record.mutant_won]
+        wins = self._greatest_wins(room)
+        while True:
+            steps = sorted([*wins, *deaths], key=lambda step: step.record.generation)
+            groups = groupby(steps, key=lambda step: step.record.version if step.record.mutant_won else None)
+            rows = [list(group) for _, group in groups]
+            if len(rows) <= room:
+                return rows
+            wins.pop()
+
+    def _greatest_wins(self, count: int) -> list[Verdict]:
+        """First the win that made the champion, then its line's and then the others, by what they gained."""
         champion = self.lineage.champion
         deaths = [step.record.version for step in self.steps if not step.record.mutant_won]
         born = max((version for version in deaths if version <= champion), default=1)
+        wins = [step for step in self.steps if step.record.mutant_won]
+        its_line = {win.record.version for win in wins if born < win.record.version <= champion}
+        its_last = max(its_line, default=None)
 
-        def rank(step: Verdict) -> tuple[bool, bool, float]:
-            record = step.record
-            return record.mutant_won, born < record.version <= champion, record.score - record.control_score
+        def rank(win: Verdict) -> tuple[bool, bool, float]:
+            record = win.record
+            return record.version == its_last, record.version in its_line, record.score - record.control_score
 
-        return sorted(sorted(self.steps, key=rank)[-count:], key=lambda step: step.record.generation)
+        return sorted(wins, key=rank, reverse=True)[:count]
 
 
-def row_of(step: Verdict, width: int, most_lines: int = 1) -> str:
-    record, words, room = step.record, step.change or "", max(width - _INDENT, 20)
+def row_of(step: Verdict, width: int, most_lines: int = 1, figures: Figures | None = None) -> str:
+    """With the figures of its own trial, unless others are given."""
+    record = step.record
+    if not record.mutant_won:
+        return _row_of_deaths([step], width)
+    words, room = step.change or "", max(width - _INDENT, 20)
     lines = textwrap.wrap(words, room)
     if len(lines) > most_lines:
         lines = textwrap.wrap(fitted(words, room * most_lines), room)
         lines = lines if len(lines) <= most_lines else [fitted(words, room)]
-    figures = f"{record.generation:>12,}{record.score:>7.1f}{share_won(record):>6}  "
-    return figures + ("\n" + " " * _INDENT).join(lines)
+    score, found = figures or Figures(record.score, record.found)
+    columns = f"{record.generation:>12,}{score:>7.1f}{whole_percent(found):>7}  "
+    return columns + ("\n" + " " * _INDENT).join(lines)
+
+
+def _row_of_deaths(deaths: Sequence[Verdict], width: int) -> str:
+    """A rule across the climb, since the rows beneath it start from the first brain again."""
+    words = f"{len(deaths):,} lines died out, the last here" if deaths[1:] else deaths[0].change
+    return f"{deaths[-1].record.generation:>12,}  {f' {words} ':-^{max(min(width, 80) - 14, 0)}}"
+
+
+def whole_percent(share: float) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{int(share * 100 + 1e-9)}%"
 
 
 def share_won(record: Record) -> str:
-    """Rounded down, so that 100% means all."""
-    return f"{int(record.found * 100 + 1e-9)}%"
+    return whole_percent(record.found)

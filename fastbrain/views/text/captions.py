@@ -47,7 +47,9 @@ def run_notes(settings: Settings, lineage: Lineage, sample: Sample | None) -> li
     if exam := exam_result(settings, lineage):
         return [origin, *others, f"Exam: {exam}"]
     notes = [f"{origin}, unfinished; this is version {lineage.champion}", *others]
-    return [*notes, sample_note(sample.brain, settings.arena), hand_wired_note(sample)] if sample else notes
+    if sample:
+        notes += [sample_note(sample.brain, settings.arena), hand_wired_note(sample, settings.nodes)]
+    return notes
 
 
 def exam_result(settings: Settings, lineage: Lineage) -> str | None:
@@ -74,9 +76,21 @@ def sample_note(score: Score, arena: Arena) -> str:
     return f"A sample, not the exam: {mazes_won(score.found, score.mazes, arena.description)}"
 
 
-def hand_wired_note(sample: Sample) -> str:
+def hand_wired_note(sample: Sample, nodes: int) -> str:
     found, mazes = sample.hand_wired.found, sample.hand_wired.mazes
-    return f"The hand-wired brain won {found:,} of {mazes:,} there ({percent_down(found, mazes or 1)})"
+    note = f"The hand-wired brain won {found:,} of {mazes:,} there ({percent_down(found, mazes or 1)})"
+    return f"{note}; {caveat}" if (caveat := hand_wired_caveat(nodes)) else note
+
+
+# Noise lands on one neuron a tick. From this size on, too little of it reaches a sensor to lose a maze.
+_FEWEST_NODES_FOR_QUIET_SENSORS = 200
+
+
+def hand_wired_caveat(nodes: int) -> str | None:
+    """To be said beside the hand-wired brain's result, which in a small brain is no best case."""
+    if nodes >= _FEWEST_NODES_FOR_QUIET_SENSORS:
+        return None
+    return "in a brain this small, noise can set off its sensors"
 
 
 def search_facts(lineage: Lineage, champion: Brain) -> dict[str, str]:
@@ -116,9 +130,14 @@ def cannot_learn(settings: Settings) -> bool:
 
 def outlook(settings: Settings) -> list[str]:
     """Lines for the start of a run."""
-    if not cannot_learn(settings):
-        return []
-    return [
-        f"These rules cannot learn at {settings.nodes:,} neurons: a uniform mutation all but never "
-        "joins a sensor to a motor. --rules growth can."
-    ]
+    if cannot_learn(settings):
+        return [
+            f"These rules cannot learn at {settings.nodes:,} neurons: a uniform mutation all but never "
+            "joins a sensor to a motor. --rules growth can."
+        ]
+    if settings.rules.label == "classic" and settings.start is None:
+        return [
+            "It may take long. Even at 25 neurons in the open field, only about 4 seeds in 10",
+            "finish within 100 generations, and some take over a thousand.",
+        ]
+    return []

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from fastbrain import model
 from fastbrain.base.tables import aligned
 from fastbrain.base.words import counted, mazes_won, percent_down
-from fastbrain.views.text.captions import exam_note, sample_note
+from fastbrain.views.text.captions import exam_note, hand_wired_caveat, sample_note
 
 if TYPE_CHECKING:
     from fastbrain.analysis.explanation import Explanation
@@ -148,7 +148,9 @@ def _comparison(study: Explanation) -> Section:
         for name, connections, score in brains
     ]
     heading = f"On {study.comparison['brain'].mazes:,} fresh mazes"
-    return Section(heading, table=[("", "Connections", "Found", "Ticks", "Moves"), *rows])
+    caveat = hand_wired_caveat(study.brain.nodes)
+    lines = [f"Hand-wired: {caveat}"] if caveat else []
+    return Section(heading, table=[("", "Connections", "Found", "Ticks", "Moves"), *rows], lines=lines)
 
 
 def _found(score: Score) -> str:

@@ -42,7 +42,7 @@ def test_a_stopped_sweep_does_only_what_is_missing(tmp_path, start, cli, refused
     assert len(json.loads(result.stdout)["runs"]) == 12
     assert_equals_evolve(tmp_path / "out")
     assert Image.open(tmp_path / "out" / "finished.png").convert("L").getextrema()[0] < 100
-    assert "other settings: generations 25, not 26" in refused(*GRID, "--generations", 26, "--out", "out")
+    assert "other settings: generations 25, not 26" in refused(*GRID[:-1], 26, "--out", "out")
 
 
 @pytest.mark.parametrize("failure", ["raise RuntimeError('bad luck')", "os._exit(9)"])

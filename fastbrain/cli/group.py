@@ -7,13 +7,13 @@ import click
 
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.words import printable
-from fastbrain.cli import brains, pictures, runs, sweep
+from fastbrain.cli import brains, options, pictures, runs, sweep
 from fastbrain.cli.output import notice
 from fastbrain.cli.process import EXIT_FAILURE, EXIT_USAGE
 from fastbrain.version import __version__
 
 
-class _Commands(click.Group):
+class _Commands(options.Group):
     """Imports the lab only when it is asked for, so that it costs the main job nothing."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:

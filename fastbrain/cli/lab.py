@@ -233,7 +233,7 @@ _heal = _command(
 )
 
 
-@click.group(commands=[_free, _nand, _flipflop, _letters, _heal])
+@click.group(cls=options.Group, commands=[_free, _nand, _flipflop, _letters, _heal])
 def hebb() -> None:
     """Beta-distributed synapses that learn locally.
 
@@ -243,7 +243,7 @@ def hebb() -> None:
     """
 
 
-@click.group(commands=[_rover, _phrase, _sum, _snake, hebb, _gates])
+@click.group(cls=options.Group, commands=[_rover, _phrase, _sum, _snake, hebb, _gates])
 def lab() -> None:
     """Other ways of making a small brain.
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,6 +18,23 @@ from fastbrain.base.errors import FastbrainError, require_range, whole_in_range
 from fastbrain.base.words import parse_count
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+class Group(click.Group):
+    """Refuses an option that takes one value and is given twice. click would silently keep the last."""
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, arguments = super().resolve_command(ctx, args)
+        if command and not isinstance(command, click.Group):
+            # Resilient, so that any other mistake is left for the real parse to report.
+            parser = command.make_parser(click.Context(command, ctx, resilient_parsing=True))
+            _, _, typed = parser.parse_args(list(arguments))
+            for option, times in Counter(typed).items():
+                if times > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+                    raise click.UsageError(f"{option.opts[0]} is given more than once, but takes one value")
+        return name, command, arguments
 
 
 @contextmanager
@@ -178,5 +196,7 @@ def _add_change(changes: dict[str, Any], assignment: str, lists: bool) -> None:
     if lists:
         items = ListOf(click.STRING).convert(value, None, None)
         changes.setdefault(name, []).extend(RULES[name].parsed(name, item) for item in items)
+    elif name in changes:
+        raise click.BadParameter(f"{name} is given more than once, but takes one value")
     else:
         changes[name] = RULES[name].parsed(name, value)

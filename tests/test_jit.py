@@ -133,3 +133,8 @@ def test_two_first_runs_at_once(tmp_path, start, cli):
         assert process.returncode == 3
     assert len([path for path in (tmp_path / "runs").iterdir() if path.name != "latest"]) == 2
     assert "Compiling" not in cli(*SHORT, code=3, env=cache).stderr
+
+
+def test_disabling_the_compiler_is_refused_in_one_line(refused):
+    for command in (["evolve"], ["lab", "snake"]):
+        assert "NUMBA_DISABLE_JIT is set" in refused(*command, env={"NUMBA_DISABLE_JIT": "1"})

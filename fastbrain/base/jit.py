@@ -13,6 +13,11 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from fastbrain.base.errors import FastbrainError
+
+if numba.config.DISABLE_JIT:  # The kernel uses machine instructions that have no form in Python.
+    raise FastbrainError("NUMBA_DISABLE_JIT is set, but fastbrain's kernel runs only compiled; unset it")
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 compile_log = logging.getLogger("fastbrain.compile")

@@ -34,7 +34,7 @@ def save(brain: BrainLike, path: PathLike, format: str | None = None) -> None:
     The default is the first, unless the name ends in .graphml, .json or .py.
     """
     source = BrainSource(brain)
-    out = source.output(path)
+    out = source.brain_output(path)
     by_suffix = _FORMAT_BY_SUFFIX.get(out.suffix.lower(), "fastbrain")
     write = FORMATS[one_of("the format", by_suffix if format is None else format, FORMATS)]
     write_atomically(out, write(source.brain))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from fastbrain.analysis.explanation import Explanation, OnStage, Study
 from fastbrain.analysis.knockout import Cut
@@ -11,13 +12,13 @@ from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import FastbrainError, require_listener, require_range
 from fastbrain.base.limits import DEFAULT_EXPLAIN_SECONDS
 from fastbrain.base.notices import notices
+from fastbrain.base.signature import free_or_ours
 from fastbrain.base.streams import seed_or_fresh
 from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage.brains import native_format
-from fastbrain.storage.user_paths import PathLike, resolved
+from fastbrain.storage.user_paths import PathLike
 from fastbrain.views.diagram import Diagram, diagram_of
-from fastbrain.views.diagram.render import SUFFIXES
 from fastbrain.views.text.explanation import minimal_notes
 
 
@@ -42,10 +43,8 @@ def explain(
     require_listener("on_stage", on_stage)
     source, seed = BrainSource(brain, maze, smell, numb), seed_or_fresh(seed)
     if out is not None:
-        if (suffix := resolved(out, "the output").suffix).lower() in SUFFIXES:
-            raise FastbrainError(f"the output is a brain file, so it should not end in {suffix}")
-        brain_file = source.output(out)
-        picture = source.output(f"{brain_file}.png")
+        brain_file = source.brain_output(out)
+        picture = source.output(free_or_ours(Path(f"{brain_file}.png")))
     with Workers(threads) as workers:
         # Read both first, so that a bad file is refused before anything is announced.
         brain, arena = source.brain, source.arena

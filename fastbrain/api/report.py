@@ -12,6 +12,7 @@ from fastbrain.api.pictures import circuit_to_animate, episodes_to_animate
 from fastbrain.base.atomic import require_writable, write_atomically
 from fastbrain.base.errors import FastbrainError, WorldError
 from fastbrain.base.limits import DEFAULT_EXPLAIN_SECONDS
+from fastbrain.base.signature import free_or_ours
 from fastbrain.base.words import command_line
 from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Record
@@ -45,7 +46,7 @@ def report(run: PathLike, *, maze: MazeLike | None = None) -> Path:
     assert source.run is not None
     source.run.require_history()
     source.arena = own_arena(path, source.run.manifest.settings.arena, maze)
-    require_writable(page := path / "report.html")
+    require_writable(page := free_or_ours(path / "report.html"))
     write_atomically(page, _page(source.run, source.brain, source.arena, source.notes()))
     return page
 
@@ -125,10 +126,11 @@ def _recipe(run: RunFolder) -> str:
     start = run.path / version_name(1) if settings.start else None
     if not (arena.is_built_in or arena.text):
         first = f", start={str(start)!r}" if start else ""
+        world = arena.label if arena.label.endswith(")") else f"{arena.label}()"
         return (
             f"from fastbrain import Rules, evolve\nrules = {settings.rules!r}\n"
             f"evolve({settings.nodes}, seed={settings.seed}, rules=rules, "
-            f"generations={settings.generations}, maze={arena.label}(), "
+            f"generations={settings.generations}, maze={world}, "
             f"smell={arena.smell!r}, numb={arena.numb!r}{first})"
         )
     return command_line(

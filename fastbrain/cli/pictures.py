@@ -9,6 +9,7 @@ import click
 import fastbrain
 from fastbrain.base import limits
 from fastbrain.base.notices import progress_bar
+from fastbrain.base.signature import free_or_ours
 from fastbrain.cli import options
 from fastbrain.cli.output import answer
 
@@ -27,7 +28,7 @@ def draw(brain: Path, out: Path | None, everything: bool, as_json: bool) -> None
     Example:
       fastbrain draw runs/latest --all --out whole.svg
     """
-    out = out or Path(f"{brain.absolute().name}.png")
+    out = out or free_or_ours(Path(f"{brain.absolute().name}.png"))
     fastbrain.draw(brain, out, everything=everything)
     answer(f"Wrote {out}", {"out": str(out)}, as_json)
 

@@ -29,6 +29,11 @@ BrainLike = Brain | PathLike
 MazeLike = World | Arena | PathLike
 Numb = str | Collection[str] | None
 
+_PICTURE_SUFFIXES = (
+    *(".png", ".svg", ".gv", ".dot", ".gif", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff"),
+    *(".webp", ".avif", ".heic", ".ico", ".pdf", ".eps"),
+)
+
 
 def open_arena(maze: MazeLike, smell: str | None = None, numb: Numb = None) -> Arena:
     """From a built-in world's name, a maze file's path or a `World`."""
@@ -52,8 +57,11 @@ def open_arena(maze: MazeLike, smell: str | None = None, numb: Numb = None) -> A
 def own_arena(run: Path | str, saved: Arena, maze: MazeLike | None = None) -> Arena:
     """A run's world. One of the user's own must be handed in again, since no saved name is ever imported."""
     if maze is not None:
-        if (arena := open_arena(maze, saved.smell, saved.numb)) != saved:
-            raise FastbrainError(f"{run} was evolved {saved.place}, and the world given has other mazes")
+        arena = open_arena(maze, saved.smell, saved.numb).comparable_with(saved)
+        if arena != saved:
+            raise FastbrainError(
+                f"{run} was evolved {saved.place}, and the world given has other mazes or parameters"
+            )
         return saved if saved.is_playable else arena
     if saved.text:
         notices.info(f"Using the run's own copy of {saved.label}")
@@ -90,7 +98,7 @@ class BrainSource:
             saved = (self.run.manifest if self.run else Manifest.read(folder)).settings.arena
             if maze is None:
                 maze = own_arena(folder, saved)
-            elif (handed_back := open_arena(maze, saved.smell, saved.numb)) == saved:
+            elif (handed_back := open_arena(maze, saved.smell, saved.numb)).comparable_with(saved) == saved:
                 maze = handed_back
         return open_arena("open" if maze is None else maze, *self._senses)
 
@@ -110,6 +118,12 @@ class BrainSource:
         """A file to write, refused now if it would replace anything that it must not."""
         path, maze_file = self.beside(typed), None if self._maze is None else self.arena.source
         require_replaceable(path, brain=self.file, maze=maze_file)
+        return path
+
+    def brain_output(self, typed: PathLike) -> Path:
+        """As `output`, for a brain, which must not take a picture's name."""
+        if (path := self.output(typed)).suffix.lower() in _PICTURE_SUFFIXES:
+            raise FastbrainError(f"the output is a brain file, so it should not end in {path.suffix}")
         return path
 
     def output_ending_in(self, suffixes: Sequence[str], what: str, typed: PathLike) -> Path:

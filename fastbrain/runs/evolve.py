@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Literal
 
 from fastbrain.analysis.sample import Sample
-from fastbrain.base.errors import FastbrainError, require_range
+from fastbrain.base.errors import FastbrainError, reporting_os_errors, require_range
 from fastbrain.base.limits import DEFAULT_GENERATIONS, DEFAULT_NODES, DEFAULT_RULES
+from fastbrain.base.signature import is_taken
 from fastbrain.base.streams import seed_or_fresh
 from fastbrain.base.words import command_line
 from fastbrain.brain import Brain
@@ -25,6 +26,7 @@ from fastbrain.runs.drawing import measured_diagram, preload_graphviz
 from fastbrain.runs.events import Events, Result, Started
 from fastbrain.runs.folder import DIAGRAMS, RunFolder
 from fastbrain.runs.manifest import Manifest
+from fastbrain.runs.versions import move_aside
 from fastbrain.simulation.arena import Arena
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage.user_paths import LATEST, PathLike, new_folder, point_latest_at, resolved
@@ -228,6 +230,9 @@ def _draw(run: RunFolder, checkpoint: Checkpoint, arena: Arena, sample: Sample |
         return None
     writer.update_manifest(run, lineage, drawn_at=None)
     for path in paths:  # An older version's picture must not pass for this one's.
+        if is_taken(path):
+            with reporting_os_errors("rename", path):
+                move_aside(path, "known to be this run's diagram")
         with suppress(OSError):
             path.unlink()
     notes = run_notes(run.manifest.settings, lineage, sample)

@@ -42,6 +42,12 @@ def remove(path: Path) -> None:
         path.unlink()
 
 
+def move_aside(path: Path, what: str) -> None:
+    """Keep a file that has a name which the run needs for `what`."""
+    kept = path.rename(unused(path.with_name(f"{path.name}.kept")))
+    notices.info(f"{path} was not {what}, and is now {kept.name}")
+
+
 class VersionWriter:
     """Saves version after version. It never destroys what it finds in a version's place."""
 
@@ -73,8 +79,7 @@ class VersionWriter:
         if path.is_file() and digest_at(path) == self._digest:
             return True
         if not path.is_file() or path.stat().st_size:
-            kept = path.rename(unused(path.with_name(f"{path.name}.kept")))
-            notices.info(f"{path} was not this run's version, and is now {kept.name}")
+            move_aside(path, "this run's version")
         return False
 
     def _share(self, original: Path, path: Path) -> bool:

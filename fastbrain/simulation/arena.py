@@ -129,6 +129,10 @@ class Arena(ABC):
         """False for a user's world that was read from a saved run, which keeps no code."""
         return True
 
+    def comparable_with(self, saved: "Arena") -> "Arena":
+        """Itself, less any marks of identity that the release which wrote `saved` did not keep."""
+        return self
+
     def require_playable(self) -> None:
         if not self.is_playable:
             raise FastbrainError(f"this run needs its world, {self.label}: from Python, pass it as maze=")

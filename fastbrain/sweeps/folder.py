@@ -26,7 +26,7 @@ from fastbrain.runs.manifest import MAZE, Manifest, format_1_maze, format_1_stre
 from fastbrain.runs.writer import thinned_files
 from fastbrain.storage.brains import read_brain
 from fastbrain.storage.result_folder import SWEEP
-from fastbrain.sweeps.grid import Grid, safe_name
+from fastbrain.sweeps.grid import Grid, distinct_labels, safe_name
 from fastbrain.sweeps.jobs import BRAIN, NO_RESULT, Job, Output, Row, brain_columns
 from fastbrain.sweeps.summary import SUMMARY_COLUMNS, Group, Summary, csv_cell
 from fastbrain.worlds.table import arena_named
@@ -106,6 +106,7 @@ class SweepFolder:
         else:
             SWEEP.require_room(self.path)
         self._grid_stems = self._add(self.grid)
+        self._maze_labels = distinct_labels({stem: each.arena for stem, each in self._settings.items()})
         self._columns = list(self._row(self._grid_stems[0], 1, NO_RESULT))
         for name, columns in ((RESULTS, self._columns), (SUMMARY, self._columns + SUMMARY_COLUMNS)):
             require_writable(self.path / name)
@@ -206,7 +207,7 @@ class SweepFolder:
         settings = self._settings[stem]
         arena = settings.arena
         columns = {"nodes": settings.nodes, "rules": settings.rules.name}
-        columns |= {"maze": arena.label, "smell": arena.smell, "numb": " ".join(arena.numb)}
+        columns |= {"maze": self._maze_labels[stem], "smell": arena.smell, "numb": " ".join(arena.numb)}
         return columns | {name: getattr(settings.rules, name) for name in self._swept}
 
     def _row(self, stem: str, seed: int, result: Row) -> Row:

@@ -4,8 +4,8 @@ import hashlib
 import math
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, replace
+from itertools import chain, count, product
 
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.limits import MAX_SWEEP_RUNS, MAX_SWEEP_SETTINGS
@@ -76,6 +76,20 @@ class Grid:
     @property
     def _rule_names(self) -> list[str]:
         return [rules if isinstance(rules, str) else rules.name for rules in self.rules]
+
+
+def distinct_labels(arenas: Mapping[str, Arena]) -> dict[str, str]:
+    """Each one's label. A world whose label an earlier, different world has is numbered: "maze.txt (2)"."""
+    by_world: dict[Arena, str] = {}
+    labels = {}
+    for key, arena in arenas.items():
+        world = replace(arena, smell=None, numb=())  # These have columns of their own.
+        if world not in by_world:
+            candidates = chain([arena.label], (f"{arena.label} ({number})" for number in count(2)))
+            taken = set(by_world.values())
+            by_world[world] = next(label for label in candidates if label not in taken)
+        labels[key] = by_world[world]
+    return labels
 
 
 def safe_name(text: str) -> str:

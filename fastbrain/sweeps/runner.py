@@ -17,6 +17,7 @@ from fastbrain.evolution.rules import RULES, Rules, Value, rule_changes, rules_n
 from fastbrain.evolution.settings import Settings
 from fastbrain.runs.brain_source import MazeLike, Numb, open_arena
 from fastbrain.runs.compiling import compile_side_by_side
+from fastbrain.simulation.arena import Arena
 from fastbrain.simulation.exam import warm_up
 from fastbrain.simulation.workers import usable_cores
 from fastbrain.storage.user_paths import RUNS, PathLike, resolved
@@ -24,6 +25,7 @@ from fastbrain.sweeps.folder import SUMMARY, SweepFolder
 from fastbrain.sweeps.grid import Grid
 from fastbrain.sweeps.jobs import Job, Output, Row
 from fastbrain.sweeps.summary import Summary
+from fastbrain.worlds.custom import World
 
 Backend = Callable[[Iterator[Job]], Generator[Output, None, None]]  # Local processes, or a cluster.
 
@@ -68,7 +70,7 @@ def sweep(
         _axis("nodes", nodes, lambda size: Settings(size, 0).nodes),
         _axis("rules", rules, lambda each: each if isinstance(each, Rules) else rules_named(each).name),
         {name: _axis(name, axis, partial(RULES[name].checked, name)) for name, axis in values.items()},
-        _axis("maze", maze, partial(open_arena, smell=smell, numb=numb)),
+        _arenas(maze, smell, numb),
         whole_in_range("the number of seeds", seeds, 1, MAX_SWEEP_RUNS),
         generations,
     )
@@ -104,6 +106,22 @@ def _axis(name: str, given: Any, checked: Callable[[Any], Any]) -> tuple[Any, ..
     if not axis:
         raise FastbrainError(f"the list for {name} is empty")
     return axis
+
+
+def _arenas(mazes: MazeLike | Iterable[MazeLike], smell: str | None, numb: Numb) -> tuple[Arena, ...]:
+    """As `_axis`. Two worlds of the user's own that only look alike must not count as a repeat."""
+    worlds: dict[Arena, World] = {}
+
+    def opened(maze: MazeLike) -> Arena:
+        arena = open_arena(maze, smell, numb)
+        if isinstance(maze, World) and worlds.setdefault(arena, maze) != maze:
+            raise FastbrainError(
+                f"two worlds called {arena.label} cannot be told apart; "
+                "keep each argument of the class in an attribute of the same name"
+            )
+        return arena
+
+    return _axis("maze", mazes, opened)
 
 
 def _local(grid: Grid, workers: int | None) -> Backend:

@@ -1,9 +1,10 @@
 """A world written by the user, and the checks that stand between it and the kernel."""
 
 import hashlib
+import inspect
 import threading
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,9 @@ from fastbrain.model import STRONGEST_SMELL
 from fastbrain.simulation.arena import UNSAVED, Arena, Mazes, MazeSeeds
 from fastbrain.worlds.smell_maps import UNREACHED, SmellMaps
 
-_FINGERPRINT_MAZES = 8
+_SHORT_FINGERPRINT_MAZES = 8
+_LONG_FINGERPRINT_MAZES = 256
+_LONGEST_PARAMETER = 60  # In characters.
 _BATCH = 16
 
 # Many maze libraries draw from a global generator, which is safe to seed only for one thread at a time.
@@ -43,13 +46,15 @@ class World(ABC):
 
 @dataclass(frozen=True, kw_only=True)
 class CustomArena(Arena):
-    """A user's `World` as an arena. A saved run keeps only its title, and a fingerprint of a few mazes."""
+    """A user's `World` as an arena. A saved run keeps what tells it from other worlds, but no code."""
 
     name = "custom"
     is_built_in = False
 
     title: str
+    parameters: str = ""
     fingerprint: str
+    long_fingerprint: str | None = None  # Release 0.2.0 saved neither this nor the parameters.
     exam_mazes: int
     world: World | None = field(default=None, compare=False, metadata=UNSAVED)
 
@@ -57,20 +62,33 @@ class CustomArena(Arena):
     def of(cls, world: World) -> "CustomArena":
         title = type(world).__name__
         exam_mazes = whole_in_range(f"{title}.exam_size", world.exam_size, 20, MAX_MAZES // 1000)
-        fingerprint = _fingerprint(world)
-        if _fingerprint(world) != fingerprint:
+        parameters = _parameters(world)
+        fingerprint = _fingerprint(world, _SHORT_FINGERPRINT_MAZES)
+        if _fingerprint(world, _SHORT_FINGERPRINT_MAZES) != fingerprint:
             raise FastbrainError(
                 f"{title} must draw only on the generator that it is given, or runs cannot repeat"
             )
-        return cls(title=title, fingerprint=fingerprint, exam_mazes=exam_mazes, world=world)
+        return cls(
+            title=title,
+            parameters=parameters,
+            fingerprint=fingerprint,
+            long_fingerprint=_fingerprint(world, _LONG_FINGERPRINT_MAZES),
+            exam_mazes=exam_mazes,
+            world=world,
+        )
+
+    def comparable_with(self, saved: Arena) -> Arena:
+        if isinstance(saved, CustomArena) and saved.long_fingerprint is None:
+            return replace(self, parameters="", long_fingerprint=None)
+        return self
 
     @property
     def place(self) -> str:
-        return f"in {self.title}"
+        return f"in {self.label}"
 
     @property
     def label(self) -> str:
-        return self.title
+        return f"{self.title}({self.parameters})" if self.parameters else self.title
 
     @property
     def exam_size(self) -> int:
@@ -160,9 +178,36 @@ def _checked_maze(world: World, maze_seed: int) -> _Checked:
     return _Checked(walls, mouse, cheeses, smells)
 
 
-def _fingerprint(world: World) -> str:
+def _parameters(world: World) -> str:
+    """Such as "p=0.05": each argument of its class that it keeps under that name, unless at its default.
+
+    Other attributes are left out, because a count or a cache changes while the world stays the same.
+    """
+    parts = []
+    for name, parameter in inspect.signature(type(world).__init__).parameters.items():
+        text = _plain_text(getattr(world, name, parameter.default))
+        if text not in (None, _plain_text(parameter.default)):
+            parts.append(f"{name}={text}")
+    return ", ".join(parts)
+
+
+def _plain_text(value: object) -> str | None:
+    """A short number, text or tuple of them, written the same in any process. None for anything else."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, tuple):
+        items = [_plain_text(item) or "..." for item in value]
+        text = f"({items[0]},)" if len(items) == 1 else f"({', '.join(items)})"
+    elif isinstance(value, int | float | str | None):
+        text = repr(value).removesuffix(".0")
+    else:
+        return None
+    return text if len(text) <= _LONGEST_PARAMETER else None
+
+
+def _fingerprint(world: World, mazes: int) -> str:
     digest = hashlib.sha256()
-    for maze_seed in range(_FINGERPRINT_MAZES):
+    for maze_seed in range(mazes):
         for part in _checked_maze(world, maze_seed):
             digest.update(b"" if part is None else repr(part.shape).encode() + part.astype("<u2").tobytes())
     return digest.hexdigest()[:16]

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import FastbrainError
+from fastbrain.base.signature import signed
 from fastbrain.views.theme import font_folder
 
 TIME_LIMIT_SECONDS = 20
@@ -41,7 +42,8 @@ def render_each(sources: Sequence[str], engine: str, formats: Sequence[str]) -> 
                 graph = f"{source.strip()}\n".encode(errors="replace")
                 child.stdin.write(b"%d\n%s" % (len(graph), graph))
                 child.stdin.flush()
-                pictures.append(pickle.load(child.stdout))
+                drawn = pickle.load(child.stdout)
+                pictures.append({format: signed(picture, format) for format, picture in drawn.items()})
             return pictures
         except (OSError, EOFError, pickle.UnpicklingError):
             raise FastbrainError(_cause_of_failure(child.wait(), complaints.result())) from None

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.jit import lean_jit
 from fastbrain.base.limits import MAX_MAZE_SIDE
+from fastbrain.base.words import counted
 from fastbrain.simulation.arena import BLOCK, UNSAVED, Arena, Mazes, MazeSeeds
 from fastbrain.worlds.smell_maps import UNREACHED, Cells, SmellMaps, Walls
 from fastbrain.worlds.walls import LEAST_STEPS
@@ -65,6 +66,27 @@ class DrawnMaze(Arena):
     @property
     def text(self) -> str:
         return "".join(row + "\n" for row in self.rows)
+
+    @property
+    def summary(self) -> str:
+        """Its size, start, goal and shortest path. Rows and columns are counted from 1."""
+        mouse, _, only_map, _ = self.plan
+        goals = only_map.cheeses[0] if only_map else ()
+        parts = [f"{len(self.rows)} x {len(self.rows[0])} cells"]
+        parts.append(f"start at {self._position(mouse)}" if mouse else "start at random")
+        if len(goals) > 1:
+            parts.append(f"{len(goals):,} goals, the first at {self._position(goals[0])}")
+        else:
+            parts.append(f"goal at {self._position(goals[0])}" if only_map else "goal at random")
+        if mouse and only_map:
+            parts.append(f"shortest path {counted(int(only_map.steps[0, mouse]), 'step')}")
+        else:
+            parts.append(f"shortest path at least {counted(self.plan.least_steps, 'step')}")
+        return "; ".join(parts)
+
+    def _position(self, cell: int) -> str:
+        row, column = divmod(cell, self._grid.shape[1])
+        return f"row {row}, column {column}"
 
     @property
     def batch_size(self) -> int:

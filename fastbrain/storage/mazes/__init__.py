@@ -2,10 +2,15 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from fastbrain.base.errors import FastbrainError, reporting_os_errors
 from fastbrain.base.limits import MAX_MAZE_FILE_BYTES, MAX_MAZE_SIDE
+from fastbrain.base.notices import notices
 from fastbrain.base.text import quoted, read_text
-from fastbrain.storage.mazes.maze_forms import Form, recognised
+from fastbrain.base.words import printable
+from fastbrain.storage.mazes.maze_border import is_inside_out
+from fastbrain.storage.mazes.maze_forms import DIGITS, Form, recognised
 from fastbrain.storage.mazes.maze_layouts import SEE_THE_LIST, MazeFileError, Sheet, lines_of
 from fastbrain.worlds.drawn import CHEESE, FLOOR, MOUSE, TOO_LARGE, WALL, DrawnMaze
 
@@ -13,15 +18,19 @@ _PNG = b"\x89PNG\r\n\x1a\n"
 
 
 def read_maze(path: Path) -> DrawnMaze:
+    """It also tells the user how the file was read."""
     try:
         if _is_png(path):
             from fastbrain.storage.mazes.maze_picture import picture_rows
 
-            return _playable(path, picture_rows(path))
-        form, sheet = recognised(lines_of(read_text(path, "maze file", MAX_MAZE_FILE_BYTES)))
-        return _playable(path, _rows(form, sheet), sheet)
+            maze = _playable(path, picture_rows(path))
+        else:
+            form, sheet = recognised(lines_of(read_text(path, "maze file", MAX_MAZE_FILE_BYTES)))
+            maze = _playable(path, _rows(form, sheet), sheet)
     except MazeFileError as error:
         raise FastbrainError(f"{path}{error.place}: {error}") from None
+    notices.info(f"Read {printable(path.name)} as {maze.summary}")
+    return maze
 
 
 def _is_png(path: Path) -> bool:
@@ -33,28 +42,46 @@ def _is_png(path: Path) -> bool:
 
 
 def _rows(form: Form, sheet: Sheet) -> list[str]:
+    """Each symbol becomes wall, floor, mouse or cheese."""
     meanings = dict.fromkeys(form.floor or "", FLOOR) | dict.fromkeys(form.walls, WALL)
     for start, goal in map(tuple, form.marks):
         meanings |= {start: MOUSE, start.lower(): MOUSE, goal: CHEESE, goal.lower(): CHEESE}
-    width, readings, has_start = max(map(len, sheet.rows)), form.marks, False
+    width = min(max(map(len, sheet.rows)), MAX_MAZE_SIDE)
+    marks: dict[str, tuple[int, int]] = {}  # Where each is first found.
     rows = []
     for row, cells in enumerate(sheet.rows):
         if row == MAX_MAZE_SIDE or len(cells) > MAX_MAZE_SIDE:
             raise sheet.misread(row, 0 if row == MAX_MAZE_SIDE else MAX_MAZE_SIDE, TOO_LARGE)
-        meant = [meanings.get(cell, None if form.floor else FLOOR) for cell in cells]
-        for column in (column for column, meaning in enumerate(meant) if meaning not in (WALL, FLOOR)):
-            cell = cells[column]
-            if meant[column] is None:
+        for column, cell in enumerate(cells):
+            if cell not in meanings and (form.floor or len(cell) != 1):
                 raise sheet.misread(row, column, f"{quoted(cell)} is not part of {form.name}; {SEE_THE_LIST}")
-            if not (still := tuple(pair for pair in readings if cell.upper() in pair)):
-                both = readings[0], next(pair for pair in form.marks if cell.upper() in pair)
-                ways = " or ".join(f"from {start} to {goal}" for start, goal in map(tuple, both))
-                raise sheet.misread(row, column, f"the way could be {ways}; keep to one pair of letters")
-            if meant[column] == MOUSE and has_start:
-                raise sheet.misread(row, column, f"a second {cell.upper()}")
-            readings, has_start = still, has_start or meant[column] == MOUSE
-        rows.append("".join(filter(None, meant)).ljust(min(width, MAX_MAZE_SIDE), WALL))
+            if meanings.get(cell) == MOUSE and MOUSE in map(meanings.get, marks):
+                raise sheet.misread(row, column, f"a second start, {cell}")
+            if meanings.get(cell) in (MOUSE, CHEESE):
+                marks.setdefault(cell, (row, column))
+        rows.append("".join(meanings.get(cell, FLOOR) for cell in cells).ljust(width, WALL))
+    _require_one_pair(form, sheet, marks)
+    if form is DIGITS and WALL in "".join(rows) and is_inside_out(np.array([*map(list, rows)]) != FLOOR):
+        raise MazeFileError(
+            "0 runs all round it, so a wall could be 1 or 0; write walls as # and floor as dots"
+        )
     return rows
+
+
+def _require_one_pair(form: Form, sheet: Sheet, marks: dict[str, tuple[int, int]]) -> None:
+    readings = form.marks
+    for mark, place in marks.items():
+        if mark.islower() and mark.upper() in marks:
+            raise sheet.misread(
+                *place, f"{mark} beside {mark.upper()} could be a goal or a slip; keep to one case"
+            )
+        if mark.isdigit() and not {"2", "3"} <= marks.keys():
+            raise sheet.misread(*place, f"a lone {mark} could be start or goal; use both 2 and 3, or S and E")
+        if not (still := tuple(pair for pair in readings if mark.upper() in pair)):
+            both = readings[0], next(pair for pair in form.marks if mark.upper() in pair)
+            ways = " or ".join(f"from {start} to {goal}" for start, goal in map(tuple, both))
+            raise sheet.misread(*place, f"the way could be {ways}; keep to one pair of letters")
+        readings = still
 
 
 def _playable(path: Path, rows: list[str], sheet: Sheet | None = None) -> DrawnMaze:

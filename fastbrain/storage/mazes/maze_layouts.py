@@ -1,6 +1,7 @@
 """The ways that lines of text are cut into cells."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,8 +11,8 @@ from fastbrain.worlds.drawn import TOO_LARGE
 
 SEE_THE_LIST = "docs/mazes.md lists the forms that are known"
 
-_WALLS, _OPEN = "#█%", ". "
-_WRAPPING = r'["\[\]]|(?<=[01])(?:\.0*)?(?:[eE]\+00)?'  # Quotes, brackets, and the tail of 1.00e+00.
+_WALLS, _OPEN = "#█%Xx", ". "
+_WRAPPING = r'["\[\]{}]|(?<=\d)(?:\.0*)?(?:[eE]\+00)?'  # Quotes, brackets, and the tail of 1.00e+00.
 _POST_OR_BAR = r"\s*(\||[o+][- ])"
 _MOST_LINES = 4 * MAX_MAZE_SIDE
 _LONGEST_LINE = 32 * MAX_MAZE_SIDE  # numpy writes 25 characters for a cell.
@@ -70,14 +71,36 @@ def packed(lines: list[Line]) -> Sheet:
     return _rectangular(Sheet(rows, lines, margin))
 
 
+def separator_of(lines: list[Line]) -> str | None:
+    """The tab, semicolon or comma that stands between the cells of most rows."""
+    texts = [line.text.strip() for line in _filled(lines)]
+    return next((each for each in "\t;," if 2 * sum(each in text for text in texts) > len(texts)), None)
+
+
 def fields(lines: list[Line]) -> Sheet:
-    """Cells between separators, as spreadsheets and numpy write them. Columns are counted in cells."""
-    lines = _filled(lines, ' \t,;"')
-    texts = [re.sub(_WRAPPING, "", line.text).strip(" \t,;") for line in lines]
-    if not (separator := next((each for each in "\t;, " if each in texts[0]), None)):
-        return _rectangular(Sheet(texts, lines))
-    rows = [[cell.strip() for cell in text.split(separator.strip(" ") or None)] for text in texts]
+    """Cells between separators, as spreadsheets, numpy and pandas write them. A column is a cell."""
+    lines = _filled(lines, ' \t,;"[]{}')
+    separator = separator_of(lines)
+    texts = [re.sub(_WRAPPING, "", line.text).rstrip(" \t,;") for line in lines]
+    if not separator and not any(" " in text.strip() for text in texts[:1]):
+        return _rectangular(Sheet([text.strip() for text in texts], lines))
+    rows = [[cell.strip() or cell[:1] for cell in text.split(separator)] for text in texts]
+    empty_columns = min(
+        (next(at for at, cell in enumerate([*row, "end"]) if cell) for row in rows), default=0
+    )
+    rows = [row[empty_columns:] or [""] for row in rows]
+
+    # pandas numbers the columns, and the rows too under an empty corner.
+    has_corner = len(rows) > 1 and not rows[0][0].strip() and _counts_up(rows[0][1:], 1)
+    if has_corner or (len(rows) > 1 and _counts_up(rows[0], 3)):
+        rows, lines = rows[1:], lines[1:]
+    if _counts_up([row[0] for row in rows], 1 if has_corner else 4):
+        return _rectangular(Sheet([row[1:] for row in rows], lines, 1))
     return _rectangular(Sheet(rows, lines))
+
+
+def _counts_up(cells: list[str], least: int) -> bool:
+    return len(cells) >= least and cells == [str(number) for number in range(len(cells))]
 
 
 def posts(lines: list[Line]) -> Sheet:
@@ -111,11 +134,12 @@ def _dedented(lines: list[Line]) -> tuple[list[str], int]:
 
 
 def _rectangular(sheet: Sheet) -> Sheet:
+    if not sheet.rows:
+        raise MazeFileError("not a maze file: it has no cells")
+    ((usual, _),) = Counter(map(len, sheet.rows)).most_common(1)
     for line, row in zip(sheet.lines, sheet.rows, strict=True):
-        if len(row) != len(sheet.rows[0]):
-            raise MazeFileError(
-                f"a row of {len(row)} cells, where the first has {len(sheet.rows[0])}", line.number
-            )
+        if len(row) != usual:
+            raise MazeFileError(f"a row of {len(row)} cells, where others have {usual}", line.number)
     return sheet
 
 

@@ -1,0 +1,168 @@
+"""Finding the cells of a picture.
+
+A picture is cut into bands wherever wall meets floor. The bands' widths tell how many cells each holds.
+"""
+
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastbrain.base.limits import MAX_MAZE_SIDE
+from fastbrain.storage.mazes.maze_layouts import MazeFileError
+from fastbrain.worlds.drawn import TOO_LARGE
+
+Mask = NDArray[np.bool_]
+Pixels = NDArray[np.int64]
+
+_BLURS = (0, 1, 2, 4)  # How many pixels an edge may stray, in a picture that was smoothed.
+_RIPPLE = 16  # A step in brightness that is too small to be an edge.
+_NO_GRID = "it is not a grid of dark and light cells; draw only the maze, in cells of one size"
+
+
+class Tones(NamedTuple):
+    """Each has a value for every pixel."""
+
+    brightness: NDArray[np.uint8]
+    dark: Mask
+    grey: Mask  # Light, but smoothing has made it too dark to be surely floor. It may be a faded wall.
+    coloured: Mask
+
+
+class Grid(NamedTuple):
+    walls: Mask
+    rows: Pixels  # Where each row of cells begins, and where the last one ends.
+    columns: Pixels
+
+
+def grid_of(tones: Tones) -> Grid:
+    brightness, dark, grey, _ = tones
+    for blur in _BLURS if grey.any() else _BLURS[:1]:
+        rows, columns = _lines(_edges(dark, brightness, blur)), _lines(_edges(dark.T, brightness.T, blur))
+        if rows is not None and columns is not None:
+            grid = _sampled(dark, rows, columns)
+            if _is_in_proportion(grid) and _matches(grid, dark, blur):
+                _refuse_grid_lines(grid)
+                break
+    else:
+        grid = _in_squares(dark, brightness)
+    if max(grid.walls.shape) > MAX_MAZE_SIDE:
+        raise MazeFileError(TOO_LARGE)
+    if grey[_middles(grid.rows, grid.columns)].any() or _is_magnified(grid.walls[box_round(grid.walls)]):
+        raise MazeFileError(_NO_GRID)
+    return grid
+
+
+def box_round(mask: Mask) -> tuple[slice, slice]:
+    """The least rectangle that holds all that is true."""
+    rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
+    return np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] if len(rows) else np.s_[:, :]
+
+
+def _edges(dark: Mask, brightness: NDArray[np.uint8], blur: int) -> Pixels:
+    """Where a row of pixels differs from the one above, and both ends. Edges within `blur` are one."""
+    differs = dark[1:] != dark[:-1]
+    if blur:
+        differs &= abs(np.diff(brightness.astype(np.int16), axis=0)) > _RIPPLE
+    lengths = np.pad(np.count_nonzero(differs, axis=1), 1, constant_values=dark.shape[1])
+    edges = np.flatnonzero(lengths)
+    firsts = np.flatnonzero(np.diff(edges, prepend=-np.inf) > blur)
+    middles = np.add.reduceat(edges * lengths[edges], firsts) / np.add.reduceat(lengths[edges], firsts)
+    return np.array([0, *np.rint(middles[1:-1]), len(dark)], np.int64)
+
+
+def _lines(edges: Pixels) -> Pixels | None:
+    """The lines between cells, if the bands are regular enough to show them."""
+    widths = np.diff(edges)
+    if not 5 <= len(widths) <= 2 * MAX_MAZE_SIDE or widths.mean() < 2:
+        return None
+    walls, rooms = widths[2:-1:2], widths[1:-1:2]
+    if _are_alike(walls) and _are_alike(rooms) and not _are_alike(widths[1:-1]):
+        return edges
+
+    # Thin walls again, where some line of them has no edge.
+    wall = widths[0]
+    pitch = wall + widths[widths > wall].min(initial=edges[-1])
+    if pitch > 3 * wall and edges[-1] % pitch == wall and np.isin(edges % pitch, (0, wall)).all():
+        return np.add.outer(np.arange(0, edges[-1], pitch), (0, wall)).ravel()
+
+    is_one_cell = widths <= 1.2 * widths.min() + 1.5
+    cell = widths[is_one_cell].mean()
+    counts = np.rint(widths / cell).astype(np.int64)
+    if widths.min() < 2 or is_one_cell.mean() < 0.6 or abs(widths - counts * cell).max() > 1 + cell / 8:
+        return None
+    return np.rint(np.interp(range(counts.sum() + 1), np.cumsum([0, *counts]), edges)).astype(np.int64)
+
+
+def _are_alike(widths: Pixels) -> bool:
+    """Resizing makes some a pixel wider than others."""
+    return bool(np.ptp(widths) <= 1 + widths.min() / 5)
+
+
+def _in_squares(dark: Mask, brightness: NDArray[np.uint8]) -> Grid:
+    """The largest squares that fit every edge exactly, which may be single pixels."""
+    rows, columns = _edges(dark, brightness, 0), _edges(dark.T, brightness.T, 0)
+    side = np.gcd.reduce([*rows, *columns]) if min(len(rows), len(columns)) > 3 else 1
+    if max(dark.shape) > side * MAX_MAZE_SIDE:
+        raise MazeFileError(f"{_NO_GRID}, at most {MAX_MAZE_SIDE} x {MAX_MAZE_SIDE} of them")
+    return _sampled(dark, np.arange(0, rows[-1] + 1, side), np.arange(0, columns[-1] + 1, side))
+
+
+def _middles(rows: Pixels, columns: Pixels) -> tuple[Pixels, ...]:
+    return np.ix_((rows[:-1] + rows[1:]) // 2, (columns[:-1] + columns[1:]) // 2)
+
+
+def _sampled(dark: Mask, rows: Pixels, columns: Pixels) -> Grid:
+    return Grid(dark[_middles(rows, columns)], rows, columns)
+
+
+def _is_in_proportion(grid: Grid) -> bool:
+    """A few bands can be regular by chance, so it takes more to show that cells are not square."""
+    height, width = np.diff(grid.rows).mean(), np.diff(grid.columns).mean()
+    most = 2.5 if min(grid.walls.shape) >= 7 else 1.25
+    return bool(max(height / width, width / height) < most)
+
+
+def _matches(grid: Grid, dark: Mask, blur: int) -> bool:
+    """Whether the cells, drawn again, give each pixel back to within `blur` of its place."""
+    drawn = grid.walls.repeat(np.diff(grid.rows), axis=0).repeat(np.diff(grid.columns), axis=1)
+    drawn = np.pad(drawn, blur)
+    found = np.zeros_like(dark)
+    for top, left in product({0, blur, 2 * blur}, repeat=2):
+        found |= drawn[top:, left:][: dark.shape[0], : dark.shape[1]] == dark
+    return bool(found.all())
+
+
+def _refuse_grid_lines(grid: Grid) -> None:
+    """Thin bands hold walls. Those that are dark throughout, or light where they cross, do not."""
+    heights, widths = np.diff(grid.rows)[1:-1], np.diff(grid.columns)[1:-1]
+    if _are_alike(heights) or _are_alike(widths):
+        return
+    inner = grid.walls[1:-1, 1:-1]
+    thin_rows, thin_columns = heights < heights.mean(), widths < widths.mean()
+    if inner[thin_rows].all() and inner[:, thin_columns].all():
+        raise MazeFileError("dark grid lines close every cell; draw it without them")
+    if not inner[np.ix_(thin_rows, thin_columns)].any():
+        raise MazeFileError("its thin light lines could be grid lines, walls or floor; draw only walls, dark")
+
+
+def _is_magnified(walls: Mask) -> bool:
+    """Whether it has corridors of one width, hardly any of them narrow. Then its true cells are larger."""
+    across, down = _stretches_between(walls), _stretches_between(walls.T)
+    widths = np.concatenate([across, down])
+    thicknesses = _stretches_between(np.pad(~walls, 1, constant_values=True))
+    # Thin walls far apart are also how a field is drawn, so there must be many of them.
+    least_to_a_line = 1.5 if np.count_nonzero(thicknesses <= 2) > len(thicknesses) / 3 else 0.25
+    to_a_line = min(len(across) / len(walls), len(down) / len(walls.T))
+    if to_a_line < least_to_a_line or np.mean(widths <= 2) > 0.01:
+        return False
+    usual = np.bincount(widths).argmax()
+    return bool(usual < max(walls.shape) / 3 and np.mean(abs(widths - usual) <= 1 + usual / 5) > 0.25)
+
+
+def _stretches_between(mask: Mask) -> Pixels:
+    """The length of each stretch of false in a row, with true at both its ends."""
+    rows, columns = np.nonzero(mask)
+    steps = np.diff(columns)[np.diff(rows) == 0]
+    return steps[steps > 1] - 1

@@ -210,7 +210,7 @@ def test_a_picture_in_any_mode(maze, mode):
     assert maze(png(picture)).text == "#####\nM...#\n###.#\n#.C.#\n"
 
 
-@pytest.mark.parametrize("rows", ["#.# #.# ###", "#.# ... ###", "... ...", "...."])
+@pytest.mark.parametrize("rows", ["#.# #.# ###", "#.# ... ###", "... ...", "....", "..... ..... .#.#. ....."])
 def test_a_picture_without_just_two_gaps_has_no_marks(maze, rows):
     picture = Image.fromarray(np.array([[cell == "." for cell in row] for row in rows.split()]))
     assert maze(png(picture)).text.split() == rows.split()
@@ -421,7 +421,7 @@ def test_a_command_says_once_how_it_read_the_maze(tmp_path, cli, text, reading):
         ("+--" * 256 + "+", "at most 512"),
         (".\n" * 10**6, "at most 512"),
         (png(Image.new("1", (513, 2))), "at most 512 x 512"),
-        (png(Image.new("1", (6000, 5001)))[:41], "5,001 x 6,000 pixels, but .* at most 30,000,000"),
+        (png(Image.new("1", (6001, 2)))[:41], "2 x 6,001 pixels, but the limit is 6,000 a side"),
         (png(Image.new("1", (9, 9)))[:45], "a damaged PNG"),
         (png(Image.new("1", (9, 9))) + bytes(4_000_000), "larger than 4,000,000 bytes"),
     ],

@@ -71,7 +71,7 @@ class DrawnMaze(Arena):
     def summary(self) -> str:
         """Its size, start, goal and shortest path. Rows and columns are counted from 1."""
         mouse, _, only_map, _ = self.plan
-        goals = only_map.cheeses[0] if only_map else ()
+        goals = only_map.cheeses[0].tolist() if only_map else []
         parts = [f"{len(self.rows)} x {len(self.rows[0])} cells"]
         parts.append(f"start at {self._position(mouse)}" if mouse else "start at random")
         if len(goals) > 1:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 from PIL.PngImagePlugin import PngImageFile
 
-from fastbrain.base.limits import MAX_MAZE_FILE_BYTES, MAX_MAZE_PIXELS
+from fastbrain.base.limits import MAX_MAZE_FILE_BYTES, MAX_MAZE_PICTURE_SIDE
 from fastbrain.storage.mazes.maze_border import gaps, is_inside_out
 from fastbrain.storage.mazes.maze_layouts import MazeFileError
 from fastbrain.storage.mazes.picture_grid import Grid, Mask, Tones, box_round, grid_of
@@ -43,9 +43,9 @@ def _on_white(path: Path) -> Image.Image:
         raise MazeFileError(f"larger than {MAX_MAZE_FILE_BYTES:,} bytes, the limit for a maze file")
     try:
         with PngImageFile(path) as picture:  # This reads only the header.
-            if picture.height * picture.width > MAX_MAZE_PIXELS:
+            if max(picture.size) > MAX_MAZE_PICTURE_SIDE:
                 size = f"{picture.height:,} x {picture.width:,}"
-                raise MazeFileError(f"{size} pixels, but a maze's picture has at most {MAX_MAZE_PIXELS:,}")
+                raise MazeFileError(f"{size} pixels, but the limit is {MAX_MAZE_PICTURE_SIDE:,} a side")
             painted = _with_alpha(picture, path.read_bytes()[_BIT_DEPTH_AT])
     except (OSError, SyntaxError, ValueError) as error:
         raise MazeFileError(f"a damaged PNG: {error}") from None
@@ -90,8 +90,9 @@ def _inside_margin(tones: Tones) -> tuple[slice, slice]:
     boxed = tones.dark[box] | tones.grey[box]
     sides = boxed[0], boxed[-1], boxed[:, 0], boxed[:, -1]
     shares = [side.mean() for side in sides]
-    is_walled = min(shares) > 0.5 and np.mean(shares) > 0.75 and not boxed.all()
-    return box if is_walled else np.s_[:, :]
+    is_walled = min(shares) > 0.5 and np.mean(shares) > 0.75
+    is_hollow = np.count_nonzero(~boxed[1:-1, 1:-1]) > boxed.size / 5
+    return box if is_walled and is_hollow else np.s_[:, :]
 
 
 def _has_light_walls(grid: Grid) -> bool:

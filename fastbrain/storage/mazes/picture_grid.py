@@ -39,14 +39,17 @@ class Grid(NamedTuple):
 def grid_of(tones: Tones) -> Grid:
     brightness, dark, grey, _ = tones
     for blur in _BLURS if grey.any() else _BLURS[:1]:
-        rows, columns = _lines(_edges(dark, brightness, blur)), _lines(_edges(dark.T, brightness.T, blur))
+        rows = _lines(_edges(dark, blur, _is_steep(brightness) if blur else True))
+        columns = _lines(_edges(dark.T, blur, _is_steep(brightness.T) if blur else True))
         if rows is not None and columns is not None:
             grid = _sampled(dark, rows, columns)
             if _is_in_proportion(grid) and _matches(grid, dark, blur):
                 _refuse_grid_lines(grid)
                 break
     else:
-        grid = _in_squares(dark, brightness)
+        grid = _in_squares(dark)
+        if _has_wider_cells(grid.walls[box_round(grid.walls)]):
+            raise MazeFileError(_NO_GRID)
     if max(grid.walls.shape) > MAX_MAZE_SIDE:
         raise MazeFileError(TOO_LARGE)
     if grey[_middles(grid.rows, grid.columns)].any() or _is_magnified(grid.walls[box_round(grid.walls)]):
@@ -60,16 +63,19 @@ def box_round(mask: Mask) -> tuple[slice, slice]:
     return np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] if len(rows) else np.s_[:, :]
 
 
-def _edges(dark: Mask, brightness: NDArray[np.uint8], blur: int) -> Pixels:
+def _edges(dark: Mask, blur: int = 0, is_steep: Mask | bool = True) -> Pixels:
     """Where a row of pixels differs from the one above, and both ends. Edges within `blur` are one."""
-    differs = dark[1:] != dark[:-1]
-    if blur:
-        differs &= abs(np.diff(brightness.astype(np.int16), axis=0)) > _RIPPLE
+    differs = (dark[1:] != dark[:-1]) & is_steep
     lengths = np.pad(np.count_nonzero(differs, axis=1), 1, constant_values=dark.shape[1])
     edges = np.flatnonzero(lengths)
     firsts = np.flatnonzero(np.diff(edges, prepend=-np.inf) > blur)
     middles = np.add.reduceat(edges * lengths[edges], firsts) / np.add.reduceat(lengths[edges], firsts)
     return np.array([0, *np.rint(middles[1:-1]), len(dark)], np.int64)
+
+
+def _is_steep(brightness: NDArray[np.uint8]) -> Mask:
+    steep: Mask = abs(np.diff(brightness.astype(np.int16), axis=0)) > _RIPPLE
+    return steep
 
 
 def _lines(edges: Pixels) -> Pixels | None:
@@ -100,9 +106,9 @@ def _are_alike(widths: Pixels) -> bool:
     return bool(np.ptp(widths) <= 1 + widths.min() / 5)
 
 
-def _in_squares(dark: Mask, brightness: NDArray[np.uint8]) -> Grid:
+def _in_squares(dark: Mask) -> Grid:
     """The largest squares that fit every edge exactly, which may be single pixels."""
-    rows, columns = _edges(dark, brightness, 0), _edges(dark.T, brightness.T, 0)
+    rows, columns = _edges(dark), _edges(dark.T)
     side = np.gcd.reduce([*rows, *columns]) if min(len(rows), len(columns)) > 3 else 1
     if max(dark.shape) > side * MAX_MAZE_SIDE:
         raise MazeFileError(f"{_NO_GRID}, at most {MAX_MAZE_SIDE} x {MAX_MAZE_SIDE} of them")
@@ -147,6 +153,11 @@ def _refuse_grid_lines(grid: Grid) -> None:
         raise MazeFileError("its thin light lines could be grid lines, walls or floor; draw only walls, dark")
 
 
+def _has_wider_cells(walls: Mask) -> bool:
+    """Whether regular cells show inside a margin that could not be told from the maze."""
+    return all(_lines(_edges(way)) is not None for way in (walls, walls.T))
+
+
 def _is_magnified(walls: Mask) -> bool:
     """Whether it has corridors of one width, hardly any of them narrow. Then its true cells are larger."""
     across, down = _stretches_between(walls), _stretches_between(walls.T)
@@ -165,4 +176,5 @@ def _stretches_between(mask: Mask) -> Pixels:
     """The length of each stretch of false in a row, with true at both its ends."""
     rows, columns = np.nonzero(mask)
     steps = np.diff(columns)[np.diff(rows) == 0]
-    return steps[steps > 1] - 1
+    lengths: Pixels = steps[steps > 1] - 1
+    return lengths

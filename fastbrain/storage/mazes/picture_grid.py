@@ -155,7 +155,10 @@ def _refuse_grid_lines(grid: Grid) -> None:
 
 def _has_wider_cells(walls: Mask) -> bool:
     """Whether regular cells show inside a margin that could not be told from the maze."""
-    return all(_lines(_edges(way)) is not None for way in (walls, walls.T))
+    both = _edges(walls), _edges(walls.T)
+    is_regular = [_lines(edges) is not None for edges in both]
+    has_no_thin_band = all(np.diff(edges).min() > 2 for edges in both)
+    return all(is_regular) or (any(is_regular) and has_no_thin_band)
 
 
 def _is_magnified(walls: Mask) -> bool:

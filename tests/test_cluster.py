@@ -43,11 +43,13 @@ def cluster(tmp_path, start):
 
 
 @posix_only
-def test_a_cluster_gives_the_same_rows_though_a_worker_dies(tmp_path, start, cluster):
+def test_a_cluster_gives_the_same_rows_though_a_worker_dies(tmp_path, cli, start, cluster):
     _, address, add_workers = cluster
     workers = add_workers(2)
+    cli(*GRID[:-1], 1, "--out", "out", "--scheduler", address, process=True)  # To be carried further.
+    before = results_in(tmp_path / "out")
     process = start(*GRID, "--out", "out", "--scheduler", address)
-    wait_until(lambda: results_in(tmp_path / "out"))
+    wait_until(lambda: results_in(tmp_path / "out") != before)
     workers[0].kill()
     assert "Traceback" not in process.communicate(timeout=200)[1]
     assert process.returncode == 0

@@ -177,3 +177,18 @@ def test_the_yardstick_agrees_with_a_finished_brain(tmp_path, default_run):
     mazes = OpenField().mazes(np.random.default_rng(1).integers(2**63, size=20_000))
     ours = Player(Wiring.of(brain), 1).play(mazes)
     assert verdict["mean_ticks"] == pytest.approx(ours["ticks"].mean(), rel=0.02)
+
+
+def test_test_gives_a_row_for_each_world(cli, refused):
+    cli("design", "--nodes", "1M", "--seed", 1, "--out", "a.brain")
+    test = ("test", "a.brain", "--mazes", 30, "--numb", "left")
+    worlds = ("--maze", "open", "--maze", "fence")
+    rows = json.loads(cli(*test, *worlds, "--json").stdout)["worlds"]
+    same_seed = (*test, "--seed", rows[0]["seed"])
+    lines = cli(*same_seed, *worlds).stdout.splitlines()[1:]
+    for world, row, line in zip(("open", "fence"), rows, lines, strict=True):
+        alone = json.loads(cli(*same_seed, "--maze", world, "--json").stdout)
+        assert row | {"seconds": 0} == alone | {"world": world, "seconds": 0}
+        assert line.split()[:3] == [world, "30", str(alone["found"])]
+    assert "no such maze file" in refused(*test, *worlds, "--maze", "nowhere")
+    assert "only one --maze" in refused(*test, *worlds, "--out", "mazes.csv", code=2)

@@ -9,7 +9,6 @@ import pytest
 from PIL import Image
 
 import fastbrain
-from fastbrain import FastbrainError
 from fastbrain.sweeps.summary import Group, estimate
 from support import (
     GRID,
@@ -18,7 +17,6 @@ from support import (
     posix_only,
     results_in,
     rows_of,
-    snapshot,
     wait_until,
     without_module,
 )
@@ -41,8 +39,21 @@ def test_a_stopped_sweep_does_only_what_is_missing(tmp_path, start, cli, refused
     assert before.items() < results_in(tmp_path / "out").items()
     assert len(json.loads(result.stdout)["runs"]) == 12
     assert_equals_evolve(tmp_path / "out")
-    assert Image.open(tmp_path / "out" / "finished.png").convert("L").getextrema()[0] < 100
-    assert "other settings: generations 25, not 26" in refused(*GRID[:-1], 26, "--out", "out")
+    assert Image.open(tmp_path / "out" / "learning.png").convert("L").getextrema()[0] < 100
+    assert "a run of 25 generations, so the limit cannot be 24" in refused(*GRID[:-1], 24, "--out", "out")
+
+
+@posix_only
+def test_workers_start_with_ctrl_c_blocked(tmp_path, start):
+    """A worker's imports take a second, and Ctrl-C in that time would print its traceback."""
+    (tmp_path / "masks.py").write_text(
+        "import signal\n"
+        "from loky.backend import get_context\n"
+        "from fastbrain.sweeps.local import _Pool\n"
+        "with _Pool(1, context=get_context('loky')) as pool:\n"
+        "    print(signal.SIGINT in pool.submit(signal.pthread_sigmask, signal.SIG_BLOCK, []).result())"
+    )
+    assert start("masks.py", program=[sys.executable]).communicate(timeout=200) == ("True\n", "")
 
 
 @pytest.mark.parametrize("failure", ["raise RuntimeError('bad luck')", "os._exit(9)"])
@@ -131,24 +142,3 @@ def test_a_sweep_from_python_is_a_data_frame_and_writes_nothing_unasked(tmp_path
     assert frame.groupby(["nodes", "margin"]).size().tolist() == [2] * 4
     assert frame["score"].between(-10, 100).all() and frame["error"].isna().all()
     assert not list(tmp_path.iterdir())
-
-
-@pytest.mark.parametrize(
-    ("name", "edit", "cause"),
-    [
-        ("results.csv", lambda text: text.replace("\n", ",notes\n"), "a column 'notes'"),
-        ("results.csv", lambda text: text + "mean,,,,2\n", "line 3"),
-        ("results.csv", lambda text: text.rstrip() + ",lucky\n", "line 2"),
-        ("summary.csv", lambda text: text.replace("\n", ",rank\n"), "a column 'rank'"),
-    ],
-)
-def test_what_a_user_added_to_a_table_is_never_dropped(tmp_path, name, edit, cause):
-    fastbrain.sweep(25, 1, generations=1, out=tmp_path)
-    clean = (tmp_path / name).read_text()
-    (tmp_path / name).write_text(edit(clean))
-    before = snapshot(tmp_path)
-    with pytest.raises(FastbrainError, match=cause):
-        fastbrain.sweep(25, 2, generations=1, out=tmp_path)
-    assert snapshot(tmp_path) == before
-    (tmp_path / name).write_bytes(clean.replace("\n", "\r\n").encode("utf-8-sig"))
-    assert len(fastbrain.sweep(25, 1, generations=1, out=tmp_path)) == 1

@@ -1,6 +1,6 @@
 """Loading, saving and scoring a brain, and running it in the caller's own loop."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import FastbrainError, one_of, require_listener, whole_in_range
@@ -9,7 +9,7 @@ from fastbrain.base.notices import notices
 from fastbrain.base.streams import seed_or_fresh
 from fastbrain.brain import Brain
 from fastbrain.paths import Graph
-from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb
+from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb, open_arena
 from fastbrain.simulation import plain
 from fastbrain.simulation.exam import Exam, Score, exam_stream, warm_up
 from fastbrain.simulation.structs import Structs
@@ -85,6 +85,33 @@ def test(
 
 
 test.__test__ = False  # type: ignore[attr-defined]  # Or pytest would collect it from users' modules.
+
+
+def scores_in(
+    worlds: Sequence[MazeLike],
+    brain: BrainLike,
+    *,
+    mazes: int | None,
+    seed: int | None,
+    threads: int | None,
+    smell: str | None,
+    numb: Numb,
+    on_progress: OnProgress,
+) -> list[Score]:
+    """What `test` gives in each world, with one seed. A bad world is refused before any is played."""
+    seed = seed_or_fresh(seed)
+    arenas = [open_arena(world, smell, numb) for world in worlds]
+    wiring = Wiring.of(load(brain))
+    notices.info(f"Testing with seed {seed}")
+    scores: list[Score] = []
+    with Workers(threads) as workers:
+        for arena in arenas:
+            warm_up(arena)
+            exam = Exam(wiring, arena, exam_stream(seed), mazes)
+            for progress in exam.sit(workers):
+                on_progress(len(scores) + progress.done / progress.total, len(arenas))
+            scores.append(exam.score())
+    return scores
 
 
 def checked_mazes(mazes: int | None) -> int | None:

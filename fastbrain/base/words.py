@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import PurePath
 
-# Control characters, line separators, overrides of the text's direction, and bytes that are not text.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\udc80-\udcff]")
+# Control characters, line separators, overrides of the text's direction, and codes that are not text.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\udc80-\udcff\ufffe\uffff]")
 
 
 def percent_down(part: int, whole: int) -> str:

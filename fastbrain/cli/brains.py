@@ -10,7 +10,8 @@ import click
 import fastbrain
 from fastbrain.base import limits
 from fastbrain.base.notices import progress_bar, staged_progress_bar
-from fastbrain.base.words import mazes_won
+from fastbrain.base.tables import aligned
+from fastbrain.base.words import mazes_won, percent_down, printable
 from fastbrain.cli import options
 from fastbrain.cli.output import answer, notice
 
@@ -28,28 +29,53 @@ _mazes_option = partial(click.option, "--mazes", callback=_mazes_or_all, metavar
 @_mazes_option(default="all", help="Draw M mazes in place of the exam.")
 @click.option("--out", type=options.PATH, metavar="FILE.csv", help="Write a row for each maze.")
 @options.seed
-@options.world
+@options.maze(multiple=True, help="Where the mouse runs. May be repeated.  [default: its run's, else open]")
+@options.smell
+@options.numb
 @options.threads
 @options.as_json
-def test(out: Path | None, as_json: bool, **arguments: Any) -> None:
+def test(maze: tuple[str, ...], out: Path | None, as_json: bool, **arguments: Any) -> None:
     """Score a brain file, or a run folder's best brain.
 
     \b
     Example:
       fastbrain test runs/latest --mazes 20000
     """
+    if len(maze) > 1:
+        if out:
+            raise click.UsageError("--out holds the mazes of one world, so it takes only one --maze")
+        _test_each_world(maze, as_json, arguments)
+        return
     with progress_bar("Mazes") as advance:
-        score = fastbrain.test(**arguments, out=out, on_progress=advance)
+        score = fastbrain.test(**arguments, maze=maze[0] if maze else None, out=out, on_progress=advance)
     text = (
         f"{mazes_won(score.found, score.mazes, score.maze, score.distinct_starts)}\n"
         f"Mean score {score.mean_score:.2f}, {score.mean_moves:.1f} moves, {score.mean_ticks:.1f} ticks\n"
         f"Simulated in {score.seconds:.2f} s"
     )
-    facts = {name: value for name, value in asdict(score).items() if value is not None}
+    facts = _score_facts(score)
     if out:
         text += f"\nWrote {out}"
         facts["out"] = str(out)
     answer(text, facts, as_json)
+
+
+def _test_each_world(worlds: tuple[str, ...], as_json: bool, arguments: dict[str, Any]) -> None:
+    from fastbrain.api.brains import scores_in
+
+    with progress_bar("Worlds") as advance:
+        scores = scores_in(worlds, **arguments, on_progress=advance)
+    table = [["World", "Mazes", "Won", "Share", "Mean score", "Moves", "Ticks"]]
+    for world, score in zip(worlds, scores, strict=True):
+        won = [f"{score.mazes:,}", f"{score.found:,}", percent_down(score.found, score.mazes)]
+        means = [f"{score.mean_score:.2f}", f"{score.mean_moves:.1f}", f"{score.mean_ticks:.1f}"]
+        table.append([printable(world), *won, *means])
+    facts = [{"world": world} | _score_facts(score) for world, score in zip(worlds, scores, strict=True)]
+    answer("\n".join(aligned(table, figures_right=True)), {"worlds": facts}, as_json)
+
+
+def _score_facts(score: "fastbrain.Score") -> dict[str, Any]:
+    return {name: value for name, value in asdict(score).items() if value is not None}
 
 
 @click.command()

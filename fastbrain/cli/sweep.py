@@ -50,7 +50,8 @@ from fastbrain.cli.process import advise_on_interruption
 def sweep(out: Path | None, as_json: bool, **arguments: Any) -> None:
     """Evolve over a grid of settings and seeds, for a table and a plot.
 
-    If you run it again, even with more seeds or values, it does only the missing runs.
+    If you run it again, even with more seeds or values, it does only the missing runs. A higher
+    --generations carries the unfinished ones further.
 
     \b
     Example:
@@ -61,11 +62,10 @@ def sweep(out: Path | None, as_json: bool, **arguments: Any) -> None:
     advise_on_interruption("The finished runs are saved, and the same command will do the rest.")
     with progress_bar("Runs") as advance:
         rows = fastbrain.sweep(**arguments, out=out or True, on_progress=advance)
-    from fastbrain.sweeps.figures import FINISHED, OUTCOME
     from fastbrain.sweeps.folder import RESULTS
 
     folder = rows.folder or Path()
-    files = f"Runs   {folder / RESULTS}\nPlots  {folder / OUTCOME}\n       {folder / FINISHED}"
+    files = f"Runs   {folder / RESULTS}\nPlots  " + "\n       ".join(map(str, rows.plots))
     answer(f"{rows.summary}\n\n{files}", {"out": str(folder), "runs": rows}, as_json)
     if failed := sum(row["error"] is not None for row in rows):
         raise FastbrainError(

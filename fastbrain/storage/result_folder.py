@@ -122,7 +122,7 @@ SWEEP = FolderKind(
     "sweep.json",
     "fastbrain sweep",
     3,
-    r"(results|summary)\.csv|(finished|outcome)\.(png|svg)|maze\.txt"
+    r"(results|summary)\.csv|(finished|learning|outcome)\.(png|svg)|maze\.txt"
     r"|.*-seed[0-9]+/(mouse\.brain|history\.csv|result\.json)",
 )
 LAB = FolderKind(

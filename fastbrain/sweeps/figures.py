@@ -1,28 +1,117 @@
-"""A sweep's summary as two plots."""
+"""A sweep's plots."""
 
 import math
+import textwrap
 from collections import defaultdict
 from itertools import cycle
+from pathlib import Path
 from statistics import median
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLocator, PercentFormatter
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import (
+    FuncFormatter,
+    LogLocator,
+    MaxNLocator,
+    NullFormatter,
+    NullLocator,
+    PercentFormatter,
+)
+from numpy.typing import NDArray
 
+from fastbrain.base.atomic import write_atomically
+from fastbrain.base.errors import reporting_os_errors
+from fastbrain.sweeps.curves import Curve, learning_curves
 from fastbrain.sweeps.summary import Group, Summary
 from fastbrain.views.charts import COLOURS, figure_bytes, styled_figure
 
-FINISHED = "finished.png"
-OUTCOME = "outcome.png"
-
+_SIZE = 10.5, 4.4
 _LINE_STYLES = ("-", "--", ":", "-.")
 _EARLIEST = 1e-3  # A logarithmic axis has no zero.
 _MOST_IN_A_LEGEND = 20
 _MOST_TICKS = 10
+_MOST_BANDS = 4  # In one panel. More would hide each other.
+_MOST_PANELS = 36
+_BAND = "Median, and the middle half of the runs"
+
+Files = dict[str, bytes]
 
 
-def figures(summary: Summary) -> dict[str, bytes]:
-    return {FINISHED: _finished(summary)} | _outcome(summary)
+def save_plots(folder: Path, summary: Summary) -> list[Path]:
+    """Return the PNGs. A plot that would be empty is left out, and an older one of its name is removed."""
+    files = _outcome(summary)
+    if curves := learning_curves(folder, summary.groups):
+        files = _learning(summary, curves) | files
+    if any(group.finished for group in summary.groups):
+        files["finished.png"] = _finished(summary)
+    for name, content in files.items():
+        write_atomically(folder / name, content)
+    for name in {"learning.png", "learning.svg", "finished.png"} - files.keys():
+        with reporting_os_errors("remove", folder / name):
+            (folder / name).unlink(missing_ok=True)
+    return [folder / name for name in files if name.endswith(".png")]
+
+
+def _learning(summary: Summary, curves: list[Curve]) -> Files:
+    names = summary.varied or ["rules", "nodes"]
+    labels = [curve.group.label(names) for curve in curves]
+    lengths = [row["generations"] for curve in curves for row in curve.group.rows if not row["error"]]
+    with styled_figure(*_SIZE) as figure:
+        if _MOST_BANDS < len(curves) <= _MOST_PANELS:
+            _draw_a_panel_each(figure, curves, labels)
+        else:
+            _draw_together(figure, curves, labels)
+        for axes in figure.axes:
+            if max(lengths) > 10 * min(lengths):  # Or the quick runs would be squeezed against the edge.
+                axes.set_xscale("log")
+                axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
+                axes.xaxis.set_minor_formatter(NullFormatter())
+            else:
+                axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5], integer=True, min_n_ticks=1))
+        return _png_and_svg(figure, "learning")
+
+
+def _draw_together(figure: Figure, curves: list[Curve], labels: list[str]) -> None:
+    score, found = figure.subplots(1, 2, sharex=True)
+    has_bands = len(curves) <= _MOST_BANDS
+    for curve, colour in zip(curves, cycle(COLOURS)):
+        for axes, quartiles in ((score, curve.score), (found, curve.found)):
+            if has_bands:
+                _draw_band(axes, curve.generations, quartiles, colour)
+            else:
+                axes.plot(curve.generations, quartiles[1], color=colour, linewidth=0.7, alpha=0.6)
+    score.set(xlabel="Generation", ylabel="Out of 100", title="Mean score")
+    found.set(xlabel="Generation", title="Mazes won")
+    _share_axis(found)
+    if has_bands:
+        _legend(figure, list(score.lines), labels, "Median, and the\nmiddle half of the runs")
+    else:
+        figure.suptitle(f"The median of each of {len(curves):,} settings")
+
+
+def _draw_a_panel_each(figure: Figure, curves: list[Curve], labels: list[str]) -> None:
+    columns = 3 if len(curves) in (5, 6, 9) else 4
+    rows = math.ceil(len(curves) / columns)
+    figure.set_figheight(0.8 + 2 * rows)
+    first = None
+    for index, (curve, label) in enumerate(zip(curves, labels, strict=True)):
+        axes = figure.add_subplot(rows, columns, index + 1, sharex=first, sharey=first)
+        first = first or axes
+        _draw_band(axes, curve.generations, curve.score, COLOURS[1])
+        _draw_band(axes, curve.generations, 100 * curve.found, COLOURS[0])
+        axes.set_title(textwrap.fill(label, 30), fontsize=9)
+    figure.supxlabel("Generation", fontsize=10)
+    figure.supylabel("Out of 100", fontsize=10)
+    figure.legend(axes.lines, ["Mean score", "Mazes won"], loc="outside upper center", ncols=2, title=_BAND)
+
+
+def _draw_band(axes: Axes, generations: list[int], quartiles: NDArray[np.float32], colour: str) -> None:
+    low, middle, high = quartiles
+    axes.fill_between(generations, low, high, color=colour, alpha=0.2, linewidth=0)
+    axes.plot(generations, middle, color=colour, linewidth=1.4, marker="." if len(generations) < 3 else "")
 
 
 def _finished(summary: Summary) -> bytes:
@@ -31,7 +120,7 @@ def _finished(summary: Summary) -> bytes:
     others = [name for name in summary.varied if name != "rules"]
     colours = dict(zip(dict.fromkeys(group.label(others) for group in groups), cycle(COLOURS)))
     styles = dict(zip(dict.fromkeys(group.axes["rules"] for group in groups), cycle(_LINE_STYLES)))
-    with styled_figure(10.5, 4.4) as figure:
+    with styled_figure(*_SIZE) as figure:
         by_generation, by_time = figure.subplots(1, 2, sharey=True)
         for axes, time in ((by_generation, "generations"), (by_time, "seconds")):
             times = [max(row[time], _EARLIEST) for group in groups for row in group.rows]
@@ -47,8 +136,7 @@ def _finished(summary: Summary) -> bytes:
         by_time.set(xlabel="Seconds, on one core")
         names = list(dict.fromkeys(["rules", "nodes", *others]))
         labels = [f"{group.label(names)} ({group.finished} of {len(group.rows)})" for group in groups]
-        if len(labels) <= _MOST_IN_A_LEGEND:
-            figure.legend(by_generation.lines, labels, loc="outside right center")
+        _legend(figure, list(by_generation.lines), labels)
         return figure_bytes(figure)
 
 
@@ -59,7 +147,7 @@ def _staircase(values: list[float], start: float, end: float) -> tuple[list[floa
     return [start, *finishes, max(end, start)], [*shares, shares[-1]]
 
 
-def _outcome(summary: Summary) -> dict[str, bytes]:
+def _outcome(summary: Summary) -> Files:
     """Every run against the first axis that was varied. Settings on the other axes get a line each."""
     axis, *others = summary.varied or ["nodes"]
     groups = summary.groups
@@ -76,46 +164,75 @@ def _outcome(summary: Summary) -> dict[str, bytes]:
     for group in sorted(groups, key=lambda group: place_of[group.axes[axis]]):
         series[group.label(others or ["rules"])].append((place_of[group.axes[axis]], group))
 
-    with styled_figure(10.5, 4.4) as figure:
-        generations, found = figure.subplots(1, 2, sharex=True)
+    with styled_figure(*_SIZE) as figure:
+        left, found = figure.subplots(1, 2, sharex=True)
+        # Until some run finishes, all stand at the limit, and their generations say nothing.
+        left_column = "generations" if any(group.finished for group in groups) else "score"
         span = (places[-1] - places[0]) or 1
-        for index, ((name, points), colour) in enumerate(zip(series.items(), cycle(COLOURS))):
+        lines = []
+        for index, (points, colour) in enumerate(zip(series.values(), cycle(COLOURS))):
             shift = span * 0.05 * ((index + 0.5) / len(series) - 0.5)  # So that no series hides another.
             shifted = [(place + shift, group) for place, group in points]
-            _draw_series(generations, found, shifted, name, colour)
-        generations.set(
-            yscale="log", ylabel="Generations", title="To finish (\N{WHITE UP-POINTING TRIANGLE} unfinished)"
-        )
-        fewest, most = generations.get_ylim()
-        generations.set_ylim(min(fewest, most / 10), most * 1.1)
-        _plain_ticks(generations.yaxis)
-        found.set(ylabel="Fresh mazes won", ylim=(-0.04, 1.04), title="The final brain")
-        found.yaxis.set_major_formatter(PercentFormatter(1))
+            _draw_series(left, left_column, shifted, colour)
+            lines.append(_draw_series(found, "found", shifted, colour))
+        if left_column == "generations":
+            title = "To finish (\N{WHITE UP-POINTING TRIANGLE} unfinished)"
+            left.set(yscale="log", ylabel="Generations", title=title)
+            fewest, most = left.get_ylim()
+            left.set_ylim(min(fewest, most / 10), most * 1.1)
+            _plain_ticks(left.yaxis)
+        else:
+            left.set(ylabel="Mean score on fresh mazes", title="The final brain (no run finished)")
+        found.set(ylabel="Fresh mazes won", title="The final brain")
+        _share_axis(found)
         step = math.ceil(len(places) / _MOST_TICKS)
-        for panel in (generations, found):
+        for panel in (left, found):
             panel.set_xlabel("Neurons" if axis == "nodes" else axis)
             panel.set_xlim(places[0] - span / 12, places[-1] + span / 12)
-            panel.set_xticks(places[::step], list(names.values())[::step])
+            panel.set_xticks(places[::step], [textwrap.fill(name, 40) for name in names.values()][::step])
+            if not is_numeric:  # Mazes' names may be too long to stand side by side.
+                for label in panel.get_xticklabels():
+                    label.set(rotation=30, horizontalalignment="right")
             panel.xaxis.set_minor_locator(NullLocator())
-        if len(series) <= _MOST_IN_A_LEGEND:
-            figure.legend(loc="outside right center", title="Median, and each run")
-        return {OUTCOME: figure_bytes(figure), OUTCOME.replace(".png", ".svg"): figure_bytes(figure, "svg")}
+        _legend(figure, lines, list(series), "Median, and each run")
+        return _png_and_svg(figure, "outcome")
 
 
-def _draw_series(
-    generations: Axes, found: Axes, points: list[tuple[float, Group]], name: str, colour: str
-) -> None:
+def _draw_series(axes: Axes, column: str, points: list[tuple[float, Group]], colour: str) -> Line2D:
+    """Return the line through the medians."""
     places, groups = zip(*points, strict=True)
-    medians = [median(group.to_finish("generations")) for group in groups]
-    generations.plot(places, medians, "-_", color=colour, ms=14)
-    found.plot(places, [group.median("found") for group in groups], "-_", color=colour, ms=14, label=name)
+    if column == "generations":
+        medians = [median(group.to_finish(column)) for group in groups]
+    else:
+        medians = [group.median(column) for group in groups]
+    (line,) = axes.plot(places, medians, "-_", color=colour, ms=14)
     runs = [(place, row) for place, group in points for row in group.rows if not row["error"]]
     for complete, style in ((True, {"marker": "o", "ms": 4}), (False, {"marker": "^", "fillstyle": "none"})):
-        chosen = [(place, row) for place, row in runs if row["complete"] == complete]
-        for panel, column in ((generations, "generations"), (found, "found")):
-            across = [place for place, _ in chosen]
-            up = [row[column] for _, row in chosen]
-            panel.plot(across, up, linestyle="", color=colour, alpha=0.55, **style)
+        across = [place for place, row in runs if row["complete"] == complete]
+        up = [row[column] for _, row in runs if row["complete"] == complete]
+        axes.plot(across, up, linestyle="", color=colour, alpha=0.55, **style)
+    return line
+
+
+def _share_axis(axes: Axes) -> None:
+    """From 0 to just above the highest share, so that early gains can be seen."""
+    top = min(max(axes.get_ylim()[1], 0.05), 1)
+    axes.set_ylim(-0.04 * top, 1.04 * top)
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5]))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+
+
+def _legend(figure: Figure, lines: list[Line2D], labels: list[str], title: str | None = None) -> None:
+    if len(labels) > _MOST_IN_A_LEGEND:
+        return
+    # The words are set afterwards, since matplotlib may drop a label that starts with an underscore.
+    legend = figure.legend(lines, [""] * len(lines), loc="outside right center", title=title)
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set_text(textwrap.fill(label, 50))
+
+
+def _png_and_svg(figure: Figure, stem: str) -> Files:
+    return {f"{stem}.png": figure_bytes(figure), f"{stem}.svg": figure_bytes(figure, "svg")}
 
 
 def _plain_ticks(axis: Axis) -> None:

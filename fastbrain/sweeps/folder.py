@@ -1,11 +1,11 @@
 """A sweep's folder. sweep.json lists every setting that it has been asked for, by any grid.
 
 A run is done once its result.json is written. results.csv is made from those, and can always be made again.
+All its runs share one limit of generations, so that their rows can be compared.
 """
 
-import csv
 import json
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import chain, count
@@ -17,7 +17,7 @@ from fastbrain.base.atomic import require_writable, write_atomically
 from fastbrain.base.errors import FastbrainError, whole_in_range
 from fastbrain.base.limits import MAX_SWEEP_RUNS
 from fastbrain.base.tables import csv_line
-from fastbrain.base.text import quoted, read_text
+from fastbrain.base.words import counted
 from fastbrain.evolution.rules import RULE_SETS, RULES, Rules, added_since, as_typed, rule_name, rules_named
 from fastbrain.evolution.settings import Settings
 from fastbrain.runs import history
@@ -26,9 +26,10 @@ from fastbrain.runs.manifest import MAZE, Manifest, format_1_maze, format_1_stre
 from fastbrain.runs.writer import thinned_files
 from fastbrain.storage.brains import read_brain
 from fastbrain.storage.result_folder import SWEEP
+from fastbrain.sweeps.edits import keep_edited_brains, replace_table
 from fastbrain.sweeps.grid import Grid, distinct_labels, safe_name
 from fastbrain.sweeps.jobs import BRAIN, NO_RESULT, Job, Output, Row, brain_columns
-from fastbrain.sweeps.summary import SUMMARY_COLUMNS, Group, Summary, csv_cell
+from fastbrain.sweeps.summary import Group, Summary, csv_cell
 from fastbrain.worlds.table import arena_named
 
 RESULTS = "results.csv"
@@ -36,7 +37,6 @@ SUMMARY = "summary.csv"
 RESULT = "result.json"
 
 _LONGEST_STEM = 150
-_MOST_TABLE_BYTES = 10**9
 
 
 class SweepFolder:
@@ -61,14 +61,23 @@ class SweepFolder:
             yield
 
     def missing(self) -> Iterator[Job]:
-        """The grid's runs still to do. Seed by seed, so that half a sweep has some of every setting."""
+        """The runs still to do. Seed by seed, so that half a sweep has some of every setting.
+
+        One that stopped at a lower limit is evolved again from its seed. Its thinned folder may lack brains
+        that going on would need, and a seed always takes the same course.
+        """
         for seed in range(1, self.grid.seeds + 1):
             for stem in self._grid_stems:
                 result = self._result(stem, seed)
-                if result is None or result["error"]:
-                    settings = self._settings[stem]
-                    world = getattr(settings.arena, "world", None)
-                    yield Job(_run_name(stem, seed), settings.to_dict() | {"seed": seed}, world)
+                if result is None or result["error"] or self._stopped_short(result):
+                    yield self._job(stem, seed)
+        for stem, seed in self._short_outside_grid:
+            yield self._job(stem, seed)
+
+    @property
+    def total(self) -> int:
+        """The runs that this sweep answers for: its grid's, and any others that it must carry further."""
+        return len(self.grid) + len(self._short_outside_grid)
 
     def rows(self) -> Iterator[Row]:
         return (self._row(stem, seed, result) for stem, seed, result in self._results())
@@ -80,18 +89,35 @@ class SweepFolder:
         return Summary([group for group in groups.values() if group.rows], self._swept)
 
     def save(self, output: Output) -> Row:
+        stem, seed, folder = _stem_of(output.name), output.result["seed"], self.path / output.name
+        earlier = self._result(stem, seed)
+        result = output.result
+        if earlier and result["error"]:
+            result = earlier | {"error": result["error"]}  # Its files stay too.
+        keep_edited_brains(folder, output.files)
         for name, content in output.files.items():
-            write_atomically(self.path / output.name / name, content)
-        _write_json(self.path / output.name / RESULT, output.result)
-        row = self._row(_stem_of(output.name), output.result["seed"], output.result)
-        # A spreadsheet may hold the table open. The run is safe, and the table is made again at the end.
-        with suppress(OSError), (self.path / RESULTS).open("ab") as table:
-            table.write(_results_line(row).encode())
+            write_atomically(folder / name, content)
+        _write_json(folder / RESULT, result)
+        row = self._row(stem, seed, result)
+        if earlier is None:  # Otherwise it has a row already, which is replaced at the end.
+            # A spreadsheet may hold the table open. The run is safe, and the table is made again at the end.
+            with suppress(OSError), (self.path / RESULTS).open("ab") as table:
+                table.write(_results_line(row).encode(errors="replace"))
         return row
 
-    def write_results(self, rows: Iterable[Row]) -> None:
-        _require_nothing_added(self.path / RESULTS, self._columns)
-        write_atomically(self.path / RESULTS, chain([csv_line(self._columns)], map(_results_line, rows)))
+    def write_tables(self, rows: list[Row]) -> None:
+        columns = self._row(self._grid_stems[0], 1, NO_RESULT)
+        replace_table(self.path / RESULTS, [csv_line(columns), *map(_results_line, rows)])
+        if rows:
+            replace_table(self.path / SUMMARY, self.summary(rows).csv_lines())
+
+    def _job(self, stem: str, seed: int) -> Job:
+        settings = self._settings[stem]
+        world = getattr(settings.arena, "world", None)
+        return Job(_run_name(stem, seed), settings.to_dict() | {"seed": seed}, world)
+
+    def _stopped_short(self, result: Row) -> bool:
+        return not result["complete"] and 0 < result["generations"] < self.grid.generations
 
     def _read(self) -> None:
         """Read sweep.json, if there is one, and add the grid to it in memory."""
@@ -107,10 +133,29 @@ class SweepFolder:
             SWEEP.require_room(self.path)
         self._grid_stems = self._add(self.grid)
         self._maze_labels = distinct_labels({stem: each.arena for stem, each in self._settings.items()})
-        self._columns = list(self._row(self._grid_stems[0], 1, NO_RESULT))
-        for name, columns in ((RESULTS, self._columns), (SUMMARY, self._columns + SUMMARY_COLUMNS)):
+        self._apply_limit()
+        for name in (RESULTS, SUMMARY):
             require_writable(self.path / name)
-            _require_nothing_added(self.path / name, columns)
+
+    def _apply_limit(self) -> None:
+        """Find the runs of earlier grids that this grid's limit carries further, or refuse the limit."""
+        self._short_outside_grid: list[tuple[str, int]] = []
+        grid_stems = set(self._grid_stems)
+        longest = 0
+        for stem, seed, result in self._results():
+            longest = max(longest, result["generations"])
+            if self._stopped_short(result) and (stem not in grid_stems or seed > self.grid.seeds):
+                self._short_outside_grid.append((stem, seed))
+                if not (arena := self._settings[stem].arena).is_playable:
+                    raise FastbrainError(
+                        f"{self.path} has runs {arena.place} that stopped at a lower limit; "
+                        "ask for their settings too, or choose another folder"
+                    )
+        if longest > self.grid.generations:
+            raise FastbrainError(
+                f"{self.path} has a run of {counted(longest, 'generation')}, so the limit cannot be "
+                f"{self.grid.generations:,}; raise it, or choose another folder"
+            )
 
     def _read_header(self) -> None:
         header = SWEEP.read_header(self.path)
@@ -120,12 +165,12 @@ class SweepFolder:
                 self._load_format_1(header["settings"])
             else:
                 self._load(header)
-            limit = self._first.generations
+            if not self._settings:
+                raise FastbrainError("it lists no settings")
         except (LookupError, TypeError, AttributeError, FastbrainError) as error:
             raise FastbrainError(f"{self.path / SWEEP.header} is damaged: {error}") from None
-        if limit != self.grid.generations:
-            difference = f"generations {limit}, not {self.grid.generations}"
-            raise FastbrainError(f"{self.path} holds a sweep with other settings: {difference}")
+        for stem, settings in self._settings.items():
+            self._settings[stem] = replace(settings, generations=self.grid.generations)
 
     def _load(self, header: dict[str, Any]) -> None:
         added = added_since(header["format_version"])
@@ -182,9 +227,7 @@ class SweepFolder:
 
     @property
     def _first(self) -> Settings:
-        for settings in self._settings.values():
-            return settings
-        raise FastbrainError("it lists no settings")
+        return next(iter(self._settings.values()))
 
     def _results(self) -> Iterator[tuple[str, int, Row]]:
         """The stem, seed and result of each run that is done, in the order of results.csv."""
@@ -233,6 +276,8 @@ class SweepFolder:
                 continue
             folder = self.path / _run_name(stem, seed)
             settings = replace(self._settings[stem], seed=seed)
+            if not result["complete"]:
+                settings = replace(settings, generations=result["generations"])  # The limit that it had.
             brain = read_brain(folder / BRAIN)
             records = [entry.record for entry in history.read_entries(folder / HISTORY)]
             manifest = Manifest(settings, 1, stretches=(format_1_stretch(result["version"]),))
@@ -256,22 +301,3 @@ def _write_json(path: Path, fields: dict[str, Any]) -> None:
 
 def _results_line(row: Row) -> str:
     return csv_line(csv_cell(as_typed(value) if name in RULES else value) for name, value in row.items())
-
-
-def _require_nothing_added(path: Path, columns: Collection[str]) -> None:
-    """The table is about to be written anew, which must not drop a user's notes."""
-    if not path.exists():
-        return
-    lines = read_text(path, "table", _MOST_TABLE_BYTES).splitlines(keepends=True)
-    if len(lines) > 1 and not lines[-1].endswith("\n"):
-        lines.pop()  # A crash cut it off.
-    rows = csv.reader(lines)
-    header = next(rows, [])
-    problem = "that the sweep did not write, and would lose; give the file another name"
-    for name in header:
-        if name not in columns:
-            raise FastbrainError(f"{path} has a column {quoted(name)} {problem}")
-    for row in filter(any, rows):
-        nodes = dict(zip(header, row, strict=False)).get("nodes", "")
-        if any(row[len(header) :]) or not nodes[:1].isdigit():
-            raise FastbrainError(f"{path} has something on line {rows.line_num} {problem}")

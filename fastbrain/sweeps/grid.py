@@ -50,12 +50,12 @@ class Grid:
         return [rules.changed(dict(zip(self.values, values, strict=True))) for values in combinations]
 
     def folder_name(self) -> str:
-        """It leaves out the seeds and the rules' values, so that asking for more finds the same folder."""
+        """Without the seeds, the limit and the rules' values, so that asking for more finds the folder."""
         nodes = "+".join(map(short_count, sorted(self.nodes)))
         rules = "+".join(sorted(self._rule_names))
         mazes = "+".join(sorted(map(_short_name, self.arenas)))
         name = safe_name("-".join(["sweep", nodes, rules, *sorted(self.values)]))
-        name += f"-{self.generations}gen-{mazes}"
+        name += f"-{mazes}"
         if len(name) > _LONGEST_FOLDER_NAME:
             return f"{name[:_LONGEST_FOLDER_NAME]}-{_digest(name)}"
         return name

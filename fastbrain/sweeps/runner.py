@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 from fastbrain.api.brains import OnProgress
-from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import FastbrainError, require_listener, shown, whole_in_range
 from fastbrain.base.limits import DEFAULT_GENERATIONS, DEFAULT_RULES, MAX_SWEEP_RUNS, MAX_THREADS
 from fastbrain.base.notices import notices
@@ -21,7 +20,7 @@ from fastbrain.simulation.arena import Arena
 from fastbrain.simulation.exam import warm_up
 from fastbrain.simulation.workers import usable_cores
 from fastbrain.storage.user_paths import RUNS, PathLike, resolved
-from fastbrain.sweeps.folder import SUMMARY, SweepFolder
+from fastbrain.sweeps.folder import SweepFolder
 from fastbrain.sweeps.grid import Grid
 from fastbrain.sweeps.jobs import Job, Output, Row
 from fastbrain.sweeps.summary import Summary
@@ -35,6 +34,7 @@ class Rows(list[Row]):
 
     folder: Path | None
     summary: Summary
+    plots: list[Path]
 
 
 def sweep(
@@ -59,7 +59,7 @@ def sweep(
         nodes: A size, or a list of them. So too for `rules` and `maze`, which are as for `evolve`.
         set: For any rule, a value or a list of them.
         out: A folder to keep the runs, tables and plots in; or True for one in runs/, named after the
-            settings. Only the runs that it lacks are done.
+            settings. Only the runs that it lacks are done, and those that stopped at a lower limit.
         workers: Local processes. By default, one for each usable core.
         scheduler: The address of a Dask cluster to use instead.
         on_progress: Called after each run, with the runs done and their total.
@@ -82,20 +82,19 @@ def sweep(
         else:
             path = resolved(out, "the sweep's folder")
         folder = SweepFolder(path, grid)
-        backend = _local(grid, workers) if scheduler is None else _remote(grid, workers, scheduler, stack)
+        backend = _local(folder, workers) if scheduler is None else _remote(grid, workers, scheduler, stack)
         stack.enter_context(folder.opened())
         _run_missing(folder, backend, on_progress or (lambda *_: None))
 
         rows = Rows(folder.rows())
         rows.folder = None if out is None else path
         rows.summary = folder.summary(rows)
+        rows.plots = []
         if out is not None:
-            from fastbrain.sweeps.figures import figures  # Here, so that the runs do not wait for matplotlib.
+            from fastbrain.sweeps.figures import save_plots  # Here, so that no run waits for matplotlib.
 
-            folder.write_results(rows)
-            write_atomically(path / SUMMARY, rows.summary.csv())
-            for name, content in figures(rows.summary).items():
-                write_atomically(path / name, content)
+            folder.write_tables(rows)
+            rows.plots = save_plots(path, rows.summary)
     return rows
 
 
@@ -124,16 +123,16 @@ def _arenas(mazes: MazeLike | Iterable[MazeLike], smell: str | None, numb: Numb)
     return _axis("maze", mazes, opened)
 
 
-def _local(grid: Grid, workers: int | None) -> Backend:
+def _local(folder: SweepFolder, workers: int | None) -> Backend:
     from fastbrain.sweeps.local import run_locally
 
     workers = whole_in_range(
         "the number of workers", usable_cores() if workers is None else workers, 1, MAX_THREADS
     )
     compile_side_by_side()
-    for arena in grid.arenas:
+    for arena in folder.grid.arenas:
         warm_up(arena)  # One compile here, in place of one in every worker.
-    return partial(run_locally, workers=min(workers, len(grid)))
+    return partial(run_locally, workers=min(workers, folder.total))
 
 
 def _remote(grid: Grid, workers: int | None, address: str, stack: ExitStack) -> Backend:
@@ -152,12 +151,14 @@ def _remote(grid: Grid, workers: int | None, address: str, stack: ExitStack) -> 
 
 
 def _run_missing(folder: SweepFolder, backend: Backend, on_progress: OnProgress) -> None:
-    total = len(folder.grid)
+    total = folder.total
     done = total - sum(1 for _ in folder.missing())
     for line in folder.grid.describe().splitlines():
         notices.info(line)
     notices.info(f"  into   {folder.path}" + (f", which has {done:,} of them" if done else ""))
-    folder.write_results(row for row in folder.rows() if not row["error"])
+    if others := total - len(folder.grid):
+        notices.info(f"  with   {counted(others, 'other run')} there, which stopped at a lower limit")
+    folder.write_tables(list(folder.rows()))
     on_progress(done, total)
     if done == total:
         return

@@ -6,7 +6,7 @@ from statistics import median
 from typing import NamedTuple
 
 from fastbrain.base.tables import aligned, csv_line, not_a_formula
-from fastbrain.base.words import short_count
+from fastbrain.base.words import printable, short_count
 from fastbrain.evolution.rules import as_typed
 from fastbrain.sweeps.jobs import Row
 
@@ -30,7 +30,7 @@ class Estimate(NamedTuple):
         return f"{number(self.median)} ({number(self.low)} to {number(self.high)})"
 
 
-SUMMARY_COLUMNS = [
+_COLUMNS = [
     *("rules", "nodes", "runs", "finished", "failed"),
     *(f"{time}_{part}" for time in _TIMES for part in Estimate._fields),
     *("score_median", "found_median"),
@@ -64,7 +64,7 @@ class Group(NamedTuple):
         value = self.axes[axis]
         if axis == "nodes":
             return short_count(value)
-        return str(value) if axis in ("rules", "maze") else as_typed(value)
+        return printable(value) if axis in ("rules", "maze") else as_typed(value)
 
     def label(self, axes: Iterable[str]) -> str:
         """For a legend, such as "growth, 25k nodes, margin=2"."""
@@ -103,8 +103,8 @@ class Summary:
             table.append([*setting, finished, generations, seconds, found])
         return "\n".join(aligned(table, gap=2))
 
-    def csv(self) -> str:
-        lines = [csv_line(SUMMARY_COLUMNS + self._other_axes)]
+    def csv_lines(self) -> list[str]:
+        lines = [csv_line(_COLUMNS + self._other_axes)]
         for group in self.groups:
             cells = [group.axes["rules"], group.axes["nodes"], len(group.rows), group.finished, group.failed]
             figures = [part for time in _TIMES for part in estimate(group.to_finish(time))]
@@ -112,7 +112,7 @@ class Summary:
             cells += [None if figure is None else round(figure, 4) for figure in figures]
             cells += ["none" if group.axes[name] is None else group.axes[name] for name in self._other_axes]
             lines.append(csv_line(map(csv_cell, cells)))
-        return "".join(lines)
+        return lines
 
 
 def csv_cell(value: object) -> object:

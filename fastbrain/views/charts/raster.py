@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from numpy.typing import NDArray
 
 from fastbrain import model
-from fastbrain.base.words import counted
+from fastbrain.base.words import counted, printable
 from fastbrain.brain import Bytes, Numbers
 from fastbrain.views import theme
 from fastbrain.views.charts import figure_bytes, styled_figure
@@ -36,7 +36,7 @@ def raster(recording: Chunk, neurons: Numbers, caption: str) -> bytes:
     roles = _rows_by_role(neurons, spike_rows)
     if silent := len(neurons) - sum(members.sum() for members in roles.values()):
         caption += f"\nLeft out: {counted(silent, 'hidden neuron')} that never fired"
-    lines = [piece for line in caption.split("\n") for piece in textwrap.wrap(line, 100)]
+    lines = [piece for line in caption.split("\n") for piece in textwrap.wrap(printable(line), 100)]
     row_inches = 0.3 if len(recording.ticks) else 0.18
     inches = [row_inches * min(members.sum(), _MOST_NAMED) for members in roles.values()]
 

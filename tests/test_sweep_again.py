@@ -1,0 +1,152 @@
+"""A sweep in a folder that holds one already: with a higher limit, or after a user's edits."""
+
+import json
+import shutil
+
+import pytest
+
+import fastbrain
+from fastbrain import FastbrainError
+from fastbrain.sweeps import jobs, runner
+from support import DATA, ROOT, results_in, rows_of, snapshot
+
+STUDY = {"nodes": 25, "seeds": 3, "rules": "standard", "maze": "room.maze"}
+
+
+@pytest.fixture(autouse=True)
+def in_this_process_without_plots(monkeypatch):
+    monkeypatch.setattr("fastbrain.sweeps.figures.save_plots", lambda *_: [])
+    monkeypatch.setattr(runner, "_local", lambda *_: lambda todo: (jobs.run_job(job) for job in todo))
+
+
+def contents(folder):
+    """All that a seed decides."""
+    return [
+        (
+            row | {"seconds": None},
+            (folder / row["run"] / "history.csv").read_text(),
+            fastbrain.load(folder / row["run"]),
+            fastbrain.load(folder / row["run"] / "mouse.brain"),
+        )
+        for row in rows_of(folder)
+    ]
+
+
+def copies_in(folder):
+    return sorted(folder.rglob("kept-*"))
+
+
+def test_a_higher_limit_gives_the_rows_of_a_sweep_that_always_had_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "room.maze").write_text("#######\n#S....#\n#.....#\n#....G#\n#######\n")  # A quick exam.
+    fresh = fastbrain.sweep(**STUDY, generations=40, out="fresh")
+    first, second, _ = sorted(row["generations"] for row in fresh)
+    assert first < second
+    low = fastbrain.sweep(**STUDY, generations=first, out=True)
+    (finished,) = (low.folder / row["run"] for row in low if row["complete"])
+    before = snapshot(finished)
+
+    def stop_after_one_more(done, _total):
+        if done == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fastbrain.sweep(**STUDY, generations=40, out=True, on_progress=stop_after_one_more)
+    assert [row["run"] for row in rows_of(low.folder)] == [row["run"] for row in low]
+
+    # It asks for fewer seeds, but rows with two limits could not be compared.
+    high = fastbrain.sweep(**STUDY | {"seeds": 1}, generations=40, out=True)
+    assert high.folder == low.folder
+    assert contents(high.folder) == contents(fresh.folder)
+    assert snapshot(finished) == before
+    assert not copies_in(high.folder)
+
+    before = snapshot(high.folder)
+    with pytest.raises(FastbrainError, match=f"so the limit cannot be {first}"):
+        fastbrain.sweep(**STUDY, generations=first, out=True)
+    assert snapshot(high.folder) == before
+
+
+@pytest.mark.parametrize(
+    ("stored", "study"),
+    [
+        ("format-1", {"nodes": [25, 10**6], "seeds": 2, "maze": ROOT / "examples" / "corridors.maze"}),
+        ("format-2", {"nodes": 25, "seeds": 1}),
+    ],
+)
+def test_a_sweep_of_an_earlier_release_is_carried_further(tmp_path, stored, study):
+    folder = shutil.copytree(DATA / stored / "sweep", tmp_path / "sweep")
+    count = len(results_in(folder))
+    rows = fastbrain.sweep(**study, rules="standard", generations=4, out=folder)
+    assert [row["generations"] for row in rows] == [4] * count
+    for row in rows:
+        saved = json.loads((folder / row["run"] / "run.json").read_text())["settings"]
+        alone = fastbrain.evolve(fastbrain.Settings.from_dict(saved))
+        assert fastbrain.load(folder / row["run"]) == alone.brain
+    assert not copies_in(folder)
+
+
+def test_a_run_that_fails_on_the_way_keeps_what_it_had(tmp_path, monkeypatch):
+    (before,) = fastbrain.sweep(25, 1, generations=2, out=tmp_path)
+    with monkeypatch.context() as broken:
+        broken.setattr(jobs, "run_job", lambda job: job.failure("bad luck"))
+        assert fastbrain.sweep(25, 1, generations=3, out=tmp_path) == [before | {"error": "bad luck"}]
+    (after,) = fastbrain.sweep(25, 1, generations=3, out=tmp_path)
+    assert (after["generations"], after["error"]) == (3, None)
+
+
+def test_a_higher_limit_needs_every_world_of_your_own(tmp_path):
+    class Line(fastbrain.World):
+        def maze(self, random):
+            return [[0] * 9], (0, 4), (0, random.choice([0, 8]))
+
+    fastbrain.sweep(25, 1, maze=Line(), generations=1, out=tmp_path)
+    with pytest.raises(FastbrainError, match="ask for their settings too"):
+        fastbrain.sweep(25, 1, generations=2, out=tmp_path)
+
+
+def test_an_edited_brain_is_kept(tmp_path):
+    (row,) = fastbrain.sweep(25, 1, generations=1, out=tmp_path)
+    brain = tmp_path / row["run"] / "mouse.brain"
+    edited = brain.read_bytes() + b"# mine\n"
+    brain.write_bytes(edited)
+    fastbrain.sweep(25, 1, generations=2, out=tmp_path)
+    assert [copy.read_bytes() for copy in copies_in(tmp_path)] == [edited]
+
+
+EDITS = [
+    lambda text: text.replace("\n", ",notes\n"),
+    lambda text: text + "mean,,,,2\n",
+    lambda text: text + "no line end",
+    lambda text: text.rstrip() + ",lucky",
+    lambda text: text.replace(",,", ",lucky,", 1),
+    lambda text: text.replace(",,", ",7,", 1),
+    lambda text: text.replace("growth", "growth (odd)", 1),
+    lambda text: text.replace(",", ";") + "é",
+]
+
+
+@pytest.mark.parametrize("name", ["results.csv", "summary.csv"])
+def test_what_a_user_typed_into_a_table_is_never_dropped(tmp_path, caplog, name):
+    table = tmp_path / name
+    fastbrain.sweep(25, 1, generations=1, out=tmp_path)
+    clean = table.read_text()
+    typed = [edit(clean).encode("cp1252") for edit in EDITS]
+    for content in typed:
+        table.write_bytes(content)
+        fastbrain.sweep(25, 1, generations=1, out=tmp_path)
+        assert table.read_text() == clean
+    assert f"kept as kept-{name}" in caplog.text
+
+    # Other line ends lose nothing, and nor does a row whose run was deleted.
+    table.write_bytes(clean.rstrip().replace("\n", "\r\n").encode("utf-8-sig"))
+    shutil.rmtree(tmp_path / "growth-25-seed1")
+    fastbrain.sweep(25, 1, generations=1, out=tmp_path)
+
+    def type_meanwhile(done, _total):
+        if done == 2:
+            typed.append(table.read_bytes() + b"typed while it ran")
+            table.write_bytes(typed[-1])
+
+    fastbrain.sweep(25, 2, generations=1, out=tmp_path, on_progress=type_meanwhile)
+    assert sorted(copy.read_bytes() for copy in copies_in(tmp_path)) == sorted(typed)

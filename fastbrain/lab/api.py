@@ -205,6 +205,8 @@ def gates(
     labels: PathLike | None = None,
     ignore: str | Sequence[str] = (),
     labels_are: str | None = None,
+    header: str | None = None,
+    decimal: str | None = None,
     hidden: int | None = None,
     epochs: int = 30,
     rate: float = 0.08,
@@ -215,22 +217,28 @@ def gates(
     """Learn XOR, CSWAP or your own table by backpropagation."""
     from fastbrain.lab.backprop.datasets import from_gate, from_one_table, from_two_tables
     from fastbrain.lab.backprop.samples import gate_split, table_split
+    from fastbrain.lab.backprop.tables import TableOptions
     from fastbrain.lab.backprop.training import TrainedGate, train_gate
 
     if (inputs is None) != (labels is None):
         raise ArgumentError("`inputs` and `labels` go together; for one file that has both, use `table`")
     if [gate, table, inputs].count(None) < 2:
         raise ArgumentError(f"give only one of these: {_GATE_SOURCES}")
-    if (label and not table) or (gate and (ignore or labels_are)):
-        raise ArgumentError("`label` is for a `table`, and `ignore` and `labels_are` are for your own files")
+    if label and not table:
+        raise ArgumentError("`label` is for a `table`")
+    if gate and (ignore or labels_are or header or decimal):
+        raise ArgumentError("`ignore`, `labels_are`, `header` and `decimal` are for your own files")
     experiment = _experiment(common)
     network = experiment.loaded(TrainedGate)
     if not network:
+        options = TableOptions(header, decimal)
         if table:
-            samples, columns = from_one_table(Path(table), label, ignore, labels_are, experiment.notice)
+            samples, columns = from_one_table(
+                Path(table), label, ignore, labels_are, options, experiment.notice
+            )
         elif inputs and labels:
             paths = (Path(inputs), Path(labels))
-            samples, columns = from_two_tables(paths, ignore, labels_are, experiment.notice)
+            samples, columns = from_two_tables(paths, ignore, labels_are, options, experiment.notice)
         else:
             samples, columns = from_gate(_required(gate, _GATE_SOURCES))
         for row in ask:

@@ -9,6 +9,10 @@ from fastbrain.base.errors import FastbrainError
 from fastbrain.base.text import quoted
 from fastbrain.lab.limits import MAX_MAGNITUDE
 
+MISSING = frozenset(("", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>"))
+MISSING |= {"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?"}
+MISSING_NUMBER = MISSING | {"-", "–", "—", ".", "None", "none", "na"}  # Among words, these could be classes.
+
 _LOOKS_NUMERIC = re.compile(r"[-+($€£ ]*[.,]?\d[\d.,' ]*(e[-+]?\d+)?[-%$€£) ]*|[-+]?inf", re.IGNORECASE)
 # By decimal mark: a number's form, and how to make it one that `float` reads.
 _FORMS = {
@@ -70,24 +74,42 @@ def looks_numeric(cell: str) -> bool:
     return _LOOKS_NUMERIC.fullmatch(cell) is not None
 
 
-class NumberReader:
-    """Reads the numbers among some cells. An ambiguous 1,234 takes its decimal mark from the others."""
+def are_numbers(cells: Iterable[str]) -> bool:
+    """Whether half or more of the cells that are not missing look like numbers."""
+    present = [cell for cell in cells if cell not in MISSING_NUMBER]
+    return bool(present) and 2 * sum(map(looks_numeric, present)) >= len(present)
 
-    def __init__(self, cells: Iterable[str]) -> None:
+
+def possible_values(cell: str) -> list[float]:
+    return list(_readings(cell).values())
+
+
+class AmbiguousNumberError(FastbrainError):
+    """A number such as 1,234, whose mark may be for decimals or for thousands."""
+
+
+class NumberReader:
+    """Reads the numbers among some cells.
+
+    The decimal mark of 1,234 or 1.234 is `given_mark`, or else the one that the other cells show. Failing
+    both, a number that has `likely_mark` is read with it, and any other is refused.
+    """
+
+    def __init__(
+        self, cells: Iterable[str], likely_mark: str | None = ".", given_mark: str | None = None
+    ) -> None:
         self._readings = {cell: _readings(cell) for cell in set(cells)}
-        self._marks = {
-            mark for readings in self._readings.values() if len(readings) == 1 for mark in readings
-        }
+        shown = {mark for readings in self._readings.values() if len(readings) == 1 for mark in readings}
+        self._marks = {given_mark} if given_mark else shown
+        self._likely_mark = likely_mark
 
     def read(self, cell: str) -> float:
         readings = self._readings[cell]
         if len(set(readings.values())) > 1:
-            marks = self._marks or {"."}.intersection(cell)
+            marks = self._marks or {mark for mark in cell if mark == self._likely_mark}
             if len(marks) != 1:
                 both = " or ".join(f"{number:.15g}" for number in sorted(readings.values()))
-                raise FastbrainError(
-                    f"{quoted(cell)} is ambiguous; write {both}, with a dot for all decimals"
-                )
+                raise AmbiguousNumberError(f"{quoted(cell)} may be {both}")
             readings = {mark: readings[mark] for mark in marks}
         if not readings:
             problem = f"{quoted(cell)} is not a number"

@@ -101,7 +101,8 @@ def save(
 ) -> Path:
     """Fill `out`, or a new folder under runs/. The result goes first, so a failed picture cannot cost it."""
     folder = out or new_folder(f"lab-{trained.SYSTEM.replace(' ', '-')}")
-    heading = LAB.heading() | {"program": __version__, "system": trained.SYSTEM, "seed": seed}
+    versions = {"program": __version__, "numpy": np.__version__}
+    heading = LAB.heading() | versions | {"system": trained.SYSTEM, "seed": seed}
     with LAB.creating(folder):
         write_atomically(folder / LAB.header, _readable_json(heading | trained.fields()) + "\n")
         for name, content in trained.files(rng).items():

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from fastbrain import lab
@@ -65,6 +66,7 @@ def test_an_old_result_opens_and_survives_saving_again(kind, tmp_path):
         )
         == report
     )
+    assert json.loads((tmp_path / "result.json").read_text())["numpy"] == np.__version__
     assert all(LAB.owns(file.name) for file in tmp_path.iterdir())
 
 

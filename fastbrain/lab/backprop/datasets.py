@@ -20,8 +20,8 @@ from fastbrain.lab.backprop.columns import (
     unit_count,
 )
 from fastbrain.lab.backprop.samples import GATES, Samples
-from fastbrain.lab.backprop.tables import MISSING, MISSING_NUMBER, Notice, Table, read_table
-from fastbrain.lab.cells import NumberReader, looks_numeric
+from fastbrain.lab.backprop.tables import Notice, Table, TableOptions, read_table
+from fastbrain.lab.cells import MISSING, MISSING_NUMBER, AmbiguousNumberError, are_numbers
 from fastbrain.lab.limits import MAX_CLASSES, MAX_COLUMNS, MAX_ENCODED_CELLS
 
 _MOST_NUMBERED_CLASSES = 20
@@ -53,20 +53,20 @@ class _Column(NamedTuple):
             return False
         return len(set(self.cells())) == len(self.table.rows)
 
-    def values(self, reader: NumberReader) -> list[Value | None]:
-        """Numbers if half or more look like them, else words. None is a missing value."""
+    def values(self) -> list[Value | None]:
+        """Numbers or words. None is a missing value."""
         cells = self.cells()
-        present = [cell for cell in cells if cell not in MISSING_NUMBER]
-        if not present or 2 * sum(map(looks_numeric, present)) < len(present):
+        if not are_numbers(cells):
             return [None if cell in MISSING else cell for cell in cells]
         values: list[Value | None] = []
-        try:
-            for cell in cells:
-                values.append(None if cell in MISSING_NUMBER else reader.read(cell))
-        except FastbrainError as error:
-            raise FastbrainError(
-                f"{self.table.path}, line {self.table.lines[len(values)]}: {error}"
-            ) from None
+        for line, cell in zip(self.table.lines, cells, strict=True):
+            try:
+                values.append(None if cell in MISSING_NUMBER else self.table.numbers.read(cell))
+            except AmbiguousNumberError as error:
+                remedy = "set `decimal` to dot or comma"
+                raise ArgumentError(f"{self.table.path}, line {line}: {error}; {remedy}") from None
+            except FastbrainError as error:
+                raise FastbrainError(f"{self.table.path}, line {line}: {error}") from None
         return values
 
 
@@ -75,9 +75,14 @@ def from_gate(name: str) -> Dataset:
 
 
 def from_one_table(
-    path: Path, label: Sequence[str], ignore: Sequence[str], labels_are: str | None, notice: Notice
+    path: Path,
+    label: Sequence[str],
+    ignore: Sequence[str],
+    labels_are: str | None,
+    options: TableOptions,
+    notice: Notice,
 ) -> Dataset:
-    (table,) = _with_headers([read_table(path, notice, may_be_one_column=False)], notice)
+    table = read_table(path, options, notice, may_be_one_column=False)
     labels = [_named(table, name) for name in label] or _columns(table, ignore)[-1:]
     label_places = {column.place for column in labels}
     inputs = [column for column in _columns(table, ignore) if column.place not in label_places]
@@ -85,39 +90,20 @@ def from_one_table(
 
 
 def from_two_tables(
-    paths: tuple[Path, Path], ignore: Sequence[str], labels_are: str | None, notice: Notice
+    paths: tuple[Path, Path],
+    ignore: Sequence[str],
+    labels_are: str | None,
+    options: TableOptions,
+    notice: Notice,
 ) -> Dataset:
-    inputs, labels = _with_headers([read_table(path, notice) for path in paths], notice)
+    inputs, labels = (read_table(path, options, notice) for path in paths)
     if len(inputs.rows) != len(labels.rows):
         counts = " and ".join(f"{len(table.rows):,} in {table.path}" for table in (inputs, labels))
-        raise FastbrainError(f"unequal row counts: {counts}")
+        if abs(len(inputs.rows) - len(labels.rows)) == 1:
+            counts += "; if both files have a header, or neither has, set `header` to yes or no"
+        raise ArgumentError(f"unequal row counts: {counts}")
     answers = [column for column in _columns(labels, ()) if not column.is_row_numbers()]
     return _dataset(_columns(inputs, ignore), answers, labels_are, notice)
-
-
-def _with_headers(tables: list[Table], notice: Notice) -> list[Table]:
-    """Decide whether a first row that could be either a header or data is a header."""
-    fewest = min(len(table.rows) for table in tables)
-    longer = [table for table in tables if len(table.rows) > fewest]
-    candidates = longer or tables
-    if not all(table.may_start_with_header() and len(table.rows) <= fewest + 1 for table in candidates):
-        return tables
-    numbered = next((table for table in candidates if table.starts_numbered()), None)
-    if numbered and longer and not any(table.names for table in tables):
-        return tables  # Labels often start with 0, so this is more likely an extra row than a header.
-    if numbered:
-        where = f"{numbered.path}, line {numbered.lines[0]}"
-        if not longer and _first_row_completes(tables):
-            notice(f"{where} is read as a row. If it is pandas' numbered header, name the columns instead")
-            return tables
-        notice(f"{where} is read as pandas' numbered header. If it is a row, put a header above it")
-    return [table.with_first_row_as_header() if table in candidates else table for table in tables]
-
-
-def _first_row_completes(tables: list[Table]) -> bool:
-    """Whether the first row fills a gap in a truth table: its values recur, but not as a whole row."""
-    first, *others = (row if len(tables) > 1 else row[:-1] for row in tables[0].rows)
-    return first not in others and all(all(table.first_row_recurs()) for table in tables)
 
 
 def _columns(table: Table, ignore: Sequence[str]) -> list[_Column]:
@@ -166,11 +152,7 @@ def _dataset(inputs: list[_Column], labels: list[_Column], labels_are: str | Non
 
 def _complete_rows(columns: list[_Column], notice: Notice) -> tuple[list[list[Value]], int]:
     """Each column's values, without the rows that have a missing value, and the count of those rows."""
-    tables = {column.table.path: column.table for column in columns}
-    reader = {
-        path: NumberReader(cell for row in table.rows for cell in row) for path, table in tables.items()
-    }
-    rows = list(zip(*(column.values(reader[column.table.path]) for column in columns), strict=True))
+    rows = list(zip(*(column.values() for column in columns), strict=True))
     if gaps := [number for number, row in enumerate(rows) if None in row]:
         column = columns[rows[gaps[0]].index(None)]
         first = f"{column.table.path}, line {column.table.lines[gaps[0]]}, {printable(column.name)}"
@@ -215,7 +197,8 @@ def _label_coding(column: _Column, values: list[Value], labels_are: str | None) 
 def _classes(column: _Column, values: list[Value]) -> Classes:
     if len(classes := sorted(set(values))) > MAX_CLASSES:
         problem = f"{quoted(column.name)} has {len(classes):,} classes; the limit is {MAX_CLASSES}"
-        raise FastbrainError(f"{column.table.path}: {problem}")
+        remedy = "leave it out with `ignore`, or choose other labels with `label`"
+        raise ArgumentError(f"{column.table.path}: {problem}; {remedy}")
     classes = [int(each) if isinstance(each, float) and each.is_integer() else each for each in classes]
     return Classes(column.name, tuple(classes))
 

@@ -1,28 +1,36 @@
-"""A user's file as rows of cells: where its header is, and what divides its columns."""
+"""A user's file as rows of cells: what divides its columns, and which lines are not rows."""
 
 import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.text import quoted, read_text
 from fastbrain.base.words import counted
-from fastbrain.lab.cells import looks_numeric, separator_of, split
+from fastbrain.lab.arguments import ArgumentError
+from fastbrain.lab.backprop.headers import starts_with_header
+from fastbrain.lab.cells import MISSING_NUMBER, NumberReader, looks_numeric, separator_of, split
 from fastbrain.lab.limits import MAX_CELLS, MAX_COLUMNS, MAX_TABLE_BYTES
 
 Notice = Callable[[str], None]
+Rows = dict[int, list[str]]  # By line number.
 
-MISSING = frozenset(("", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>"))
-MISSING |= {"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?"}
-MISSING_NUMBER = MISSING | {"-", "–", "—", ".", "None", "none", "na"}  # Among words, these could be classes.
-
-# These are not comments: a spreadsheet's #N/A, the heading # of a column of row numbers, and "room #2".
-_COMMENT = re.compile(r"^\s*#(?![A-Z/0]+[!?]|N/A|[,;\t]).*|(?<=\d) +#(?!\d).*| +# [^,;\t]*$")
+# A comment needs a space after its #, since #00ff00 and #N/A are cells.
+_COMMENT = re.compile(r"\s*#+( |$)")
 _COMMA_DECIMAL = re.compile(r"[-+−]?\d+(,\d+(e[-+]?\d+)?)?", re.IGNORECASE)
+_DECIMAL_MARKS = {"dot": ".", "comma": ","}
 _LINES_TO_JUDGE_BY = 200
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    """What the user has said about their files. None leaves it to be judged."""
+
+    header: str | None = None  # "yes" or "no".
+    decimal: str | None = None  # "dot" or "comma".
 
 
 @dataclass(frozen=True)
@@ -31,73 +39,63 @@ class Table:
     names: list[str]  # Empty without a header.
     rows: list[list[str]]
     lines: list[int]  # Where each row stands in the file.
-
-    def starts_numbered(self) -> bool:
-        """Whether the first row is like pandas' default header: 0, 1, 2 and so on, then perhaps names."""
-        first_row = self.rows[0]
-        cells = first_row if first_row[0] else first_row[1:]  # pandas' index has an empty heading.
-        numbered = len(list(takewhile(lambda pair: pair[1] == str(pair[0]), enumerate(cells))))
-        return numbered > 0 and not any(map(looks_numeric, cells[numbered:]))
-
-    def may_start_with_header(self) -> bool:
-        """Whether the first row could be a header. It is not if one of its words recurs below it."""
-        if self.names or len(self.rows) < 2:
-            return False
-        first = zip(self.rows[0], self.first_row_recurs(), strict=True)
-        if any(recurs and cell and not looks_numeric(cell) for cell, recurs in first):
-            return False
-        return self.starts_numbered() or not any(map(looks_numeric, self.rows[0]))
-
-    def first_row_recurs(self) -> list[bool]:
-        """For each cell of the first row, whether its column has it again."""
-        return [column[0] in column[1:] for column in zip(*self.rows, strict=True)]
-
-    def with_first_row_as_header(self) -> "Table":
-        return replace(self, names=self.rows[0], rows=self.rows[1:], lines=self.lines[1:])
+    numbers: NumberReader
 
 
-def read_table(path: Path, notice: Notice, *, may_be_one_column: bool = True) -> Table:
-    """Empty lines and columns, # comments and a title are left out."""
-    text = read_text(path, "table", MAX_TABLE_BYTES)
-    lines = [_COMMENT.sub("", line) if "#" in line else line for line in text.split("\n")]
+def read_table(path: Path, options: TableOptions, notice: Notice, *, may_be_one_column: bool = True) -> Table:
+    """Each line that is neither empty nor a row gets a notice."""
+    lines = read_text(path, "table", MAX_TABLE_BYTES).split("\n")
+    comments = [number for number, line in enumerate(lines, 1) if _COMMENT.match(line)]
+    for number in comments:
+        lines[number - 1] = ""
     filled = [line.strip(" ") for line in lines if line.strip(" \t,;")]
     separator = separator_of(filled[:_LINES_TO_JUDGE_BY])
-    if separator == "," and _has_decimal_commas(path, filled, may_be_one_column, notice):
+    if separator == "," and _has_decimal_commas(path, filled, options, may_be_one_column):
         separator = ";"
     if separator == " " and may_be_one_column and _are_phrases(filled):
         separator = "\t"
-    numbered_rows = []
-    count = 0
-    for line, cells in split(lines, separator, str(path)):
-        if any(cells) or lines[line - 1] == '""':  # A file of one column writes a missing value as "".
-            numbered_rows.append((line, cells))
-            count += len(cells) - cells.count("")
-            if count > MAX_CELLS:
-                raise FastbrainError(f"{path}: it has more than {MAX_CELLS:,} cells, which is the limit")
-    if not count:
+
+    rows = _split_rows(path, lines, separator)
+    _head_row_numbers(rows)
+    titles = _title_lines(rows)
+    for number in titles:
+        del rows[number]
+    width = _checked_width(path, rows)
+    for kind, numbers in (("comment", comments), ("title", titles)):
+        if numbers:
+            notice(f"{path}: skipped {counted(len(numbers), f'{kind} line')}, from line {numbers[0]}")
+    names = _take_header(path, rows, options, notice)
+
+    used = [column for column in range(width) if any(cells[column] for cells in rows.values())]
+    if not used:
         raise FastbrainError(f"{path}: it has no rows")
-    start = _heading_line_count([cells for _, cells in numbered_rows[:_LINES_TO_JUDGE_BY]])
-    return _table_of(path, [cells for _, cells in numbered_rows[:start]], dict(numbered_rows[start:]))
+    body = [[cells[column] for column in used] for cells in rows.values()]
+    # Spreadsheets that write 1.050 for 1050 never put commas or spaces between columns.
+    likely_mark = "." if separator in ", " and len(used) > 1 else None
+    given_mark = _DECIMAL_MARKS.get(options.decimal or "")
+    reader = NumberReader((cell for row in body for cell in row), likely_mark, given_mark)
+    return Table(path, [names[column] for column in used if names], body, list(rows), reader)
 
 
-def _has_decimal_commas(path: Path, lines: list[str], may_be_one_column: bool, notice: Notice) -> bool:
-    """Whether lines such as 12,5 are one column. Where that is only likely, say what would settle it."""
+def _has_decimal_commas(path: Path, lines: list[str], options: TableOptions, may_be_one_column: bool) -> bool:
+    """Whether lines such as 12,5 are one column."""
     heading = list(takewhile(lambda line: not _COMMA_DECIMAL.fullmatch(line), lines))
     body = [line for line in lines[len(heading) :] if line not in MISSING_NUMBER]
     if not body or not all(map(_COMMA_DECIMAL.fullmatch, body)):
         return False
     if heading and separator_of(heading[-1:]) == ",":
         return False
+    if options.decimal:
+        return options.decimal == "comma"
     if any(re.search(r"^[-−]0,|,0\d", line) for line in body):  # Nobody writes a whole number as -0 or 05.
         return True
     if not may_be_one_column or all(re.fullmatch("-?[01],[01]", line) for line in body):
         return False
-    example = quoted(next((line for line in body if "," in line), body[0]))
-    if heading or not all("," in line for line in body) or all(line.startswith("0,") for line in body):
-        notice(f"{path}: {example} is read as one number. If it is two, put a header such as x,y above them")
+    if heading or not all("," in line for line in body):
         return True
-    notice(f"{path}: {example} is read as two numbers. If it is one, put a header such as x above it")
-    return False
+    raise ArgumentError(
+        f"{path}: {quoted(body[0])} may be one number or two; set `decimal` to comma for one, or dot for two"
+    )
 
 
 def _are_phrases(lines: list[str]) -> bool:
@@ -108,42 +106,67 @@ def _are_phrases(lines: list[str]) -> bool:
     return len(set(map(len, rows))) > 1 or len({tuple(row[:1]) for row in rows}) == 1
 
 
-def _heading_line_count(rows: list[list[str]]) -> int:
-    """How many rows are titles or headers, above the first with the usual pattern of numbers and words."""
-    kinds = [tuple(looks_numeric(cell) for cell in cells if cell not in MISSING) for cells in rows]
-    first = kinds.index(Counter(reversed(kinds[len(kinds) // 2 :])).most_common(1)[0][0])
-    length = 0
-    margin = next((column for column, cell in enumerate(rows[first]) if cell), 0)
-    for position, (cells, kind) in enumerate(zip(rows[:first], kinds, strict=False), 1):
-        pairs = zip(cells, rows[first], strict=False)
-        heads_numbers = any(cell not in MISSING_NUMBER and looks_numeric(below) for cell, below in pairs)
-        is_title = len(kind) == 1 and not any(cells[margin + 1 :])
-        if not any(kind) and (heads_numbers or is_title):
-            length = position
-    return length
+def _split_rows(path: Path, lines: list[str], separator: str) -> Rows:
+    rows = {}
+    count = 0
+    for line, cells in split(lines, separator, str(path)):
+        if any(cells) or lines[line - 1] == '""':  # A file of one column writes a missing value as "".
+            rows[line] = cells
+            count += len(cells) - cells.count("")
+            if count > MAX_CELLS:
+                raise FastbrainError(f"{path}: it has more than {MAX_CELLS:,} cells, which is the limit")
+    if not count:
+        raise FastbrainError(f"{path}: it has no rows")
+    return rows
 
 
-def _table_of(path: Path, heading: list[list[str]], body: dict[int, list[str]]) -> Table:
-    widths = {line: _filled_width(cells) for line, cells in body.items()}
-    widest = max(widths, key=widths.__getitem__)
-    if (width := widths[widest]) > MAX_COLUMNS:
+def _head_row_numbers(rows: Rows) -> None:
+    """R gives its row numbers no heading, so its header is a cell short. Give them an empty one."""
+    top, *below = rows.values()
+    are_numbered = all(cells[0] == str(row) for row, cells in enumerate(below, 1))
+    if below and are_numbered and len(top) > 1 and len(below[0]) == len(top) + 1:
+        top.insert(0, "")
+
+
+def _title_lines(rows: Rows) -> list[int]:
+    """The lines at the top that have no number, and are not as wide as the table."""
+    last_half = list(rows.values())[len(rows) // 2 :]
+    usual_width = Counter(map(_filled_width, reversed(last_half))).most_common(1)[0][0]
+    most_cells = max(map(len, last_half))
+
+    def is_title(line: int) -> bool:
+        cells = rows[line]
+        fits = usual_width <= _filled_width(cells) <= most_cells
+        return not fits and any(cells) and not any(map(looks_numeric, cells))
+
+    return list(takewhile(is_title, rows))
+
+
+def _checked_width(path: Path, rows: Rows) -> int:
+    widest = max(rows, key=lambda line: _filled_width(rows[line]))
+    width = _filled_width(rows[widest])
+    if width > MAX_COLUMNS:
         raise FastbrainError(f"{path}, line {widest}: it has {width:,} columns; the limit is {MAX_COLUMNS:,}")
-    for line, cells in body.items():
+    for line, cells in rows.items():
         if len(cells) < width:
             sizes = f"it has {counted(len(cells), 'cell')}, but line {widest} has {width}"
             raise FastbrainError(f"{path}, line {line}: ragged rows: {sizes}")
-    headers = [
-        cells for cells in heading if _filled_width(cells) >= width and len(cells) - cells.count("") > 1
-    ]
-    names = (headers or heading[-1:] or [[]])[0]
-    if len(names) == width - 1 and all(cells[0] == str(row) for row, cells in enumerate(body.values(), 1)):
-        names = ["", *names]  # R gives its row numbers no heading at all.
-    names = names if _filled_width(names) >= width else []
-    used = [column for column in range(width) if any(cells[column] for cells in body.values())]
-    if not used or (len(body) == 1 and not any(map(looks_numeric, body[widest]))):
-        raise FastbrainError(f"{path}: it has no rows")
-    rows = [[cells[column] for column in used] for cells in body.values()]
-    return Table(path, [names[column] for column in used if names], rows, list(body))
+    return width
+
+
+def _take_header(path: Path, rows: Rows, options: TableOptions, notice: Notice) -> list[str]:
+    """Remove the first row and return it, if it is a header."""
+    line = next(iter(rows))
+    if options.header:
+        is_header: bool | None = options.header == "yes"
+    else:
+        is_header = starts_with_header(list(rows.values())[:_LINES_TO_JUDGE_BY])
+    if is_header is None:
+        raise ArgumentError(f"{path}, line {line}: this may be a header or a row; set `header` to yes or no")
+    if not is_header:
+        return []
+    notice(f"{path}: line {line} is the header")
+    return rows.pop(line)
 
 
 def _filled_width(cells: list[str]) -> int:

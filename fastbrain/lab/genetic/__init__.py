@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
-from numpy.random import Generator
+from numpy.random import Generator, RandomState
 
 from fastbrain.lab.arrays import Floats, Genes, Integers
 from fastbrain.lab.fields import SavedFields
@@ -88,7 +88,9 @@ def _crossover(genomes: Genes, mothers: Integers, fathers: Integers, rng: Genera
 def _genes_to_mutate(genes: int, rate: float, rng: Generator) -> Integers:
     """When few mutate, drawing how many and then which is far quicker than a draw for every gene."""
     if rate < _RARE_MUTATION_RATE:
-        return rng.choice(genes, rng.binomial(genes, rate), replace=False)
+        # numpy 2.5 changed what Generator.binomial draws. RandomState's draws are frozen for good.
+        count = RandomState(rng.bit_generator).binomial(genes, rate) if rate else 0
+        return rng.choice(genes, count, replace=False)
     return np.flatnonzero(rng.random(genes) < rate)
 
 

@@ -52,6 +52,10 @@ def test_breeding_equals_a_plain_draw_for_each_gene(task):
     assert np.array_equal(offspring(task, genomes, fitness, quick), children)
 
 
+def test_a_long_phrase_evolves_as_it_did_before_numpy_2_5():
+    assert lab.phrase("To be, or not to be? " * 6, seed=138).facts["first_exact_generation"] == 354
+
+
 def test_rare_mutations_strike_each_gene_independently_at_their_rate():
     task, rng = replace(SUMS, mutation_rate=0.0009), np.random.default_rng(0)
     struck = np.array([offspring(task, np.zeros((800, 14)), np.zeros(800), rng) != 0 for _ in range(1000)])

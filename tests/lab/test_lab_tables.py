@@ -207,6 +207,11 @@ def test_every_line_that_is_not_a_row_gets_a_notice(read):
     ]
 
 
+def test_an_empty_column_with_a_heading_gets_a_notice(read):
+    assert read("x,y,kind\n1,5,\n3,7,\n") == [[1, 5], [3, 7]]
+    assert read.notices[1].endswith("left out 1 empty column, from 'kind'")
+
+
 def test_rows_of_words_below_the_header_are_never_skipped(read):
     text = "grade,reads\n" + "K,no\n" * 6
     with pytest.raises(FastbrainError, match="line 2: 'K' is not a number"):

@@ -69,6 +69,8 @@ def read_table(path: Path, options: TableOptions, notice: Notice, *, may_be_one_
     used = [column for column in range(width) if any(cells[column] for cells in rows.values())]
     if not used:
         raise FastbrainError(f"{path}: it has no rows")
+    if empty := [name for column, name in enumerate(names) if name and column not in used]:
+        notice(f"{path}: left out {counted(len(empty), 'empty column')}, from {quoted(empty[0])}")
     body = [[cells[column] for column in used] for cells in rows.values()]
     # Spreadsheets that write 1.050 for 1050 never put commas or spaces between columns.
     likely_mark = "." if separator in ", " and len(used) > 1 else None

@@ -27,8 +27,7 @@ for result in (
     lab.gates(table="table.csv", seed=SEED),
 ):
     print(result.text)
-    # The last digits of a sum may differ with numpy's order of adding, which is no change of result.
-    print(json.loads(json.dumps(result.facts), parse_float=lambda digits: round(float(digits), 9)))
+    print(json.dumps(result.facts))
 
 for rules in RULE_SETS:
     run = fastbrain.evolve(1000, rules=rules, generations=20, seed=SEED)

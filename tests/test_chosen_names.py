@@ -49,6 +49,15 @@ def test_a_run_keeps_a_users_picture_that_has_its_diagrams_name(tmp_path):
     assert (tmp_path / "brain.png.kept").read_bytes() == picture
 
 
+def test_a_sweep_keeps_a_users_pictures_that_have_its_plots_names(tmp_path):
+    fastbrain.sweep(25, 1, generations=2, workers=1, out=tmp_path)
+    names = ["finished.png", "outcome.png"]  # With no run finished, the first is not drawn.
+    pictures = [users_picture(tmp_path / name) for name in names]
+    fastbrain.sweep(25, 1, generations=2, workers=1, out=tmp_path)
+    kept = {path.name: path.read_bytes() for path in tmp_path.glob("kept-*")}
+    assert kept == {f"kept-{name}": picture for name, picture in zip(names, pictures, strict=True)}
+
+
 @pytest.mark.parametrize("name", ["x.png", "x.JPG", "x.svg", "x.gif", "x.pdf"])
 def test_a_brain_is_not_saved_under_a_pictures_name(tmp_path, refused, name):
     fastbrain.save(BRAIN, tmp_path / "a.brain")

@@ -1,4 +1,4 @@
-"""A mark near the start of each diagram that we write, so that a user's file is never taken for one."""
+"""A mark near the start of each picture that we draw, so that a user's file is never taken for one."""
 
 import os
 import zlib
@@ -14,7 +14,7 @@ _PNG_HEADER_BYTES = 33
 
 
 def signed(picture: bytes, format: str) -> bytes:
-    """A "png" or an "svg" from Graphviz, with the signature as a comment."""
+    """A "png" or an "svg", with the signature as a comment."""
     if format == "png":
         text = b"Comment\0" + SIGNATURE.encode()
         chunk = len(text).to_bytes(4) + b"tEXt" + text + zlib.crc32(b"tEXt" + text).to_bytes(4)
@@ -25,7 +25,7 @@ def signed(picture: bytes, format: str) -> bytes:
 
 
 def is_taken(path: Path) -> bool:
-    """Whether something is there, other than a diagram or a report that we wrote."""
+    """Whether something is there, other than a picture or a report that we wrote."""
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:

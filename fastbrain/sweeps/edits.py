@@ -8,6 +8,7 @@ from pathlib import Path
 from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import reporting_os_errors
 from fastbrain.base.notices import notices
+from fastbrain.base.signature import is_taken
 from fastbrain.base.tables import csv_line
 from fastbrain.sweeps.jobs import BRAIN
 
@@ -34,6 +35,12 @@ def keep_edited_brains(folder: Path, new_files: dict[str, bytes]) -> None:
     for name, content in old.items():
         if content not in staying:
             _keep_a_copy(folder / name)
+
+
+def keep_users_picture(path: Path) -> None:
+    """Before a plot is replaced or removed, copy a file of its name that we did not draw."""
+    if is_taken(path):
+        _keep_a_copy(path)
 
 
 def _with_columns(lines: list[str], columns: list[str]) -> str:

@@ -24,7 +24,9 @@ from numpy.typing import NDArray
 
 from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import reporting_os_errors
+from fastbrain.base.signature import signed
 from fastbrain.sweeps.curves import Curve, learning_curves
+from fastbrain.sweeps.edits import keep_users_picture
 from fastbrain.sweeps.summary import Group, Summary
 from fastbrain.views.charts import COLOURS, figure_bytes, styled_figure
 
@@ -47,9 +49,12 @@ def save_plots(folder: Path, summary: Summary) -> list[Path]:
         files = _learning(summary, curves) | files
     if any(group.finished for group in summary.groups):
         files["finished.png"] = _finished(summary)
+    left_out = {"learning.png", "learning.svg", "finished.png"} - files.keys()
+    for name in (*files, *left_out):
+        keep_users_picture(folder / name)
     for name, content in files.items():
-        write_atomically(folder / name, content)
-    for name in {"learning.png", "learning.svg", "finished.png"} - files.keys():
+        write_atomically(folder / name, signed(content, name.rpartition(".")[2]))
+    for name in left_out:
         with reporting_os_errors("remove", folder / name):
             (folder / name).unlink(missing_ok=True)
     return [folder / name for name in files if name.endswith(".png")]

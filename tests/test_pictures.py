@@ -1,8 +1,6 @@
-import html
 import io
 import os
 import re
-import shutil
 from itertools import pairwise
 from xml.etree import ElementTree
 
@@ -11,7 +9,6 @@ from PIL import Image, ImageSequence
 
 import fastbrain
 from fastbrain import FastbrainError, model
-from fastbrain.api import report
 from fastbrain.simulation.recording import Recorder
 from fastbrain.views.diagram import render
 from fastbrain.worlds.open_field import OpenField
@@ -148,78 +145,3 @@ def test_a_gif_moves_and_pulses(tmp_path, cli, finished_run, maze):
             arenas.add(hash(frame.convert("RGB").crop((0, 40, 400, gif.height)).tobytes()))
             circuits.add(hash(frame.convert("RGB").crop((400, 40, gif.width, gif.height)).tobytes()))
     assert len(arenas) > 3 < len(circuits)
-
-
-def test_a_report_before_the_first_generation(tmp_path):
-    events = fastbrain.evolve_events(25, out=tmp_path)
-    next(events)
-    assert "No generation has ended yet" in fastbrain.report(tmp_path).read_text("utf-8")
-    events.close()
-
-
-@pytest.mark.slow
-def test_a_reports_command_repeats_the_run(tmp_path, cli, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(report, "_EXPLAINING_SECONDS", 0)
-    first = fastbrain.evolve(
-        start=random_brain(1, 20),
-        rules="classic",
-        generations=2,
-        maze=ROOT / "examples" / "rooms.maze",
-        out="a",
-    )
-    fastbrain.resume("a", generations=1)
-    fastbrain.thin("a")
-    recipe = re.search('<pre id="recipe">(.*)</pre>', fastbrain.report("a").read_text("utf-8"))[1]
-    cli(*html.unescape(re.sub("</?span>", "", recipe)).split()[1:], "--out", "b", code=3)
-    assert fastbrain.resume("b").history == first.history
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="there is no Chromium")
-def test_the_report_in_a_phones_browser(tmp_path):
-    from playwright.sync_api import sync_playwright
-
-    hostile = "<img src=x onerror=alert(1)>"
-    (tmp_path / hostile).write_text((ROOT / "examples" / "rooms.maze").read_text())
-    run = fastbrain.evolve(
-        10**6,
-        seed=1,
-        rules="standard",
-        maze=tmp_path / hostile,
-        generations=40,
-        out=tmp_path / f"{hostile} run",
-    )
-    wins = [record.generation for record in run.history if record.mutant_won]
-    assert len(wins) > 1
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page, requests, problems = (
-            browser.new_page(viewport={"width": 360, "height": 740}, offline=True),
-            [],
-            [],
-        )
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
-        page.goto(fastbrain.report(run.folder).as_uri())
-
-        assert page.inner_text("#name") == f"{hostile} run"
-        assert hostile in page.text_content("#recipe")
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
-        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 4
-        assert page.inner_text("#about").count(".") == 3
-        assert "Essential connections" in page.inner_text("#findings")
-
-        assert page.inner_text("#slides figure:visible").startswith(f"Generation {wins[0]}:")
-        page.press("#slider", "End")
-        assert page.inner_text("#slides figure:visible").startswith(f"Generation {wins[-1]}:")
-
-        assert page.inner_text("#mice").startswith("The first to move")
-        page.wait_for_selector("#circuit .lit")
-        page.click("#pause")
-        moment = page.input_value("#scrubber")
-        page.wait_for_timeout(300)
-        assert (page.input_value("#scrubber"), page.inner_text("#pause")) == (moment, "Play")
-        assert (len([url for url in requests if not url.startswith("data:")]), problems) == (1, [])
-        browser.close()

@@ -1,18 +1,15 @@
-"""diff, the report's slides, watch --missed and --beside, and Jupyter."""
+"""diff, watch --missed and --beside, and Jupyter."""
 
 import json
 import re
-from dataclasses import replace
 
 import pytest
 from PIL import Image
 
 import fastbrain
 from fastbrain import FastbrainError, Neuron, model
-from fastbrain.api import report
 from fastbrain.base.streams import Purpose, Stream
 from fastbrain.runs.brain_source import open_arena
-from fastbrain.runs.folder import RunFolder
 from fastbrain.simulation.arena import BLOCK
 from fastbrain.simulation.exam import Exam
 from fastbrain.simulation.recording import Recorder
@@ -63,29 +60,6 @@ def test_diff_refuses_a_bad_output(tmp_path, name):
     with pytest.raises(FastbrainError):
         fastbrain.diff(tmp_path / "a.png", AFTER, tmp_path / name)
     assert fastbrain.load(tmp_path / "a.png") == BEFORE
-
-
-def test_slides_keep_neurons_in_place_and_mark_each_win(tmp_path, monkeypatch):
-    monkeypatch.setattr(report, "_EXPLAINING_SECONDS", 0)
-    run = fastbrain.evolve(10**6, seed=1, rules="standard", generations=30, out=tmp_path)
-    slides = fastbrain.report(tmp_path).read_text("utf-8").partition('id="slides"')[2]
-    pictures = re.findall("<svg.*?</svg>", slides)
-    wins, places, marks = [record for record in run.history if record.mutant_won], {}, 0
-    for win, (boxes, arrows) in zip(wins, map(drawn, pictures), strict=True):
-        for number, box in boxes.items():
-            assert places.setdefault(number, sum(box)) == pytest.approx(sum(box), abs=1)
-        added = fastbrain.diff(*(tmp_path / f"mouse.brain.v{win.version + step}" for step in (-1, 0))).added
-        gained = {ends for ends, arrow in arrows.items() if arrow.colour == style.GAINED}
-        assert set(list(added)[: added.in_circuit.sum()]) <= gained <= set(added)
-        marks += len(gained)
-    assert marks > 1
-
-
-def test_a_slide_gives_the_share_of_mazes_won_as_the_climb_does(finished_run):
-    run = RunFolder(finished_run)
-    win = next(record for record in run.records() if record.mutant_won)
-    (slide,) = report._slides(run, [replace(win, found=29 / 50)])
-    assert "finding the cheese in 58% of its mazes" in slide.caption
 
 
 @pytest.mark.parametrize(("maze", "mazes"), [("open", None), ("open", 2000), ("fence", 700)])

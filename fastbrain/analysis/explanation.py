@@ -89,23 +89,26 @@ class Study:
         self._cut_mazes = BLOCK if is_hairball else min(4 * BLOCK, max(arena.exam_size // 20, 100))
         self._screen_mazes = BLOCK if is_hairball else max(arena.exam_size // 12, 100)
         self._timed_out = False
-
-    def has_time_for_the_cuts(self) -> bool:
-        """Whether the brain plays one cut's mazes so quickly that the budget would do for every cut."""
-        seconds_for_each = self._seconds * self._workers.count / max(self._brain.connections, 1)
-        exam = Exam(self._wiring, self._arena, self._stream(_KNOCK_OUT), self._cut_mazes)
-        exam.sit_alone(after_seconds(seconds_for_each))
-        return exam.finished
+        self._half_time = after_seconds(seconds / 2)
+        self._out_of_time = after_seconds(seconds)
 
     def run(self) -> Explanation:
-        half_time = after_seconds(self._seconds / 2)
-        self._out_of_time = after_seconds(self._seconds)
         baseline = self._play(self._wiring, _KNOCK_OUT, self._cut_mazes, self._out_of_time)
         if baseline is None:
             raise FastbrainError(
                 f"this brain cannot play {self._cut_mazes:,} mazes in {self._seconds:g} s; raise the budget"
             )
-        cuts = self._cuts(self._brain, baseline, "Cutting connections", half_time)
+        return self._explain(baseline)
+
+    def run_if_there_is_time(self) -> Explanation | None:
+        """None, and at once, if the brain plays so slowly that the budget would not do for every cut."""
+        seconds_for_each = self._seconds * min(self._workers.count / self._brain.connections, 1)
+        exam = Exam(self._wiring, self._arena, self._stream(_KNOCK_OUT), self._cut_mazes)
+        baseline = exam.sit_alone(after_seconds(seconds_for_each))
+        return self._explain(baseline) if exam.finished else None
+
+    def _explain(self, baseline: Score) -> Explanation:
+        cuts = self._cuts(self._brain, baseline, "Cutting connections", self._half_time)
         kept, exams = self._minimise(cuts)
         minimal = self._brain.with_connections(kept)
         comparison = self._compare(minimal)

@@ -27,7 +27,7 @@ _MOST_WIRED_FOR_CUTS = 2000
 _USUAL_WORK_PER_CUT = 100_000
 _MOST_WORK_PER_CUT = 2_000_000
 _STANDARD_ERRORS = 2.0
-_MOST_WORK_FOR_SPIKES = 200_000
+_MOST_WORK_FOR_SPIKES = 2_000_000
 
 
 def with_importance(selection: Selection, brain: Brain, arena: Arena) -> Selection:

@@ -1,8 +1,8 @@
 """The part of a brain that a picture shows, and how much each of its connections matters."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -49,11 +49,6 @@ class Selection:
     @property
     def hidden(self) -> list[int]:
         return [number for number in self.kinds if number not in model.NAMES]
-
-    def only(self, numbers: Collection[int]) -> "Selection":
-        kinds = {number: kind for number, kind in self.kinds.items() if number in numbers}
-        arrows = {arrow: count for arrow, count in self.connections.items() if kinds.keys() >= set(arrow)}
-        return replace(self, kinds=kinds, connections=Counter(arrows))
 
     @classmethod
     def of(cls, brain: Brain, *, everything: bool = False, most: int = MOST_NEURONS_SHOWN) -> "Selection":

@@ -1,37 +1,37 @@
 """Reading, measuring and replaying a run for its report."""
 
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
-import numpy as np
-
 from fastbrain import model
-from fastbrain.analysis.difference import Difference
 from fastbrain.analysis.explanation import Study
+from fastbrain.analysis.importance import with_importance
+from fastbrain.analysis.selection import Selection
 from fastbrain.api.pictures import circuit_to_animate, episodes_to_animate
 from fastbrain.base.atomic import require_writable, write_atomically
 from fastbrain.base.errors import FastbrainError, WorldError
 from fastbrain.base.limits import DEFAULT_EXPLAIN_SECONDS
 from fastbrain.base.signature import free_or_ours
-from fastbrain.base.words import command_line
+from fastbrain.base.words import command_line, counted
 from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Record
 from fastbrain.runs.brain_source import BrainSource, MazeLike, own_arena
-from fastbrain.runs.drawing import measured_diagram
 from fastbrain.runs.folder import RunFolder
 from fastbrain.runs.manifest import MAZE
 from fastbrain.runs.versions import version_name
 from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.recording import Recorder
+from fastbrain.simulation.recording import Episode, Recorder
 from fastbrain.simulation.workers import Workers
+from fastbrain.storage.brains import read_brain
 from fastbrain.storage.result_folder import RUN
 from fastbrain.storage.user_paths import PathLike, resolved
 from fastbrain.views import html
-from fastbrain.views.diagram.changes import MarkedCircuit
+from fastbrain.views.diagram.layout import MOST_HIDDEN_IN_FOREGROUND
+from fastbrain.views.diagram.steps import Growth, Step
 from fastbrain.views.text.captions import rule_options, search_facts
 from fastbrain.views.text.explanation import findings
 
-_MOST_SLIDES = 300
 _ANIMATED_MAZES = 3
 _EXPLAINING_SECONDS = 4  # For an unfinished brain, whose misses make it slow to play.
 
@@ -47,75 +47,108 @@ def report(run: PathLike, *, maze: MazeLike | None = None) -> Path:
     source.run.require_history()
     source.arena = own_arena(path, source.run.manifest.settings.arena, maze)
     require_writable(page := free_or_ours(path / "report.html"))
-    write_atomically(page, _page(source.run, source.brain, source.arena, source.notes()))
+    write_atomically(page, _page(source.run, source))
     return page
 
 
-def _page(run: RunFolder, champion: Brain, arena: Arena, notes: list[str]) -> str:
+def _page(run: RunFolder, source: BrainSource) -> str:
+    champion, arena = source.brain, source.arena
     history = [record for record in run.records() if record.generation <= run.lineage.generations]
-    wins = [record for record in history if record.mutant_won and _is_saved(run, record)]
     parts: dict[str, object] = {
         "name": run.path.resolve().name,
-        "notes": notes,
+        "notes": source.notes(),
         "search": search_facts(run.lineage, champion),
         "thinned": run.manifest.thinned,
         "recipe": _recipe(run),
+        "needs": _needs(run),
         "version": " and then ".join(
             dict.fromkeys(stretch["fastbrain"] for stretch in run.manifest.stretches)
         ),
     }
+    line = [] if source.is_edited else _champions_line(run, history)
     try:
-        parts["diagram"] = html.diagram_uri(measured_diagram(champion, notes, arena))
-        parts["slides"] = _slides(run, wins)
-        parts |= _animation(run, wins, champion, arena)
+        circuit = with_importance(Selection.of(champion), champion, arena)
+        parts |= html.diagram_parts(circuit)
+        growth = Growth.of(
+            Step(win, Selection.of(read_brain(_file_after(run, win)))) for win in reversed(line)
+        )
+        parts |= {"slides": html.slides(growth.steps), "lacks_room": growth.lacks_room}
+        if len(circuit.hidden) > MOST_HIDDEN_IN_FOREGROUND:
+            circuit = circuit_to_animate(champion, arena)
+        parts |= html.animation_parts(_mice(run, line, champion, arena, circuit), circuit)
     except WorldError:
         raise
     except FastbrainError as error:
         parts["drawing_error"] = str(error)
     if arena.is_playable and champion.connections:
-        seconds = DEFAULT_EXPLAIN_SECONDS if run.lineage.complete else _EXPLAINING_SECONDS
-        with Workers(None) as workers:
-            study = Study(champion, arena, run.manifest.settings.seed, seconds, workers, lambda *_: None)
-            try:
-                parts["findings"] = findings(study.run())
-            except WorldError:
-                raise
-            except FastbrainError:
-                parts["too_slow"] = True
-    return html.report_html(run.manifest.settings, run.lineage, history, parts)
+        parts |= _why_it_works(run, champion, arena)
+    return html.report_html(run.manifest.settings, run.lineage, history, source.sample, parts)
 
 
-def _is_saved(run: RunFolder, win: Record) -> bool:
-    """Whether the brains from before and after the win are both there."""
-    files = (run.file_of(version) for version in (win.version - 1, win.version))
-    return not run.manifest.thinned and all(file.exists() for file in files)
+def _champions_line(run: RunFolder, history: list[Record]) -> list[Record | None]:
+    """The wins that led to the champion, as far back as their brains are saved. None is the first brain."""
+    if run.manifest.thinned:
+        return []
+    line: list[Record | None] = [None]
+    for record in history:
+        if record.version > run.champion:
+            break
+        if record.outcome == "died_out":  # The next line starts from the first brain again.
+            line = [None]
+        elif record.mutant_won:
+            line.append(record)
+    newest_first = takewhile(lambda win: _file_after(run, win).exists(), reversed(line))
+    return list(newest_first)[::-1]
 
 
-def _slides(run: RunFolder, wins: list[Record]) -> list[html.Slide]:
-    evenly_spaced = np.linspace(0, len(wins) - 1, min(len(wins), _MOST_SLIDES)).round().astype(int)
-    shown = [wins[index] for index in evenly_spaced]
-    circuits = []
-    for win in shown:
-        before, after = run.brain(win.version - 1), run.brain(win.version)
-        circuits.append(MarkedCircuit.of(before, after, Difference.between(before, after), off_path=False))
-    return html.slides(shown, circuits)
+def _file_after(run: RunFolder, win: Record | None) -> Path:
+    return run.file_of(win.version if win else 1)
 
 
-def _animation(run: RunFolder, wins: list[Record], champion: Brain, arena: Arena) -> dict[str, object]:
-    """The first mouse that moved, if that is an earlier brain, and the champion with its circuit."""
+def _mice(
+    run: RunFolder, line: list[Record | None], champion: Brain, arena: Arena, circuit: Selection
+) -> dict[str, list[Episode]]:
+    """The champion's earliest ancestor that moves in every maze shown, if there is one, and the champion."""
     seed = run.manifest.settings.seed
     mice = {}
-    for win in wins:
-        if (brain := run.brain(win.version)) == champion:
+    for win in line[:-1]:
+        recorder = Recorder(read_brain(_file_after(run, win)), arena, seed, model.NAMES)
+        episodes = episodes_to_animate(recorder, _ANIMATED_MAZES)
+        if all(map(_leaves_its_start, episodes)):
+            mice[f"An ancestor, from generation {win.generation:,}" if win else "The first brain"] = episodes
             break
-        episodes = episodes_to_animate(Recorder(brain, arena, seed, model.NAMES), _ANIMATED_MAZES)
-        if any(episode.firings["moves"].any() for episode in episodes):
-            mice[f"The first to move, in generation {win.generation:,}"] = episodes
-            break
-    circuit = circuit_to_animate(champion, arena)
     title = "The final brain" if run.lineage.complete else "The champion so far"
     mice[title] = episodes_to_animate(Recorder(champion, arena, seed, circuit.kinds), _ANIMATED_MAZES)
-    return html.animation_parts(mice, circuit)
+    return mice
+
+
+def _leaves_its_start(episode: Episode) -> bool:
+    """A move into a wall is counted, but nobody would see it."""
+    (frame,) = episode.frames_at([episode.ticks])
+    return any(step != episode.start for step in frame.steps)
+
+
+def _why_it_works(run: RunFolder, champion: Brain, arena: Arena) -> dict[str, object]:
+    seconds = DEFAULT_EXPLAIN_SECONDS if run.lineage.complete else _EXPLAINING_SECONDS
+    with Workers(None) as workers:
+        study = Study(champion, arena, run.manifest.settings.seed, seconds, workers, lambda *_: None)
+        explanation = study.run_if_there_is_time()
+    if explanation is None:
+        return {"not_studied": counted(champion.connections, "connection")}
+    return {"findings": findings(explanation)}
+
+
+def _needs(run: RunFolder) -> list[str]:
+    """What the recipe names that the page does not hold."""
+    settings = run.manifest.settings
+    needs = []
+    if settings.start:
+        needs.append(f"the first brain, which is {version_name(1)} in the run's folder")
+    if settings.arena.text:
+        needs.append(f"the maze file, which is {MAZE} in the run's folder")
+    elif not settings.arena.is_built_in:
+        needs.append(f"the Python code of its world, {settings.arena.label}, made with the same arguments")
+    return needs
 
 
 def _recipe(run: RunFolder) -> str:

@@ -112,9 +112,9 @@ def arrow_key(selection: Selection, layout: Layout | None) -> list[KeyEntry]:
     if selection.importance is None:
         return []
     colour = style.HAZE if layout and layout.is_hairball else theme.INK
-    if selection.importance.measure == "spikes":
-        return [("➞", colour, "thicker: carries more spikes")]
     mazes = counted(selection.importance.mazes, "maze")
+    if selection.importance.measure == "spikes":
+        return [("➞", colour, f"thicker: carries more spikes, over {mazes}")]
     return [
         ("➞", colour, f"thicker: cutting it costs more, over {mazes}"),
         ("→", theme.FAINT, "no measured cost if cut alone"),

@@ -1,7 +1,7 @@
 """What one brain has gained and lost against another: marked on its circuit."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
@@ -17,7 +17,12 @@ from fastbrain.views.diagram import Diagram, dot, style
 from fastbrain.views.diagram.layout import MOST_HIDDEN_IN_FOREGROUND, MOST_IN_FOREGROUND, Layout
 from fastbrain.views.text.difference import tally
 
-KEY = [("➞", style.GAINED, "gained"), ("⇢", style.LOST, "lost"), ("◯", style.NEW_KIND, "new kind")]
+KEY = [
+    ("➞", style.GAINED, "gained"),
+    ("⇢", style.LOST, "lost"),
+    ("◯", style.NEW_KIND, "new kind"),
+    ("→", theme.FAINT, "kept"),
+]
 
 
 @dataclass(frozen=True)
@@ -28,15 +33,15 @@ class MarkedCircuit:
     gained: Counter[Connection]
     lost: Counter[Connection]
     new_kinds: frozenset[int]
-    counts: list[int]  # Of all the changes in the circuit, shown or not.
+    gone: frozenset[int] = frozenset()  # Neurons that are drawn only to show what was lost.
 
     @classmethod
-    def of(cls, before: Brain, after: Brain, difference: Difference, *, off_path: bool) -> "MarkedCircuit":
-        """Show the circuit, its changed neurons first. With `off_path`, add the other changes if all fit."""
+    def of(cls, before: Brain, after: Brain, difference: Difference) -> "MarkedCircuit":
+        """Show the circuit, its changed neurons first. Add the other changes if all fit."""
         circuit = Selection.of(after, most=MOST_IN_FOREGROUND)
         hidden = _hidden(chain(_changed(difference, True), circuit.hidden), MOST_HIDDEN_IN_FOREGROUND)
         with_the_rest = _hidden(chain(hidden, _changed(difference, False)), MOST_HIDDEN_IN_FOREGROUND + 1)
-        if off_path and len(with_the_rest) <= MOST_HIDDEN_IN_FOREGROUND:
+        if len(with_the_rest) <= MOST_HIDDEN_IN_FOREGROUND:
             hidden = with_the_rest
         shown = np.array(sorted([*model.NAMES, *hidden]))
         neurons = dict(before.neurons(shown)) | dict(after.neurons(shown[shown < after.nodes]))
@@ -53,41 +58,29 @@ class MarkedCircuit:
         kinds = {number: neuron.kind for number, neuron in neurons.items()}
         new_kinds = frozenset(shown[np.isin(shown, difference.kinds.numbers)].tolist())
         selection = replace(circuit, kinds=kinds, connections=present + lost)
-        return cls(selection, gained, lost, new_kinds, difference.counts(in_circuit=True))
+        return cls(selection, gained, lost, new_kinds)
 
     def source(self, layout: Layout, caption: str = "") -> str:
-        """Graphviz source for the neurons that have a place in the layout."""
-        selection = self.selection.only(layout.places)
-        strokes = dict.fromkeys(selection.connections, style.IDLE)
+        strokes = dict.fromkeys(self.selection.connections, style.IDLE)
         for arrow in strokes:
             if arrow in self.lost:
                 strokes[arrow] = style.Stroke(style.LOST, 2.6, dashed=True, label=f"−{self.lost[arrow]}")
             elif arrow in self.gained:
                 strokes[arrow] = style.Stroke(style.GAINED, 4, label=f"+{self.gained[arrow]}")
-        return dot.source(selection, layout, strokes, caption=caption, ringed=self.new_kinds)
+        return dot.source(
+            self.selection, layout, strokes, caption=caption, ringed=self.new_kinds, gone=self.gone
+        )
 
 
 def difference_diagram(before: Brain, after: Brain, difference: Difference) -> Diagram:
-    marked = MarkedCircuit.of(before, after, difference, off_path=True)
+    marked = MarkedCircuit.of(before, after, difference)
     totals = len(difference.added), len(difference.removed), len(difference.kinds)
     unseen = sum(totals) - marked.gained.total() - marked.lost.total() - len(marked.new_kinds)
-    notes = [f"In the circuit: {tally(*marked.counts)}"]
+    notes = [f"In the circuit: {tally(*difference.counts(in_circuit=True))}"]
     if unseen:
         notes.append(f"Left out for want of room: {counted(unseen, 'change')}")
-    caption = dot.caption(tally(*totals).capitalize(), notes, [*KEY, ("→", theme.FAINT, "kept")])
+    caption = dot.caption(tally(*totals).capitalize(), notes, KEY)
     return Diagram(marked.source(Layout.of(marked.selection), caption), dot.PLACED)
-
-
-def common_layout(steps: Sequence[MarkedCircuit]) -> Layout:
-    """A place for the last step's neurons and then, as far as there is room, for those seen most often."""
-    seen = Counter(number for step in steps for number in step.selection.hidden)
-    shown = [
-        *model.NAMES,
-        *_hidden([*steps[-1].selection.hidden, *dict(seen.most_common())], MOST_HIDDEN_IN_FOREGROUND),
-    ]
-    arrows = Counter(arrow for step in reversed(steps) for arrow in step.selection.connections)
-    combined = replace(steps[-1].selection, kinds=dict.fromkeys(shown, style.WIDEST_KIND), connections=arrows)
-    return Layout.of(combined.only(shown))
 
 
 def _changed(difference: Difference, in_circuit: bool) -> Iterator[int]:

@@ -34,6 +34,7 @@ def source(
     *,
     caption: str = "",
     ringed: Collection[int] = (),
+    gone: Collection[int] = (),
     lit: bool = False,
 ) -> str:
     """Without a layout, Graphviz finds one."""
@@ -56,6 +57,8 @@ def source(
         attributes = style.neuron(number, kind, small=small, idle=number not in connected, lit=lit)
         if number in ringed:
             attributes.update(color=style.NEW_KIND, penwidth="6")
+        if number in gone:
+            attributes.update(color=style.LOST, fillcolor=theme.PAPER, style="filled,dashed")
         if layout:
             attributes["pos"] = _point(layout.places[number])
         graph.node(str(number), **attributes)

@@ -1,6 +1,6 @@
 """Arrows as Bézier curves, each bent just enough to pass every neuron that it does not touch."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 from fastbrain import model
 from fastbrain.views.diagram.node_placement import Points
+
+# The only neurons that an arrow is ever drawn with, where one layout serves several pictures.
+Company = Mapping[tuple[int, int], Collection[int]]
 
 _MARGIN = 9.0  # Beside a neuron that an arrow passes.
 _GAP = 2.5  # Between an arrow's tip and its neuron.
@@ -40,7 +43,10 @@ class Outline(NamedTuple):
 
 
 def route_arrows(
-    arrows: Iterable[tuple[int, int]], places: Mapping[int, complex], outlines: Mapping[int, Outline]
+    arrows: Iterable[tuple[int, int]],
+    places: Mapping[int, complex],
+    outlines: Mapping[int, Outline],
+    drawn_with: Company,
 ) -> dict[tuple[int, int], Points] | None:
     """Four control points for each arrow, from centre to centre. None if one of them finds no way."""
     numbers = np.array(list(places))
@@ -58,6 +64,8 @@ def route_arrows(
                 middle = (places[source] + places[target]) / 2 if opposite is None else midpoint(opposite)
                 choices = choices[abs(midpoint(choices) - middle) > _APART * (1 if opposite is None else 2)]
         passed = (numbers != source) & (numbers != target)
+        if (source, target) in drawn_with:
+            passed &= np.isin(numbers, list(drawn_with[source, target]))
         # The first few choices nearly always serve, so the rest are tested only if they do not.
         for some in np.split(choices, [1, *range(16, len(choices), 48)]):
             offsets = (some @ _BERNSTEIN[:, ::4])[..., None] - centres[passed]

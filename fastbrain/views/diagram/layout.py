@@ -15,7 +15,7 @@ import numpy as np
 from fastbrain import model
 from fastbrain.analysis.selection import Connection, Selection
 from fastbrain.views.diagram import style
-from fastbrain.views.diagram.edge_routing import Outline, route_arrows
+from fastbrain.views.diagram.edge_routing import Company, Outline, route_arrows
 from fastbrain.views.diagram.node_placement import Points, place
 
 MOST_HIDDEN_IN_FOREGROUND = 32
@@ -45,18 +45,19 @@ class Layout:
     @classmethod
     def of(cls, selection: Selection) -> "Layout":
         if _fits_foreground(selection):
-            return cls.traceable(selection)
+            return cls.traceable(selection, {})
         return cls(_grid(selection), {}, is_hairball=True)
 
     @classmethod
-    def traceable(cls, selection: Selection) -> "Layout":
+    def traceable(cls, selection: Selection, drawn_with: Company) -> "Layout":
         """No arrow passes behind a neuron that it does not touch."""
         outlines = {number: style.outline(number, kind) for number, kind in selection.kinds.items()}
         foreground = _foreground(selection.hidden, selection.weights, outlines)
         tenths = 10
         while True:  # Spread the neurons out until every arrow finds a way between them.
             places = {number: point * tenths / 10 for number, point in foreground.items()}
-            if (curves := route_arrows(list(selection.connections), places, outlines)) is not None:
+            curves = route_arrows(selection.connections, places, outlines, drawn_with)
+            if curves is not None:
                 return cls(places, curves)
             tenths += 1
 

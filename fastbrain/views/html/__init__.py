@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import base64
+import math
 import re
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import jinja2
@@ -16,10 +18,20 @@ from fastbrain.evolution.lineage import Lineage, Record
 from fastbrain.evolution.settings import Settings
 from fastbrain.views import animation, theme
 from fastbrain.views.charts import history_charts
-from fastbrain.views.diagram import Diagram, changes, dot, part_shown, strokes_of, style
+from fastbrain.views.diagram import (
+    Diagram,
+    arrow_key,
+    changes,
+    dot,
+    layout_of,
+    omissions,
+    part_shown,
+    steps,
+    strokes_of,
+    style,
+)
 from fastbrain.views.diagram.layout import Layout
 from fastbrain.views.diagram.render import render_each
-from fastbrain.views.terminal.progress_table import share_won
 from fastbrain.views.text.captions import with_share
 from fastbrain.views.text.difference import tally
 from fastbrain.views.text.explanation import findings
@@ -30,11 +42,25 @@ if TYPE_CHECKING:
     from fastbrain.simulation.recording import Episode
 
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__name__), autoescape=True)
+_LEAST_LETTER_PIXELS = 9
+_MAZE_KEY = [
+    ("●", theme.INK, "mouse"),
+    ("▲", theme.ORANGE, "cheese"),
+    ("■", theme.TILES[animation.Tile.START], "start"),
+    ("■", theme.TILES[animation.Tile.TRAIL], "trail"),
+]
+
+
+class Picture(NamedTuple):
+    """SVG for the page itself, where CSS can reach it."""
+
+    svg: str
+    least_width: int  # In pixels. Any narrower, and its smallest lettering could not be read.
 
 
 class Slide(NamedTuple):
     caption: str
-    picture: str
+    picture: Picture
 
 
 def explanation_html(study: Explanation) -> str:
@@ -51,14 +77,18 @@ def result_html(
 ) -> str:
     pictures = {"Learning curve": _svg_uri(history_charts.learning_curve(history))} if history else {}
     try:
-        pictures["Diagram"] = diagram_uri(diagram)
+        pictures["Diagram"] = _svg_uri(diagram.svg().encode())
     except FastbrainError as error:
         notes = [*notes, f"No diagram: {error}"]
     return _page("result.html", title=_title(settings, lineage, sample), notes=notes, pictures=pictures)
 
 
 def report_html(
-    settings: Settings, lineage: Lineage, history: Sequence[Record], parts: Mapping[str, object]
+    settings: Settings,
+    lineage: Lineage,
+    history: Sequence[Record],
+    sample: Score | None,
+    parts: Mapping[str, object],
 ) -> str:
     """`parts` holds the other values that templates/report.html names."""
     charts = {}
@@ -68,41 +98,58 @@ def report_html(
         charts["circuit_size"] = _svg_uri(history_charts.circuit_chart(history))
     return _page(
         "report.html",
-        title=_title(settings, lineage, None),
+        title=_title(settings, lineage, sample),
         size=counted(settings.nodes, "neuron"),
         complete=lineage.complete,
         wins=sum(record.mutant_won for record in history),
         deaths=sum(record.outcome == "died_out" for record in history),
-        firing_key=style.FIRING_KEY,
-        changes_key=changes.KEY,
+        firing=style.FIRING,
+        neuron_key=style.ROLE_KEY + style.KIND_KEY,
+        steps_key=changes.KEY,
+        maze_key=_MAZE_KEY,
         **charts,
         **parts,
     )
 
 
-def diagram_uri(diagram: Diagram) -> str:
-    return _svg_uri(diagram.svg().encode())
+def diagram_parts(selection: Selection) -> dict[str, object]:
+    """Its caption and key are the page's own text, which wraps on a narrow screen."""
+    layout = layout_of(selection)
+    source = dot.source(selection, layout, strokes_of(selection, layout))
+    return {
+        "diagram": _pictures([source], dot.PLACED if layout else dot.LAYERED)[0],
+        "omissions": omissions(selection),
+        "arrow_key": arrow_key(selection, layout),
+    }
 
 
-def slides(wins: Sequence[Record], circuits: Sequence[changes.MarkedCircuit]) -> list[Slide]:
-    """The circuit after each win. A neuron has the same place on every slide."""
-    if not wins:
+def slides(growth: Sequence[steps.Step]) -> list[Slide]:
+    """Each circuit, marked against the one before. A single circuit makes no slides."""
+    if len(growth) < 2:
         return []
-    layout = changes.common_layout(circuits)
-    pictures = _inline_svgs([circuit.source(layout) for circuit in circuits])
+    circuits = [step.circuit for step in growth]
+    marked = [steps.marked(before, after) for before, after in pairwise([circuits[0], *circuits])]
+    layout = steps.common_layout(marked)
+    shown = [(step, marks) for step, marks in zip(growth, marked, strict=True) if marks.selection.connections]
+    pictures = _pictures([marks.source(layout) for _, marks in shown])
     return [
-        Slide(_slide_caption(win, circuit, layout), picture)
-        for win, circuit, picture in zip(wins, circuits, pictures, strict=True)
+        Slide(f"{_origin(step.win)}. {_changes(marks, step.circuit)}.", picture)
+        for (step, marks), picture in zip(shown, pictures, strict=True)
     ]
 
 
-def _slide_caption(win: Record, circuit: changes.MarkedCircuit, layout: Layout) -> str:
-    selection = circuit.selection
-    hidden = counted(selection.hidden_size, "hidden neuron")
-    if selection.too_far or not selection.kinds.keys() <= layout.places.keys():
-        hidden += ", not all shown"
-    won = f"a win on {win.outcome}, finding the cheese in {share_won(win)} of its mazes"
-    return f"Generation {win.generation:,}: {won}. The circuit has {hidden}: {tally(*circuit.counts)}."
+def _origin(win: Record | None) -> str:
+    if win is None:
+        return "The brain that the run started from"
+    found = f"{round(win.found * win.rounds):,} of its {counted(win.rounds, 'maze')}"
+    return f"Generation {win.generation:,}: a mutant took over, finding the cheese in {found}"
+
+
+def _changes(marks: changes.MarkedCircuit, circuit: Selection) -> str:
+    """Counted from the marks themselves, so that the words cannot disagree with the picture."""
+    size = f"The circuit has {counted(circuit.hidden_size, 'hidden neuron')}"
+    counts = marks.gained.total(), marks.lost.total(), len(marks.new_kinds)
+    return f"{size}: {tally(*counts)}" if any(counts) else size
 
 
 def animation_parts(mice: Mapping[str, Sequence[Episode]], selection: Selection) -> dict[str, object]:
@@ -114,7 +161,8 @@ def animation_parts(mice: Mapping[str, Sequence[Episode]], selection: Selection)
     ]
     return {
         "mice": list(mice),
-        "circuit": _inline_svgs([dot.source(selection, layout, strokes_of(selection, layout))])[0],
+        "circuit": _pictures([dot.source(selection, layout, strokes_of(selection, layout))])[0],
+        "circuit_key": style.FIRING_KEY + arrow_key(selection, layout),
         "circuit_note": part_shown(selection),
         "animation": {
             "scenes": scenes,
@@ -151,10 +199,14 @@ def _svg_uri(svg: bytes) -> str:
     return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
 
 
-def _inline_svgs(sources: Sequence[str]) -> list[str]:
-    """SVG for the page itself, where CSS can reach it. Pass no caption: it may hold a user's words."""
-    pictures = (each["svg"].decode() for each in render_each(sources, dot.PLACED, ["svg"]))
-    return [
-        re.sub(r"<!--.*?-->\n|\n", "", svg[svg.index("<svg") :]).replace(' id="', ' data-id="')
-        for svg in pictures
-    ]
+def _pictures(sources: Sequence[str], engine: str = dot.PLACED) -> list[Picture]:
+    """Pass no caption: it may hold a user's words, and a picture goes into the page unescaped."""
+    return [_picture(each["svg"].decode()) for each in render_each(sources, engine, ["svg"])]
+
+
+def _picture(svg: str) -> Picture:
+    svg = re.sub(r"<!--.*?-->\n|\n", "", svg[svg.index("<svg") :]).replace(' id="', ' data-id="')
+    width = float(re.findall(r'viewBox="\S+ \S+ (\S+)', svg)[0])
+    scale = float(re.findall(r'transform="scale\((\S+)', svg)[0])
+    smallest_letters = scale * min(map(float, re.findall(r'font-size="([\d.]+)"', svg)))
+    return Picture(svg, math.ceil(width * _LEAST_LETTER_PIXELS / smallest_letters))

@@ -21,7 +21,8 @@ function paint(canvas, { walls, start, cheeses, frames }, index) {
     pen.fill(new Path2D(trace));
   };
   const disc = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
-  canvas.style.background = FLOOR;
+  pen.fillStyle = FLOOR;
+  pen.fillRect(0, 0, canvas.width, canvas.height);
   walls.forEach((line, row) => [...line].forEach((wall, column) => wall === "1" && tile(WALL, [row, column])));
   frames.slice(0, index + 1).forEach(({ steps }) => steps.forEach(step => tile(TRAIL, step)));
   tile(START, start);
@@ -49,6 +50,8 @@ function play(wanted) {
 scrubber.max = moments.length - 1;
 scrubber.addEventListener("input", () => { play(false); show(); });
 pause.addEventListener("click", () => play(!playing));
+// Paper gets the end of the first maze, with its whole trail.
+addEventListener("beforeprint", () => { scrubber.value = scenes[0][0].frames.length - 1; play(false); show(); });
 setInterval(() => {
   if (!playing) return;
   scrubber.value = (scrubber.valueAsNumber + 1) % moments.length;

@@ -1,0 +1,245 @@
+"""The report, mostly as Chromium shows it."""
+
+import html
+import json
+import re
+import shutil
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise
+
+import pytest
+
+import fastbrain
+from fastbrain import model
+from fastbrain.analysis import sample
+from fastbrain.analysis.explanation import Study
+from fastbrain.analysis.selection import Selection
+from fastbrain.api import report
+from fastbrain.base.words import percent_down
+from fastbrain.evolution.rules import RULE_SETS
+from fastbrain.views.diagram import steps, style
+from support import ROOT, dense_brain, random_brain, wired
+from test_diagram import drawn
+
+pytestmark = pytest.mark.slow
+
+HOSTILE = "<img src=x onerror=alert(1)>"
+PHONE = {"width": 390, "height": 740}
+
+
+def reported(seconds_to_explain, *arguments, **options):
+    run = fastbrain.evolve(*arguments, **options)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(report, "_EXPLAINING_SECONDS", seconds_to_explain)
+        fastbrain.report(run.folder)
+    return run
+
+
+@pytest.fixture(scope="module")
+def dead_lines(tmp_path_factory):
+    """The champion is of the second line, and a third has had a win since."""
+    rules = replace(RULE_SETS["standard"], patience=6)
+    run = reported(0, 10**6, seed=3, rules=rules, generations=30, out=tmp_path_factory.mktemp("dead") / "run")
+    first_death, second_death = (row.version for row in run.history if row.outcome == "died_out")
+    assert first_death < run.lineage.champion < second_death
+    assert any(row.mutant_won for row in run.history if row.version > second_death)
+    return run
+
+
+@pytest.fixture(scope="module")
+def from_files(tmp_path_factory):
+    """From a first brain, in a maze file, with names that would be dangerous as HTML."""
+    folder = tmp_path_factory.mktemp("files")
+    shutil.copy(ROOT / "examples" / "rooms.maze", folder / HOSTILE)
+    start = wired(10**6, {5: (0,), 6: (1,), 7: (900_000,), 900_000: (2,)})
+    return reported(
+        200, start=start, seed=1, maze=folder / HOSTILE, generations=1, out=folder / f"{HOSTILE} run"
+    )
+
+
+@pytest.fixture(scope="module")
+def hairball(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Study, "_explain", lambda *_: pytest.fail("a hairball's study cannot finish"))
+        patch.setattr(sample, "_MOST_CALLS", 5)
+        out = tmp_path_factory.mktemp("hairball") / "run"
+        return reported(0.05, start=dense_brain(100, 4), seed=1, rules="classic", generations=1, out=out)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("there is no Chromium")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def opened(browser):
+    """Open a run's report on a phone. It may raise no error or dialog, and fetch nothing."""
+    page = browser.new_page(viewport=PHONE, offline=True)
+    problems = []
+    page.on("request", lambda it: re.match(r"data:|file:.*report\.html$", it.url) or problems.append(it.url))
+    page.on("pageerror", lambda error: problems.append(error))
+    page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
+
+    def open_report(run):
+        page.goto((run.folder / "report.html").as_uri())
+        return page
+
+    yield open_report
+    page.close()
+    assert problems == []
+
+
+def test_a_report_before_the_first_generation(tmp_path):
+    events = fastbrain.evolve_events(25, out=tmp_path)
+    next(events)
+    assert "No generation has ended yet" in fastbrain.report(tmp_path).read_text("utf-8")
+    events.close()
+
+
+def test_a_reports_command_repeats_the_run(tmp_path, cli, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(report, "_EXPLAINING_SECONDS", 0)
+    first = fastbrain.evolve(
+        start=random_brain(1, 20),
+        rules="classic",
+        generations=2,
+        maze=ROOT / "examples" / "rooms.maze",
+        out="a",
+    )
+    fastbrain.resume("a", generations=1)
+    fastbrain.thin("a")
+    recipe = re.search('<pre id="recipe">(.*)</pre>', fastbrain.report("a").read_text("utf-8"))[1]
+    cli(*html.unescape(re.sub("</?span>", "", recipe)).split()[1:], "--out", "b", code=3)
+    assert fastbrain.resume("b").history == first.history
+
+
+def marks_of(svg):
+    """The arrows gained, lost and kept, and the count of rings."""
+    arrows = drawn(svg)[1]
+    colours = (style.GAINED, style.LOST, style.IDLE.colour[:7])
+    gained, lost, kept = ({ends for ends in arrows if arrows[ends].colour == each} for each in colours)
+    return gained, lost, kept, svg.count(f'stroke="{style.NEW_KIND}"')
+
+
+def test_the_slider_follows_the_champions_line_and_shows_what_it_says(opened, dead_lines):
+    page = opened(dead_lines)
+    count = page.locator("#slides figure").count()
+    assert count > 2
+    assert page.inner_text("#slides figure:visible").startswith(f"Step {count} of {count}, the champion's")
+    birth = next(row.generation for row in dead_lines.history if row.outcome == "died_out")
+    before, places = Counter(), {}
+    for step in range(1, count + 1):
+        page.press("#slider", "Home" if step == 1 else "ArrowRight")
+        caption = page.text_content("#slides figure:visible figcaption")
+        assert caption.startswith(f"Step {step} of {count}")
+        assert page.get_attribute("#slider", "aria-valuetext") == caption
+        generation = int(re.search(r"Generation (\d+)", caption)[1])
+        assert generation > birth
+        circuit = Selection.of(
+            fastbrain.load(dead_lines.folder / f"mouse.brain.v{generation + 1}")
+        ).connections
+        svg = (
+            page.locator("#slides figure:visible svg").evaluate("svg => svg.outerHTML").replace("&nbsp;", " ")
+        )
+        gained, lost, kept, rings = marks_of(svg)
+        assert (gained, lost) == (set(circuit - before), set(before - circuit))
+        assert gained | kept == set(circuit) - lost
+        counts = {"gained": (circuit - before).total(), "lost": (before - circuit).total(), "changed": rings}
+        said = {word: int(number) for number, word in re.findall(r"(\d+) \w+ (gained|lost|changed)", caption)}
+        assert said == {word: number for word, number in counts.items() if number} != {}
+        for number, box in drawn(svg)[0].items():
+            assert places.setdefault(number, sum(box)) == pytest.approx(sum(box), abs=1)
+        before = circuit
+    assert before == Selection.of(dead_lines.brain).connections
+
+
+def test_a_branch_joins_and_leaves_the_circuit_whole():
+    loose = Selection.of(wired(100, {5: (0,), 20: (21,), 21: (1,)}))
+    joined = Selection.of(wired(100, {5: (0,), 6: (20,), 20: (21,), 21: (1,)}))
+    branch = {(6, 20), (20, 21), (21, 1)}
+    assert set(steps.marked(loose, joined).gained) == branch
+    assert (set(steps.marked(joined, loose).lost), steps.marked(joined, loose).gone) == (branch, {20, 21})
+
+
+def test_steps_go_back_only_as_far_as_there_is_room():
+    def through(first):
+        chain = {source: (target,) for source, target in pairwise([5, *range(first, first + 20), 0])}
+        return Selection.of(wired(1000, chain))
+
+    growth = steps.Growth.of(
+        steps.Step(age, through(first)) for age, first in enumerate([100, 100, 200, 300])
+    )
+    assert ([step.win for step in growth.steps], growth.lacks_room) == ([2, 1], True)
+
+
+def test_a_hairball_gets_a_sentence_for_its_slider_and_its_study(opened, hairball):
+    page = opened(hairball)
+    assert "too large to draw step by step" in page.inner_text("#steps")
+    assert "This was not studied" in page.inner_text("#why")
+    assert page.locator("#slider, #findings").count() == 0
+
+
+def test_the_first_mouse_moves_in_every_maze_shown(opened, dead_lines):
+    page = opened(dead_lines)
+    assert page.inner_text("#mice").startswith("An ancestor")
+    scenes = json.loads(page.text_content("#animation"))["scenes"]
+    assert [any(frame["steps"] for frame in first["frames"]) for first, _ in scenes] == [True] * 3
+    page.wait_for_selector("#circuit .lit")
+    page.click("#pause")
+    moment = page.input_value("#scrubber")
+    page.wait_for_timeout(300)
+    assert (page.input_value("#scrubber"), page.inner_text("#pause")) == (moment, "Play")
+
+
+@pytest.mark.parametrize("run", ["dead_lines", "from_files", "hairball"])
+def test_a_phone_can_read_every_diagram_and_key(opened, request, run):
+    page = opened(request.getfixturevalue(run))
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+    pixels = page.locator("svg text:visible, .key span").evaluate_all(
+        "all => all.map(text => parseFloat(getComputedStyle(text).fontSize) * (text.getScreenCTM?.().a ?? 1))"
+    )
+    assert len(pixels) > 2 * len(model.NAMES) and min(pixels) > 7.5
+
+
+def test_a_diagram_that_scrolls_can_be_shown_whole(opened, hairball):
+    page = opened(hairball)
+    room = page.locator("#brain .picture").bounding_box()["width"]
+    assert page.locator("#brain svg").bounding_box()["width"] > room
+    page.check("#brain .fit input")
+    assert page.locator("#brain svg").bounding_box()["width"] == room
+
+
+def test_print_has_no_controls_and_keeps_each_heading_with_what_follows(opened, dead_lines):
+    page = opened(dead_lines)
+    page.emulate_media(media="print")
+    assert page.locator("input:visible, button:visible").count() == 0
+    assert set(page.locator("h2").evaluate_all("all => all.map(it => getComputedStyle(it).breakAfter)")) == {
+        "avoid"
+    }
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert page.inner_text("#mice").count("the cheese") == 2
+
+
+def test_the_page_stands_alone(opened, from_files):
+    page = opened(from_files)
+    won = percent_down(from_files.sample.brain.found, from_files.sample.brain.mazes)
+    assert page.inner_text("h1") == f"1,000,000 neurons, unfinished: wins {won} of mazes"
+    assert page.inner_text("#name") == f"{HOSTILE} run"
+    assert HOSTILE in page.text_content("#recipe")
+    assert re.search(
+        "first brain, which is mouse.brain.v1.*maze file, which is maze.txt", page.inner_text("#needs")
+    )
+    assert "Each of the brain's 4 connections was cut in turn" in page.inner_text("#why")
+    defined = set(page.locator(f"{page.get_attribute('#about a', 'href')} dt").all_inner_texts())
+    assert {"Tick.", "Score.", "Hidden neuron.", "Kind.", "Hand-wired."} <= defined
+
+
+def test_a_command_that_needs_no_file_says_nothing_of_one(opened, dead_lines):
+    assert opened(dead_lines).locator("#needs").count() == 0

@@ -43,6 +43,8 @@ def _until_a_crash(jobs: Iterator[Job], workers: int) -> Generator[Output, None,
             return suspects
         finally:
             our_end.close()
+            # A worker that is still starting does not watch the pipe yet, and Ctrl-C must not wait for it.
+            pool.shutdown(kill_workers=True)
 
 
 class _Pool(ProcessPoolExecutor):  # type: ignore[misc]

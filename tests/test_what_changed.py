@@ -56,7 +56,8 @@ def test_hairballs_of_different_sizes_are_drawn_in_part():
 
 @pytest.mark.parametrize("name", ["a.png", "changes.txt"])
 def test_diff_refuses_a_bad_output(tmp_path, name):
-    fastbrain.save(BEFORE, tmp_path / "a.png")
+    fastbrain.save(BEFORE, tmp_path / "a")
+    (tmp_path / "a").rename(tmp_path / "a.png")
     with pytest.raises(FastbrainError):
         fastbrain.diff(tmp_path / "a.png", AFTER, tmp_path / name)
     assert fastbrain.load(tmp_path / "a.png") == BEFORE

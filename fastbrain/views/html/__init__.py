@@ -142,7 +142,7 @@ def _origin(win: Record | None) -> str:
     if win is None:
         return "The brain that the run started from"
     found = f"{round(win.found * win.rounds):,} of its {counted(win.rounds, 'maze')}"
-    return f"Generation {win.generation:,}: a mutant took over, finding the cheese in {found}"
+    return f"Generation {win.generation:,}: a mutant won on {win.outcome}, finding the cheese in {found}"
 
 
 def _changes(marks: changes.MarkedCircuit, circuit: Selection) -> str:

@@ -167,7 +167,7 @@ def test_the_climb_is_measured_on_one_set_of_mazes_unless_the_brains_are_gone(tm
     cli("thin", "run")
     printed = cli("follow", "run").stdout
     trials = {record.generation: round(record.score, 1) for record in run.records()}
-    assert "Each on its own trial" in printed
+    assert "Each is from its own trial" in printed
     assert {score == trials[generation] for generation, score, _ in climb_in(printed)} == {True}
 
 

@@ -179,7 +179,11 @@ class ProgressTable:
             else:
                 lines.append(_row_of_deaths(row, width))
         if wins:
-            note = f"All on the same {retest.mazes} mazes." if retest else "Each on its own trial, so noisy."
+            note = (
+                f"All on the same {retest.mazes} mazes."
+                if retest
+                else "Each is from its own trial, and is noisy."
+            )
             if left_out := self.wins - len(wins):
                 note += f" Not shown: {counted(left_out, 'lesser win')}."
             lines.append(f"  {note}")

@@ -54,8 +54,9 @@ def test_the_walkthrough_runs_and_its_figures_are_true(cli):
         "Of its 45 connections, cutting any one of eight": "Essential connections: 8 of the 45 cut",
         "The minimal brain has 15": "15 of 45 connections\n  Exam: 256,036 of 256,036",
         "wins all 20,000 mazes": "20,000 of 20,000 mazes won with generated walls",
-        "champion wins 84%": "Champion    1,717 of 2,024",
-        "hand-wired brain 34%": "Hand-wired  696 of 2,024",
+        "They win 38.2%": "7,650 of 20,000 mazes won with a fence (38.2%)",
+        "eight wires win 94.9%": "18,998 of 20,000 mazes won with a fence (94.9%)",
+        "the champion 96.5%": "19,311 of 20,000 mazes won with a fence (96.5%)",
     }.items():
         assert quoted in page.read_text("utf-8")
         assert measured in printed

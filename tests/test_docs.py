@@ -52,14 +52,15 @@ def test_the_walkthrough_runs_and_its_figures_are_true(cli):
     for quoted, measured in {
         "After 463 generations": "463 generations under growth rules",
         "Of its 45 connections, cutting any one of eight": "Essential connections: 8 of the 45 cut",
-        "The minimal brain has 15": "15 of 45 connections\n  Exam: 256,036 of 256,036",
+        "The minimal brain has 15": "15 of 45 connections",
+        "it still passes the exam": "(100.0%); the whole brain won 256,036",
         "wins all 20,000 mazes": "20,000 of 20,000 mazes won with generated walls",
         "They win 38.2%": "7,650 of 20,000 mazes won with a fence (38.2%)",
         "eight wires win 94.9%": "18,998 of 20,000 mazes won with a fence (94.9%)",
         "the champion 96.5%": "19,311 of 20,000 mazes won with a fence (96.5%)",
     }.items():
         assert quoted in page.read_text("utf-8")
-        assert measured in printed
+        assert measured in " ".join(printed.split())
 
 
 def test_the_example_brain_file_opens(tmp_path):

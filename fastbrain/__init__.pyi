@@ -23,6 +23,7 @@ from .evolution.lineage import Record as Record
 from .evolution.rules import CLASSIC as CLASSIC
 from .evolution.rules import GROWTH as GROWTH
 from .evolution.rules import STANDARD as STANDARD
+from .evolution.rules import TASK as TASK
 from .evolution.rules import Rules as Rules
 from .evolution.settings import Settings as Settings
 from .evolution.trial import Rounds as Rounds
@@ -39,6 +40,7 @@ from .runs.follow import follow as follow
 from .simulation.exam import ExamProgress as ExamProgress
 from .simulation.exam import Score as Score
 from .sweeps.runner import sweep as sweep
+from .tasks.task import Task as Task
 from .version import __version__ as __version__
 from .views.diagram import Diagram as Diagram
 from .views.terminal.progress_table import Verdict as Verdict

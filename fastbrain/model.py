@@ -1,5 +1,9 @@
 """The model's fixed numbers and names."""
 
+from collections.abc import Mapping
+
+Names = Mapping[int, str]  # For each motor and sensor. A task has names of its own.
+
 MIN_NODES = 9
 MAX_NODES = 10**12
 MAX_VOLTAGE = 22
@@ -17,12 +21,13 @@ SENSORS = range(5, 9)
 FIRST_NOISY = 4
 
 NAMES = {0: "forward", 1: "back", 2: "left", 3: "right", 5: "front", 6: "rear", 7: "left", 8: "right"}
+UNUSED = "unused"  # The name of one that a task has no use for.
 
 
 def role(number: int) -> str:
     return "motor" if number in MOTORS else "sensor" if number in SENSORS else "hidden"
 
 
-def describe(number: int) -> str:
+def describe(number: int, names: Names = NAMES) -> str:
     """A neuron in words: "front sensor", "back motor" or "neuron 17"."""
-    return f"{NAMES[number]} {role(number)}" if number in NAMES else f"neuron {number:,}"
+    return f"{names[number]} {role(number)}" if number in NAMES else f"neuron {number:,}"

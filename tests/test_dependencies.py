@@ -11,7 +11,8 @@ from packaging.utils import canonicalize_name
 from support import ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-REQUIREMENTS = [*map(Requirement, PROJECT["dependencies"] + PROJECT["optional-dependencies"]["cluster"])]
+EXTRAS = PROJECT["optional-dependencies"]
+REQUIREMENTS = [*map(Requirement, PROJECT["dependencies"] + EXTRAS["cluster"] + EXTRAS["tasks"])]
 
 
 def imported_modules():

@@ -425,10 +425,10 @@ def test_what_the_other_rule_sets_say_of_themselves(tmp_path, cli):
     [
         ({"set": {"site_exponent": 0}}, "standard and classic"),
         ({"rules": replace(GROWTH, min_mutations=3)}, "standard and classic"),
-        ({"rules": "standard", "set": {"max_sprout": 10}}, "growth"),
-        ({"rules": replace(CLASSIC, name="mine", kind_a_chance=1)}, "growth"),
-        ({"rules": "classic", "set": {"sittings": 2}}, "growth and standard"),
-        ({"set": {"withering": False, "wither_first": False}}, "growth"),
+        ({"rules": "standard", "set": {"max_sprout": 10}}, "growth and task"),
+        ({"rules": replace(CLASSIC, name="mine", kind_a_chance=0.2)}, "growth and task"),
+        ({"rules": "classic", "set": {"sittings": 2}}, "growth, standard and task"),
+        ({"set": {"withering": False, "wither_first": False}}, "growth and task"),
     ],
 )
 @pytest.mark.parametrize("function", [fastbrain.evolve, partial(fastbrain.sweep, seeds=1)])

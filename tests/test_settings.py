@@ -67,7 +67,7 @@ def test_every_rule_can_be_typed_is_listed_and_is_in_the_manual(name):
 
 def test_rules_and_set_on_the_command_line(tmp_path, cli):
     table = cli("rules").stdout
-    assert "site_exponent           -           1.25        0\n" in table
+    assert "site_exponent           -           1.25        0           -\n" in table
     assert max(map(len, table.splitlines())) <= 80
     changes = ("--set", "patience=none", "--set", "Site-Exponent=0.5", "--set", "max_rounds=1k")
     cli("evolve", *changes, "--rules", "classic", "--until", "90", "--minutes", 0, "--out", "run", code=3)

@@ -21,6 +21,7 @@ from fastbrain.simulation.wiring import Wiring
 from fastbrain.views.terminal.live_status import TIDY, LiveStatus
 from fastbrain.views.terminal.progress_table import ProgressTable, Verdict, change_in_words
 from fastbrain.views.text import status
+from fastbrain.worlds.open_field import OpenField
 from support import QUICK_RUN, posix_only, wired
 from terminals import Terminal, on_a_screen
 
@@ -75,12 +76,16 @@ def test_lines_are_read_back_to_the_character(finished_run):
 @pytest.mark.parametrize("columns", [80, 120, 160])
 @pytest.mark.parametrize("no_color", ["", "1"])
 def test_colour_and_the_footer(monkeypatch, finished_run, columns, no_color):
-    screen, climb = on_a_screen(monkeypatch, columns), ProgressTable()
+    screen, climb = on_a_screen(monkeypatch, columns), ProgressTable(OpenField())
     monkeypatch.setenv("NO_COLOR", no_color)
     live_status, figures = LiveStatus(climb), np.zeros((15, 30))
     figures[5], figures[9], figures[11] = 10, 5, 20
     live_status.show_lines(figures)
-    climb.add(win := Verdict(replace(first_win(finished_run), score=98.0, found=0.739), lambda: "it grew"))
+    climb.add(
+        win := Verdict(
+            replace(first_win(finished_run), score=98.0, found=0.739), OpenField(), lambda: "it grew"
+        )
+    )
     live_status.verdict(win)
     live_status.paint()
     colours = [screen.colour_of(words) for words in ("CM1", "EM1", "EM2", "1Δ", "Winner")]
@@ -175,7 +180,7 @@ def test_a_slow_brain_cuts_every_row_to_the_same_few_mazes_or_none(monkeypatch, 
     settings, win = RunFolder(finished_run).manifest.settings, first_win(finished_run)
 
     def win_of(generation, brain):
-        return Verdict(replace(win, generation=generation), None, lambda: brain)
+        return Verdict(replace(win, generation=generation), OpenField(), None, lambda: brain)
 
     def hairball(nodes):
         random = np.random.default_rng(1)
@@ -200,8 +205,8 @@ def test_no_line_that_died_out_is_left_out_of_the_climb(finished_run):
         step = replace(win, generation=number, version=number + 1, control_score=0, score=1, found=0)
         if number % 10 == 0:
             step = replace(step, winner="control", outcome="died_out", found=float(number == 40))
-        steps.append(Verdict(step, lambda: "words"))
-    climb = ProgressTable(steps)
+        steps.append(Verdict(step, OpenField(), lambda: "words"))
+    climb = ProgressTable(OpenField(), steps)
     _, before, *wins, after, note = climb.text(80, 9, lambda _: None).splitlines()
     assert re.fullmatch(r" +30  -+ 3 lines died out, the last here -+", before)
     assert [int(row.split()[0]) for row in wins] == [31, 32, 33, 34, 39]
@@ -264,7 +269,9 @@ def test_a_long_climb_keeps_its_greatest_steps_within_a_screen(finished_run):
         replace(win, generation=number, version=number + 1, control_score=0, score=number % 100)
         for number in range(1, 2001)
     ]
-    climb = ProgressTable(Verdict(step, lambda: "a long, long story; " * 9) for step in steps)
+    climb = ProgressTable(
+        OpenField(), (Verdict(step, OpenField(), lambda: "a long, long story; " * 9) for step in steps)
+    )
     _, *rows, last = climb.text(80, 22, lambda _: None).splitlines()
     *greatest, champion = (row.split()[:2] for row in rows)
     assert greatest == [[f"{number:,}", "99.0"] for number in range(99, 1900, 100)]

@@ -21,6 +21,7 @@ from fastbrain.simulation.workers import Workers
 OnStage = Callable[[str, float, float], None]
 
 _HAIRBALL_CONNECTIONS = 1000
+_EPISODES = 30  # In each sample of a task.
 _PRUNING_STANDARD_ERRORS = 1.0
 _RARE_MISS_SHARE = 1 / 5000
 # Each purpose has its own mazes. A screen is the quick sample that a pruned brain must pass.
@@ -88,6 +89,8 @@ class Study:
         is_hairball = brain.connections > _HAIRBALL_CONNECTIONS
         self._cut_mazes = BLOCK if is_hairball else min(4 * BLOCK, max(arena.exam_size // 20, 100))
         self._screen_mazes = BLOCK if is_hairball else max(arena.exam_size // 12, 100)
+        if arena.is_task:
+            self._cut_mazes = self._screen_mazes = _EPISODES
         self._timed_out = False
         self._half_time = after_seconds(seconds / 2)
         self._out_of_time = after_seconds(seconds)
@@ -95,9 +98,8 @@ class Study:
     def run(self) -> Explanation:
         baseline = self._play(self._wiring, _KNOCK_OUT, self._cut_mazes, self._out_of_time)
         if baseline is None:
-            raise FastbrainError(
-                f"this brain cannot play {self._cut_mazes:,} mazes in {self._seconds:g} s; raise the budget"
-            )
+            sample = f"{self._cut_mazes:,} {self._arena.noun}s"
+            raise FastbrainError(f"this brain cannot play {sample} in {self._seconds:g} s; raise the budget")
         return self._explain(baseline)
 
     def run_if_there_is_time(self) -> Explanation | None:
@@ -123,7 +125,9 @@ class Study:
         return self._cuts(minimal, baseline, "Weighing what is left", after_seconds(self._seconds / 5))
 
     def _compare(self, minimal: Brain) -> dict[str, Score]:
-        brains = {"brain": self._brain, "minimal": minimal, "hand-wired": self._brain.hand_wired()}
+        brains = {"brain": self._brain, "minimal": minimal}
+        if not self._arena.is_task:
+            brains["hand-wired"] = self._brain.hand_wired()
         scores: dict[str, Score] = {}
         for name, brain in brains.items():
             self._on_stage("Comparing", len(scores), len(brains))
@@ -150,7 +154,7 @@ class Study:
         if screen is None:
             return everything, None
         misses = screen.mazes - screen.found
-        if misses > _RARE_MISS_SHARE * screen.mazes:
+        if self._arena.is_task or misses > _RARE_MISS_SHARE * screen.mazes:
             second = self._play(self._wiring, _SECOND_SCREEN, self._screen_mazes, self._out_of_time)
             if second is None:
                 return everything, None

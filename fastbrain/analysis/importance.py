@@ -31,12 +31,16 @@ _MOST_WORK_FOR_SPIKES = 2_000_000
 
 
 def with_importance(selection: Selection, brain: Brain, arena: Arena) -> Selection:
-    """Measure by cutting each connection in turn if that is quick, and otherwise by counting spikes."""
+    """Measure by cutting each connection in turn if that is quick, and otherwise by counting spikes.
+
+    The sensors and motors also get the names that they have in this arena.
+    """
+    selection = replace(selection, names=arena.names)
     if not (arena.is_playable and selection.connections):
         return selection
     wiring = Wiring.of(brain)
     by_cuts = None
-    if selection.is_small and brain.connections <= _MOST_WIRED_FOR_CUTS:
+    if selection.is_small and brain.connections <= _MOST_WIRED_FOR_CUTS and not arena.is_task:
         by_cuts = _by_cuts(brain, wiring, arena, list(selection.connections))
     return replace(selection, importance=by_cuts or _by_spikes(wiring, arena, selection.connections))
 
@@ -75,7 +79,7 @@ def _scores(mice: list[Player], mazes: Mazes) -> NDArray[np.float64] | None:
 
 
 def _by_spikes(wiring: Wiring, arena: Arena, connections: Counter[Connection]) -> Importance:
-    mouse = Player(wiring, _NOISE)
+    mouse = arena.player(wiring, _NOISE)
     firings = np.zeros(len(wiring.neurons), np.int64)
     begun = 0
     for maze in _batches(arena, 1):
@@ -88,7 +92,7 @@ def _by_spikes(wiring: Wiring, arena: Arena, connections: Counter[Connection]) -
             break
     fired = firings[wiring.slots_of(np.array([source for source, _ in connections], np.int64))].tolist()
     spikes = {each: count * connections[each] for each, count in zip(connections, fired, strict=True)}
-    return Importance("spikes", spikes, begun)
+    return Importance("spikes", spikes, begun, arena.noun)
 
 
 def _batches(arena: Arena, size: int) -> Iterator[Mazes]:

@@ -5,12 +5,10 @@ from typing import NamedTuple
 
 from fastbrain.base.streams import Purpose, Stream
 from fastbrain.brain import Brain
-from fastbrain.simulation.arena import BLOCK, Arena
+from fastbrain.simulation.arena import Arena
 from fastbrain.simulation.exam import Exam, Score
 from fastbrain.simulation.structs import LARGE_WIRING
 from fastbrain.simulation.wiring import Wiring
-
-SAMPLE_MAZES = 4 * BLOCK
 
 # A slow brain plays fewer. The limit is in calls to the kernel, not seconds, so that it repeats exactly.
 _MOST_CALLS = 700
@@ -22,11 +20,18 @@ class Sample(NamedTuple):
     """A brain beside the hand-wired brain of its size and kinds, in the same world."""
 
     brain: Score
-    hand_wired: Score
+    hand_wired: Score | None  # A task has no hand-wired brain.
 
     @classmethod
     def of(cls, brain: Brain, arena: Arena, seed: int) -> "Sample":
-        return cls(measure(brain, arena, seed), measure(brain.hand_wired(), arena, seed))
+        hand_wired = None if arena.is_task else measure(brain.hand_wired(), arena, seed)
+        return cls(measure(brain, arena, seed), hand_wired)
+
+    @classmethod
+    def of_champion(cls, brain: Brain, arena: Arena, seed: int, complete: bool) -> "Sample | None":
+        """None where the exam speaks for it. A task's does not, since it can be passed by luck."""
+        is_needed = arena.is_task or not complete
+        return cls.of(brain, arena, seed) if is_needed and arena.is_playable else None
 
 
 def measure(brain: Brain, arena: Arena, seed: int = 0) -> Score:
@@ -36,4 +41,4 @@ def measure(brain: Brain, arena: Arena, seed: int = 0) -> Score:
         most = min(_MOST_CALLS_IF_LARGE, _MOST_EDGES // (len(wiring.edges) + 1) + 1)
     calls = count()
     unseen = Stream(seed, (0, Purpose.EXAM))  # No run has seen these: generations count from 1.
-    return Exam(wiring, arena, unseen, SAMPLE_MAZES).sit_alone(lambda: next(calls) > most)
+    return Exam(wiring, arena, unseen, arena.sample_size).sit_alone(lambda: next(calls) > most)

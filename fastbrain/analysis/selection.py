@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -24,6 +24,7 @@ class Importance(NamedTuple):
     measure: Literal["cuts", "spikes"]
     values: Mapping[Connection, float]
     mazes: int  # How many were played.
+    noun: str = "maze"
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Selection:
     off_path: int  # Connected neurons left out for lying on no path from a sensor to a motor.
     too_far: int  # Neurons left out to keep the picture legible.
     importance: Importance | None = None
+    names: model.Names = field(default_factory=model.NAMES.copy)
 
     @property
     def weights(self) -> dict[Connection, float]:

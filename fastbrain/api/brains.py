@@ -1,6 +1,7 @@
 """Loading, saving and scoring a brain, and running it in the caller's own loop."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import FastbrainError, one_of, require_listener, whole_in_range
@@ -9,14 +10,23 @@ from fastbrain.base.notices import notices
 from fastbrain.base.streams import seed_or_fresh
 from fastbrain.brain import Brain
 from fastbrain.paths import Graph
-from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb, open_arena
+from fastbrain.runs.brain_source import (
+    BrainLike,
+    BrainSource,
+    MazeLike,
+    Numb,
+    TaskLike,
+    maze_or_task,
+    open_arena,
+)
 from fastbrain.simulation import plain
 from fastbrain.simulation.exam import Exam, Score, exam_stream, warm_up
 from fastbrain.simulation.structs import Structs
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
-from fastbrain.storage.brains import FORMATS
+from fastbrain.storage.brains import FORMATS, python_for_task
 from fastbrain.storage.user_paths import PathLike
+from fastbrain.tasks.arena import TaskArena
 
 OnProgress = Callable[[float, float], None]
 
@@ -31,12 +41,15 @@ def load(source: BrainLike) -> Brain:
 def save(brain: BrainLike, path: PathLike, format: str | None = None) -> None:
     """Write a brain as "fastbrain", "classic", "graphml", "json" or "python".
 
-    The default is the first, unless the name ends in .graphml, .json or .py.
+    The default is the first, unless the name ends in .graphml, .json or .py. From a task's run,
+    "python" includes the senses and the vote.
     """
     source = BrainSource(brain)
     out = source.brain_output(path)
     by_suffix = _FORMAT_BY_SUFFIX.get(out.suffix.lower(), "fastbrain")
     write = FORMATS[one_of("the format", by_suffix if format is None else format, FORMATS)]
+    if write is FORMATS["python"] and isinstance(task := source.saved_arena, TaskArena):
+        write = partial(python_for_task, task=task)
     write_atomically(out, write(source.brain))
 
 
@@ -52,6 +65,7 @@ def test(
     seed: int | None = None,
     threads: int | None = None,
     maze: MazeLike | None = None,
+    task: TaskLike | None = None,
     smell: str | None = None,
     numb: Numb = None,
     on_progress: OnProgress | None = None,
@@ -59,7 +73,7 @@ def test(
 ) -> Score:
     """Score a brain on the exam, or on `mazes` drawn with replacement.
 
-    `maze`, `smell` and `numb` are as for `evolve`; a brain in a run folder has that run's by default.
+    `maze`, `task`, `smell` and `numb` are as for `evolve`; a brain in a run folder has that run's by default.
     `on_progress` is called now and then with the mazes done and their total.
     `out` is a .csv to write, with a row for each maze.
     """
@@ -67,7 +81,7 @@ def test(
     seed = seed_or_fresh(seed)
     require_listener("on_progress", on_progress)
     tell = on_progress or (lambda *_: None)
-    source = BrainSource(brain, maze, smell, numb)
+    source = BrainSource(brain, maze_or_task(maze, task), smell, numb)
     path = None if out is None else source.output_ending_in([".csv"], "a table", out)
     with Workers(threads) as workers:
         brain = source.brain

@@ -14,7 +14,7 @@ from fastbrain.base.limits import DEFAULT_EXPLAIN_SECONDS
 from fastbrain.base.notices import notices
 from fastbrain.base.signature import free_or_ours
 from fastbrain.base.streams import seed_or_fresh
-from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb
+from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb, TaskLike, maze_or_task
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage.brains import native_format
 from fastbrain.storage.user_paths import PathLike
@@ -29,6 +29,7 @@ def explain(
     budget: float = DEFAULT_EXPLAIN_SECONDS,
     threads: int | None = None,
     maze: MazeLike | None = None,
+    task: TaskLike | None = None,
     smell: str | None = None,
     numb: Numb = None,
     out: PathLike | None = None,
@@ -41,13 +42,14 @@ def explain(
     """
     require_range("the budget", budget, 0, math.inf)
     require_listener("on_stage", on_stage)
-    source, seed = BrainSource(brain, maze, smell, numb), seed_or_fresh(seed)
+    source, seed = BrainSource(brain, maze_or_task(maze, task), smell, numb), seed_or_fresh(seed)
     if out is not None:
         brain_file = source.brain_output(out)
         picture = source.output(free_or_ours(Path(f"{brain_file}.png")))
     with Workers(threads) as workers:
         # Read both first, so that a bad file is refused before anything is announced.
         brain, arena = source.brain, source.arena
+        arena.require_playable()
         notices.info(f"Explaining with seed {seed}")
         study = Study(brain, arena, seed, budget, workers, on_stage or (lambda *_: None))
         explanation = study.run()
@@ -63,9 +65,12 @@ def explain(
 
 def _minimal_diagram(explanation: Explanation, cuts: Sequence[Cut]) -> Diagram:
     """Its arrows are weighted only if there was time for all of the minimal brain's `cuts`."""
-    selection = Selection.of(explanation.minimal, everything=True)
+    arena = explanation.arena
+    selection = replace(Selection.of(explanation.minimal, everything=True), names=arena.names)
     if len(cuts) == explanation.minimal.connections:
         # Reversed, so that a repeated connection keeps its highest cost.
         costs = {(cut.source, cut.target): max(cut.cost, 0.0) for cut in reversed(cuts)}
-        selection = replace(selection, importance=Importance("cuts", costs, explanation.baseline.mazes))
+        selection = replace(
+            selection, importance=Importance("cuts", costs, explanation.baseline.mazes, arena.noun)
+        )
     return diagram_of(selection, minimal_notes(explanation))

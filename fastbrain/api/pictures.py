@@ -14,7 +14,7 @@ from fastbrain.base.notices import notices
 from fastbrain.base.streams import seed_or_fresh
 from fastbrain.base.words import counted, printable
 from fastbrain.brain import Brain
-from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb
+from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb, TaskLike, maze_or_task
 from fastbrain.runs.drawing import measured_diagram
 from fastbrain.runs.folder import DIAGRAMS
 from fastbrain.simulation.arena import Arena
@@ -24,6 +24,7 @@ from fastbrain.simulation.recording import Episode, Recorder
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage.user_paths import PathLike
+from fastbrain.tasks.arena import TaskArena
 from fastbrain.views.diagram import Diagram
 from fastbrain.views.diagram.changes import difference_diagram
 from fastbrain.views.diagram.layout import MOST_IN_FOREGROUND
@@ -63,6 +64,7 @@ def watch(
     speed: int = 60,
     seed: int | None = None,
     maze: MazeLike | None = None,
+    task: TaskLike | None = None,
     smell: str | None = None,
     numb: Numb = None,
     missed: bool = False,
@@ -77,8 +79,13 @@ def watch(
     most = MAX_MAZES if flag("missed", missed) else MAX_WATCH_MAZES if gif is None else MAX_GIF_MAZES
     mazes = None if mazes is None else whole_in_range("the number of mazes", mazes, 1, most)
     speed = whole_in_range("the speed", speed, 1, MAX_WATCH_SPEED)
-    source, seed = BrainSource(brain, maze, smell, numb), seed_or_fresh(seed)
+    source, seed = BrainSource(brain, maze_or_task(maze, task), smell, numb), seed_or_fresh(seed)
     out = None if gif is None else source.output_ending_in([".gif"], "a GIF", gif)
+    if isinstance(source.arena, TaskArena):
+        if out is None or missed or beside is not None:
+            raise FastbrainError("a task can be watched only with --gif, and without --missed or --beside")
+        write_atomically(out, _task_gif(source.brain, source.arena, seed, mazes or DEFAULT_WATCH_MAZES))
+        return
     if beside is not None and out is None:
         raise FastbrainError("two brains can be shown side by side only in a GIF; name one")
     pair = [] if beside is None or gif is None else _pair(source, beside, gif)
@@ -103,6 +110,16 @@ def watch(
     else:
         circuit = circuit_to_animate(brain, arena)
         write_atomically(out, animate(list(episodes(brain, circuit.kinds)), circuit))
+
+
+def _task_gif(brain: Brain, arena: TaskArena, seed: int, episodes: int) -> bytes:
+    from fastbrain.tasks.recording import stills
+    from fastbrain.views.animation.mouse_gif import animate_task
+
+    arena.require_playable()
+    notices.info(f"Watching with seed {seed}")
+    circuit = circuit_to_animate(brain, arena)
+    return animate_task(list(stills(brain, arena, seed, episodes, circuit.kinds)), circuit)
 
 
 def episodes_to_animate(recorder: Recorder, mazes: int) -> list[Episode]:

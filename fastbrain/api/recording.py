@@ -10,7 +10,7 @@ import numpy as np
 from fastbrain.analysis.choice import Choice, chosen_neurons
 from fastbrain.api.brains import OnProgress, checked_mazes
 from fastbrain.base.atomic import write_atomically
-from fastbrain.base.errors import flag, require_listener
+from fastbrain.base.errors import FastbrainError, flag, require_listener
 from fastbrain.base.limits import DEFAULT_RECORDED_MAZES
 from fastbrain.base.notices import notices
 from fastbrain.base.streams import seed_or_fresh
@@ -148,6 +148,8 @@ def record(
     source = BrainSource(brain, maze, smell, numb)
     path = None if out is None else _output(source, out)
     chosen = chosen_neurons(source.brain, neurons)
+    if source.arena.is_task:
+        raise FastbrainError("record works only in a maze; for a task's spikes, export the brain as python")
     source.arena.require_playable()
     notices.info(f"Recording with seed {seed}. Unconnected neurons are not simulated")
     recording = Recording(source, chosen, mazes, seed, voltages, on_progress)

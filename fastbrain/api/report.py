@@ -16,7 +16,7 @@ from fastbrain.base.signature import free_or_ours
 from fastbrain.base.words import command_line, counted
 from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Record
-from fastbrain.runs.brain_source import BrainSource, MazeLike, own_arena
+from fastbrain.runs.brain_source import BrainSource, MazeLike, TaskLike, maze_or_task, own_arena
 from fastbrain.runs.folder import RunFolder
 from fastbrain.runs.manifest import MAZE
 from fastbrain.runs.versions import version_name
@@ -26,6 +26,8 @@ from fastbrain.simulation.workers import Workers
 from fastbrain.storage.brains import read_brain
 from fastbrain.storage.result_folder import RUN
 from fastbrain.storage.user_paths import PathLike, resolved
+from fastbrain.tasks.arena import TaskArena
+from fastbrain.tasks.task import USUAL_TICKS
 from fastbrain.views import html
 from fastbrain.views.diagram.layout import MOST_HIDDEN_IN_FOREGROUND
 from fastbrain.views.diagram.steps import Growth, Step
@@ -36,16 +38,17 @@ _ANIMATED_MAZES = 3
 _EXPLAINING_SECONDS = 4  # For an unfinished brain, whose misses make it slow to play.
 
 
-def report(run: PathLike, *, maze: MazeLike | None = None) -> Path:
+def report(run: PathLike, *, maze: MazeLike | None = None, task: TaskLike | None = None) -> Path:
     """Write report.html in a run folder, finished or not, and return its path.
 
     `maze` is for a run in a world of your own, which otherwise gets no animation and no sample.
+    So is `task`, for a task of your own.
     """
     RUN.read_header(path := resolved(run, "a run"))
     source = BrainSource(path)
     assert source.run is not None
     source.run.require_history()
-    source.arena = own_arena(path, source.run.manifest.settings.arena, maze)
+    source.arena = own_arena(path, source.run.manifest.settings.arena, maze_or_task(maze, task))
     require_writable(page := free_or_ours(path / "report.html"))
     write_atomically(page, _page(source.run, source))
     return page
@@ -57,7 +60,7 @@ def _page(run: RunFolder, source: BrainSource) -> str:
     parts: dict[str, object] = {
         "name": run.path.resolve().name,
         "notes": source.notes(),
-        "search": search_facts(run.lineage, champion),
+        "search": search_facts(run.lineage, champion, arena.names),
         "thinned": run.manifest.thinned,
         "recipe": _recipe(run),
         "needs": _needs(run),
@@ -70,12 +73,14 @@ def _page(run: RunFolder, source: BrainSource) -> str:
         circuit = with_importance(Selection.of(champion), champion, arena)
         parts |= html.diagram_parts(circuit)
         growth = Growth.of(
-            Step(win, Selection.of(read_brain(_file_after(run, win)))) for win in reversed(line)
+            Step(win, replace(Selection.of(read_brain(_file_after(run, win))), names=arena.names))
+            for win in reversed(line)
         )
-        parts |= {"slides": html.slides(growth.steps), "lacks_room": growth.lacks_room}
-        if len(circuit.hidden) > MOST_HIDDEN_IN_FOREGROUND:
-            circuit = circuit_to_animate(champion, arena)
-        parts |= html.animation_parts(_mice(run, line, champion, arena, circuit), circuit)
+        parts |= {"slides": html.slides(growth.steps, arena), "lacks_room": growth.lacks_room}
+        if not arena.is_task:
+            if len(circuit.hidden) > MOST_HIDDEN_IN_FOREGROUND:
+                circuit = circuit_to_animate(champion, arena)
+            parts |= html.animation_parts(_mice(run, line, champion, arena, circuit), circuit)
     except WorldError:
         raise
     except FastbrainError as error:
@@ -146,7 +151,7 @@ def _needs(run: RunFolder) -> list[str]:
         needs.append(f"the first brain, which is {version_name(1)} in the run's folder")
     if settings.arena.text:
         needs.append(f"the maze file, which is {MAZE} in the run's folder")
-    elif not settings.arena.is_built_in:
+    elif not settings.arena.is_plain_data:
         needs.append(f"the Python code of its world, {settings.arena.label}, made with the same arguments")
     return needs
 
@@ -157,21 +162,39 @@ def _recipe(run: RunFolder) -> str:
     arena = saved.arena
     settings = replace(saved, generations=max(saved.generations, run.lineage.generations))
     start = run.path / version_name(1) if settings.start else None
-    if not (arena.is_built_in or arena.text):
+    options = _world_options(arena, run.path)
+    if options is None:
         first = f", start={str(start)!r}" if start else ""
-        world = arena.label if arena.label.endswith(")") else f"{arena.label}()"
+        names = "Rules, Task, evolve" if arena.is_task else "Rules, evolve"
         return (
-            f"from fastbrain import Rules, evolve\nrules = {settings.rules!r}\n"
+            f"from fastbrain import {names}\nrules = {settings.rules!r}\n"
             f"evolve({settings.nodes}, seed={settings.seed}, rules=rules, "
-            f"generations={settings.generations}, maze={world}, "
-            f"smell={arena.smell!r}, numb={arena.numb!r}{first})"
+            f"generations={settings.generations}, {_world_arguments(arena)}, numb={arena.numb!r}{first})"
         )
     return command_line(
         "evolve",
         *(("--from", start) if start else ("--nodes", settings.nodes)),
         *("--seed", settings.seed, *rule_options(settings.rules)),
-        *("--maze", run.path / MAZE if arena.text else arena.name),
+        *options,
         *(("--smell", arena.smell) if arena.smell != arena.usual_smell else ()),
         *(word for sensor in arena.numb for word in ("--numb", sensor)),
         *("--generations", settings.generations),
     )
+
+
+def _world_options(arena: Arena, folder: Path) -> list[object] | None:
+    """None if only Python can name it."""
+    if not isinstance(arena, TaskArena):
+        return ["--maze", folder / MAZE if arena.text else arena.name] if arena.is_plain_data else None
+    if not (arena.has_id and arena.observe and arena.ticks == USUAL_TICKS):
+        return None
+    return ["--task", arena.title, "--observe", ",".join(map(str, arena.observe)), f"--goal={arena.goal}"]
+
+
+def _world_arguments(arena: Arena) -> str:
+    if not isinstance(arena, TaskArena):
+        world = arena.label if arena.label.endswith(")") else f"{arena.label}()"
+        return f"maze={world}, smell={arena.smell!r}"
+    maker = repr(arena.title) if arena.has_id else arena.title
+    senses = f"observe={arena.observe}" if arena.observe else "senses=your_senses"
+    return f"task=Task({maker}, {senses}, goal={arena.goal}, ticks={arena.ticks})"

@@ -39,6 +39,11 @@ def mazes_won(found: int, mazes: int, where: str, distinct_starts: int | None = 
     return f"{found:,} of {counted(mazes, 'maze')} won {where} ({percent_down(found, mazes)}){starts}"
 
 
+def amount(value: float) -> str:
+    """A return, which may be of any size."""
+    return f"{value:,.1f}" if abs(value) >= 10 else f"{value:.3g}"
+
+
 def printable(text: str) -> str:
     r"""Text that stays on one line and cannot control a terminal. Escape, for example, becomes \x1b."""
     return _UNPRINTABLE.sub(

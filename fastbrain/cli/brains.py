@@ -11,7 +11,7 @@ import fastbrain
 from fastbrain.base import limits
 from fastbrain.base.notices import progress_bar, staged_progress_bar
 from fastbrain.base.tables import aligned
-from fastbrain.base.words import mazes_won, percent_down, printable
+from fastbrain.base.words import percent_down, printable
 from fastbrain.cli import options
 from fastbrain.cli.output import answer, notice
 
@@ -26,33 +26,32 @@ _mazes_option = partial(click.option, "--mazes", callback=_mazes_or_all, metavar
 
 @click.command()
 @options.brain
-@_mazes_option(default="all", help="Draw M mazes in place of the exam.")
+@_mazes_option(default="all", help="Draw M mazes or episodes in place of the exam.")
 @click.option("--out", type=options.PATH, metavar="FILE.csv", help="Write a row for each maze.")
 @options.seed
 @options.maze(multiple=True, help="Where the mouse runs. May be repeated.  [default: its run's, else open]")
 @options.smell
 @options.numb
+@options.task
 @options.threads
 @options.as_json
-def test(maze: tuple[str, ...], out: Path | None, as_json: bool, **arguments: Any) -> None:
+def test(maze: tuple[str, ...], task: Any, out: Path | None, as_json: bool, **arguments: Any) -> None:
     """Score a brain file, or a run folder's best brain.
 
     \b
     Example:
       fastbrain test runs/latest --mazes 20000
     """
-    if len(maze) > 1:
+    if len(maze) > 1 and task is None:
         if out:
             raise click.UsageError("--out holds the mazes of one world, so it takes only one --maze")
         _test_each_world(maze, as_json, arguments)
         return
-    with progress_bar("Mazes") as advance:
-        score = fastbrain.test(**arguments, maze=maze[0] if maze else None, out=out, on_progress=advance)
-    text = (
-        f"{mazes_won(score.found, score.mazes, score.maze, score.distinct_starts)}\n"
-        f"Mean score {score.mean_score:.2f}, {score.mean_moves:.1f} moves, {score.mean_ticks:.1f} ticks\n"
-        f"Simulated in {score.seconds:.2f} s"
-    )
+    with progress_bar("Playing") as advance:
+        score = fastbrain.test(
+            **arguments, maze=maze[0] if maze else None, task=task, out=out, on_progress=advance
+        )
+    text = f"{_score_words(score)}\nSimulated in {score.seconds:.2f} s"
     facts = _score_facts(score)
     if out:
         text += f"\nWrote {out}"
@@ -72,6 +71,15 @@ def _test_each_world(worlds: tuple[str, ...], as_json: bool, arguments: dict[str
         table.append([printable(world), *won, *means])
     facts = [{"world": world} | _score_facts(score) for world, score in zip(worlds, scores, strict=True)]
     answer("\n".join(aligned(table, figures_right=True)), {"worlds": facts}, as_json)
+
+
+def _score_words(score: "fastbrain.Score") -> str:
+    from fastbrain.views.text.captions import result_of
+
+    means = f"Mean score {score.mean_score:.2f}, {score.mean_moves:.1f}"
+    if score.mean_return is None:
+        return f"{result_of(score)}\n{means} moves, {score.mean_ticks:.1f} ticks"
+    return f"It has {result_of(score)}\n{means} steps; {score.found:,} of the episodes reached the goal"
 
 
 def _score_facts(score: "fastbrain.Score") -> dict[str, Any]:
@@ -189,6 +197,7 @@ def record(out: Path, neurons: tuple[str, ...], as_json: bool, **arguments: Any)
 )
 @options.seed
 @options.world
+@options.task
 @options.threads
 @options.as_json
 def explain(as_json: bool, **arguments: Any) -> None:

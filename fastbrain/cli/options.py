@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+import fastbrain
 from fastbrain import model
 from fastbrain.base import limits
 from fastbrain.base.errors import FastbrainError, require_range, whole_in_range
@@ -99,7 +100,7 @@ class Number(click.FloatRange):
 NODES = Count(model.MIN_NODES, model.MAX_NODES)
 GENERATIONS = Count(1, limits.MAX_GENERATIONS)
 PATH = click.Path(path_type=Path, readable=False)
-RULE_SETS = click.Choice(["growth", "standard", "classic"], case_sensitive=False)
+RULE_SETS = click.Choice(["growth", "standard", "classic", "task"], case_sensitive=False)
 
 brain = click.argument("brain", type=PATH)
 run = click.argument("run", type=PATH)
@@ -135,14 +136,42 @@ def world(command: Command) -> Command:
     return maze(help="Where the mouse runs.  [default: its run's, else open]")(smell(numb(command)))
 
 
-generation_limit = partial(
-    click.option,
-    "--generations",
-    type=GENERATIONS,
-    default=limits.DEFAULT_GENERATIONS,
-    show_default=True,
-    metavar="MAX",
+def task(command: Callable[..., Any]) -> Callable[..., Any]:
+    """--task, --observe and --goal, which reach the command as one `task`."""
+
+    @click.option("--task", "name", metavar="ID", help="A Gymnasium environment, in place of a maze.")
+    @click.option(
+        "--observe",
+        type=ListOf(Count(0, 10**9)),
+        metavar="I,J",
+        help="The one or two numbers of its observation to smell, counted from 0.",
+    )
+    @click.option(
+        "--goal", type=float, metavar="RETURN", help="The mean return to reach.  [default: the task's own]"
+    )
+    @wraps(command)
+    def with_task(
+        name: str | None, observe: tuple[int, ...] | None, goal: float | None, **others: Any
+    ) -> Any:
+        if name is None and (observe, goal) != (None, None):
+            raise click.UsageError("--observe and --goal need --task")
+        return command(
+            **others, task=None if name is None else fastbrain.Task(name, observe=observe, goal=goal)
+        )
+
+    return with_task
+
+
+own_task = click.option(
+    "--task", metavar="MODULE:ID", help="The run's task again, to let it import its module."
 )
+
+
+def generation_limit(help: str) -> Callable[[Command], Command]:
+    usual = f"{limits.DEFAULT_GENERATIONS}, or {limits.DEFAULT_TASK_GENERATIONS} for a task"
+    return click.option("--generations", type=GENERATIONS, metavar="MAX", help=f"{help}  [default: {usual}]")
+
+
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
 
 

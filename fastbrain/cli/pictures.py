@@ -1,5 +1,6 @@
 """draw, watch, diff and report."""
 
+import os
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -56,6 +57,7 @@ def draw(brain: Path, out: Path | None, everything: bool, as_json: bool) -> None
 )
 @options.seed
 @options.world
+@options.task
 def watch(**arguments: Any) -> None:
     """Watch the mouse run, in the terminal or as a GIF.
 
@@ -66,6 +68,7 @@ def watch(**arguments: Any) -> None:
       fastbrain watch runs/latest --maze walls --gif mouse.gif
     """
     gif = arguments["gif"]
+    os.environ.setdefault("SDL_VIDEODRIVER", "dummy")  # Or a task that draws with pygame seeks a screen.
     with progress_bar("Recording") if gif else nullcontext():
         fastbrain.watch(**arguments)
     if gif:
@@ -93,8 +96,9 @@ def diff(before: Path, after: Path, out: Path | None, as_json: bool) -> None:
 
 @click.command()
 @options.run
+@options.own_task
 @options.as_json
-def report(run: Path, as_json: bool) -> None:
+def report(run: Path, task: str | None, as_json: bool) -> None:
     """Write RUN/report.html: one page on how the run went.
 
     \b
@@ -102,5 +106,5 @@ def report(run: Path, as_json: bool) -> None:
       fastbrain report runs/latest
     """
     with progress_bar("Drawing"):
-        page = fastbrain.report(run)
+        page = fastbrain.report(run, task=task)
     answer(f"Wrote {page}", {"run": str(page.parent), "out": str(page)}, as_json)

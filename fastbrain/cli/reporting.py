@@ -29,8 +29,8 @@ def show_run(events: Events, *, quiet: bool, delay: float, as_json: bool) -> int
         advise_resuming(folder)
         notice(summary.start_notice(started, folder, with_key=not (quiet or as_json)))
 
-        verdicts = Verdicts(folder)
-        table = ProgressTable()
+        verdicts = Verdicts(folder, started.settings.arena)
+        table = ProgressTable(started.settings.arena)
         if started.generations and not as_json:
             for entry in RunFolder(folder).entries():
                 table.add(verdicts.next(entry.record, entry.digest))
@@ -56,9 +56,9 @@ def show_followed(events: Followed) -> None:
         for started in events:
             assert isinstance(started, Started)
             notice(summary.following_notice(started, with_key=is_terminal()))
-            table = ProgressTable()
+            table = ProgressTable(started.settings.arena)
             reporter = LiveStatus(table, is_paced=True) if is_terminal() else Reporter()
-            _report(events, reporter, table, Verdicts(started.folder or Path()))
+            _report(events, reporter, table, Verdicts(started.folder or Path(), table.arena))
             answer(summary.followed_summary(started, table, *screen_size()), {}, False)
             if not is_terminal():
                 return

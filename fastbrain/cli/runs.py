@@ -34,9 +34,8 @@ _delay = click.option(
 @click.option(
     "--rules",
     type=options.RULE_SETS,
-    default=limits.DEFAULT_RULES,
-    show_default=True,
-    help="growth searches every neuron, standard favours low numbers, classic is the original's.",
+    help="growth searches every neuron, standard favours low numbers, classic is the original's.  "
+    "[default: growth, or task for a task]",
 )
 @options.rule_changes(lists=False)
 @options.until
@@ -46,6 +45,7 @@ _delay = click.option(
     "--from", "start", type=options.PATH, metavar="BRAIN", help="Start from this brain, not a blank one."
 )
 @options.world
+@options.task
 @options.threads
 @_quiet
 @_delay
@@ -72,6 +72,7 @@ def evolve(out: Path | None, quiet: bool, delay: float, as_json: bool, **argumen
     help="A new limit, counted from the run's start.",
 )
 @_minutes
+@options.own_task
 @options.threads
 @_quiet
 @_delay

@@ -7,7 +7,7 @@ import unicodedata
 from functools import partial
 from pathlib import Path
 
-from fastbrain.base.words import command_line, counted, mazes_won, printable, short_count
+from fastbrain.base.words import command_line, counted, printable, short_count
 from fastbrain.evolution.settings import Settings
 from fastbrain.runs.events import Result, Started
 from fastbrain.runs.folder import LOG
@@ -32,12 +32,12 @@ def start_notice(started: Started, folder: Path, *, with_key: bool) -> str:
         *captions.outlook(settings),
         f"Log to tail: {folder / LOG}",
     ]
-    return "\n".join(lines + [status.key(settings.rules)] * with_key)
+    return "\n".join(lines + [status.key(settings.rules, settings.arena.is_task)] * with_key)
 
 
 def following_notice(started: Started, *, with_key: bool) -> str:
     lines = [f"Following {started.folder}", _experiment(started.settings)]
-    return "\n".join(lines + [status.key(started.settings.rules)] * with_key)
+    return "\n".join(lines + [status.key(started.settings.rules, started.settings.arena.is_task)] * with_key)
 
 
 def _experiment(settings: Settings) -> str:
@@ -65,7 +65,7 @@ def summary(result: Result, folder: Path, table: ProgressTable, width: int, heig
     run = f"{generations} under {captions.rules_phrase(settings.rules)}, seed {result.seed}"
     facts = [*_outcome(result), ("Run", f"{run}, {result.seconds:.1f} s")]
     if height >= _ROWS_FOR_SEARCH_FACTS:
-        facts += captions.search_facts(result.lineage, result.brain).items()
+        facts += captions.search_facts(result.lineage, result.brain, settings.arena.names).items()
     outcome = [line for name, value in facts for line in _wrapped(name, value, width)]
     files = [
         *_diagram(folder / ("brain.gv" if result.drawing_error else "brain.png"), width),
@@ -135,23 +135,27 @@ def _beside(name: str, lines: list[str]) -> list[str]:
 
 
 def _outcome(result: Result) -> list[tuple[str, str]]:
-    settings = result.settings
-    if result.sample is None:
-        return [("Exam", captions.exam_result(settings, result.lineage) or "")]
-    limit = "generation" if result.generations >= settings.generations else "time"
-    rows = [
-        ("Unfinished", f"the {limit} limit was reached; the champion is version {result.lineage.champion}")
-    ]
-    for name, score in zip(("Champion", "Hand-wired"), result.sample, strict=True):
-        rows += [(name, mazes_won(score.found, score.mazes, score.maze))] if score.mazes else []
-    if result.sample.hand_wired.mazes and (caveat := captions.hand_wired_caveat(settings.nodes)):
-        rows.append(("", caveat))
+    settings, sample = result.settings, result.sample
+    if exam := captions.exam_result(settings, result.lineage):
+        rows = [("Exam", exam)]
+    else:
+        limit = "generation" if result.generations >= settings.generations else "time"
+        champion = result.lineage.champion
+        rows = [("Unfinished", f"the {limit} limit was reached; the champion is version {champion}")]
+    if sample and sample.brain.mazes:
+        rows.append(("Afresh" if result.complete else "Champion", captions.result_of(sample.brain)))
+    if sample and sample.hand_wired and sample.hand_wired.mazes:
+        rows.append(("Hand-wired", captions.result_of(sample.hand_wired)))
+        if caveat := captions.hand_wired_caveat(settings.nodes):
+            rows.append(("", caveat))
     return rows
 
 
 def _suggestions(result: Result, folder: Path) -> list[str]:
     settings = result.settings
     growth = command_line("evolve", "--nodes", short_count(settings.nodes), "--rules", "growth")
+    if result.complete and settings.arena.is_task:
+        return [command_line("watch", folder, "--gif", "task.gif"), command_line("explain", folder)]
     if result.complete:
         was_helped = settings.rules.favours_low_numbers and settings.nodes >= _LARGE_NODES
         return [command_line("watch", folder), growth if was_helped else command_line("report", folder)]
@@ -166,8 +170,9 @@ def _suggestions(result: Result, folder: Path) -> list[str]:
 
 
 def facts(result: Result) -> dict[str, object]:
-    last, sample = result.lineage.last, result.sample
-    return {
+    last = result.lineage.last
+    brain, hand_wired = result.sample or (None, None)
+    facts: dict[str, object] = {
         "run": str(result.folder),
         "complete": result.complete,
         "generations": result.generations,
@@ -178,6 +183,9 @@ def facts(result: Result) -> dict[str, object]:
         "brain": str(result.brain_path),
         "exam_found": last.exam_found if last else None,
         "exam_mazes": last.exam_mazes if last else None,
-        "found": sample.brain.share_found if sample and sample.brain.mazes else None,
-        "hand_wired_found": sample.hand_wired.share_found if sample and sample.hand_wired.mazes else None,
+        "found": brain.share_found if brain and brain.mazes else None,
+        "hand_wired_found": hand_wired.share_found if hand_wired and hand_wired.mazes else None,
     }
+    if result.settings.arena.is_task:
+        facts["mean_return"] = brain.mean_return if brain else None
+    return facts

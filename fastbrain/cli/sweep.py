@@ -28,16 +28,15 @@ from fastbrain.cli.process import advise_on_interruption
 @click.option(
     "--rules",
     type=options.ListOf(options.RULE_SETS),
-    default=limits.DEFAULT_RULES,
-    show_default=True,
-    help="Any of growth, standard and classic.",
+    help="Any of growth, standard, classic and task.  [default: growth, or task for a task]",
 )
 @options.rule_changes(lists=True)
 @options.until
 @options.generation_limit(help="A run that reaches this counts as unfinished.")
-@options.maze(multiple=True, default=["open"], show_default=True, help="May be repeated.")
+@options.maze(multiple=True, help="May be repeated.  [default: open]")
 @options.smell
 @options.numb
+@options.task
 @click.option("--out", type=options.PATH, metavar="DIR", help="[default: in runs/, named after the settings]")
 @click.option(
     "--workers",
@@ -47,7 +46,7 @@ from fastbrain.cli.process import advise_on_interruption
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster instead.")
 @options.as_json
-def sweep(out: Path | None, as_json: bool, **arguments: Any) -> None:
+def sweep(maze: tuple[str, ...], out: Path | None, as_json: bool, **arguments: Any) -> None:
     """Evolve over a grid of settings and seeds, for a table and a plot.
 
     If you run it again, even with more seeds or values, it does only the missing runs. A higher
@@ -61,7 +60,7 @@ def sweep(out: Path | None, as_json: bool, **arguments: Any) -> None:
         raise click.UsageError("--workers counts local processes, so it does not go with --scheduler")
     advise_on_interruption("The finished runs are saved, and the same command will do the rest.")
     with progress_bar("Runs") as advance:
-        rows = fastbrain.sweep(**arguments, out=out or True, on_progress=advance)
+        rows = fastbrain.sweep(**arguments, maze=maze or None, out=out or True, on_progress=advance)
     from fastbrain.sweeps.folder import RESULTS
 
     folder = rows.folder or Path()

@@ -16,7 +16,7 @@ from fastbrain.evolution.settings import Settings
 from fastbrain.evolution.trial import MUTANTS, Rounds, Trial
 from fastbrain.evolution.withering import withered
 from fastbrain.paths import Paths
-from fastbrain.simulation.exam import Exam, ExamProgress, warm_up
+from fastbrain.simulation.exam import Exam, ExamProgress, MeanExam, warm_up
 from fastbrain.simulation.workers import Workers
 
 _WINNERS: dict[int | None, Winner] = {None: "control", 2: "mutant1", 3: "mutant2"}
@@ -36,7 +36,7 @@ class Experiment:
         self.checkpoint = checkpoint
         self._workers = workers
         self._law = LAWS[settings.rules.mutation]
-        self._lookahead = Lookahead(workers, settings.generations)
+        self._lookahead = Lookahead(Workers(1) if settings.arena.is_task else workers, settings.generations)
 
     def run(self, deadline: float) -> Generator[Rounds | ExamProgress | Generation, None, None]:
         """Until it is complete, at the limit of generations, or past a `deadline` of `time.perf_counter`."""
@@ -74,9 +74,7 @@ class Experiment:
 
         exam = None
         if self._sits_exam(contest.trial):
-            stream = Stream(settings.seed, (number, Purpose.EXAM))
-            misses_allowed = rules.misses_allowed(settings.arena.exam_size)
-            exam = Exam(self._control.wiring, settings.arena, stream, None, misses_allowed)
+            exam = self._exam(Stream(settings.seed, (number, Purpose.EXAM)))
             yield from exam.sit(self._workers)
             if not exam.failed:
                 return self._conclude(contest, None, "complete", exam)
@@ -99,10 +97,17 @@ class Experiment:
         rules = self.settings.rules
         if rules.finish == "streak":
             return trial.on_a_streak
-        has_a_sitting_left = (
-            rules.sittings is None or self.checkpoint.lineage.failed_sittings < rules.sittings
-        )
-        return has_a_sitting_left and trial.found[0] + trial.found[1] >= rules.until * 2 * trial.rounds
+        if rules.sittings is not None and self.checkpoint.lineage.failed_sittings >= rules.sittings:
+            return False
+        if self.settings.arena.is_task:
+            return min(trial.means[:2]) >= rules.pass_mark
+        return trial.found[0] + trial.found[1] >= rules.until * 2 * trial.rounds
+
+    def _exam(self, stream: Stream) -> Exam:
+        wiring, arena, rules = self._control.wiring, self.settings.arena, self.settings.rules
+        if arena.is_task and rules.finish == "exam":
+            return MeanExam(wiring, arena, stream, rules.pass_mark)
+        return Exam(wiring, arena, stream, None, rules.misses_allowed(arena.exam_size))
 
     def _conclude(
         self, contest: Contest, mutant: int | None, outcome: Outcome, exam: Exam | None

@@ -9,7 +9,7 @@ from fastbrain.base.errors import FastbrainError, flag, one_of, require_range, s
 from fastbrain.base.limits import MAX_GENERATIONS
 from fastbrain.base.words import joined, parse_count
 from fastbrain.evolution.mutation import LAWS
-from fastbrain.model import MAX_NODES
+from fastbrain.model import FULL_SCORE, MAX_NODES
 
 Value = float | bool | str | None
 
@@ -188,6 +188,11 @@ class Rules:
     def withers_before_trial(self) -> bool:
         return self.withering and self.wither_first
 
+    @property
+    def pass_mark(self) -> float:
+        """The mean score that passes a task's exam."""
+        return self.until * FULL_SCORE
+
     def patience_at(self, nodes: int) -> int | None:
         return self.patience and self.patience + nodes // (self.neurons_per_patience or MAX_NODES + 1)
 
@@ -223,7 +228,22 @@ GROWTH = Rules(
     size_wins=True,
     patience=500,
 )
-RULE_SETS = {rules.name: rules for rules in (GROWTH, STANDARD, CLASSIC)}
+# For a task, whose episodes are slow: short trials, and mutants that are likelier to matter.
+TASK = replace(
+    GROWTH,
+    name="task",
+    sprout_chance=0.6,
+    neurons_per_sprout=12,
+    kind_a_chance=1.0,
+    min_rounds=3,
+    max_rounds=3,
+    shared_mazes=True,
+    standard_errors=1.0,
+    speed_wins=False,
+    patience=200,
+    sittings=1,
+)
+RULE_SETS = {rules.name: rules for rules in (GROWTH, STANDARD, CLASSIC, TASK)}
 
 # The rules that each format of runs and sweeps added, with the values under which earlier runs evolved.
 _ADDED_IN_FORMAT: dict[int, dict[str, Value]] = {

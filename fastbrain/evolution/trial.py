@@ -13,7 +13,7 @@ from fastbrain.base.streams import Stream
 from fastbrain.evolution.rules import Rules
 from fastbrain.model import FULL_SCORE
 from fastbrain.simulation.arena import Arena, Mazes
-from fastbrain.simulation.player import Player, StopCheck
+from fastbrain.simulation.player import StopCheck
 from fastbrain.simulation.structs import OUTCOME, Structs
 from fastbrain.simulation.wiring import Wiring
 
@@ -78,7 +78,7 @@ def run_trial(
     # A mutant that equals its own control has the same mazes and noise, and so the same outcomes.
     twins = [row for row in MUTANTS if rules.own_control and wirings[row].plays_like(wirings[0])]
     mice = {
-        row: Player(wirings[row], noise_seeds[row % 2 if rules.own_control else row])
+        row: arena.player(wirings[row], noise_seeds[row % 2 if rules.own_control else row])
         for row in MICE
         if row not in twins
     }
@@ -140,7 +140,7 @@ def _tally(
         for mouse in range(len(moves)):
             outcome = outcomes[mouse, played + index]
             totals[0, mouse] += outcome["score"]
-            totals[1, mouse] += outcome["score"] == FULL_SCORE
+            totals[1, mouse] += outcome["score"] >= FULL_SCORE
             totals[2, mouse] += outcome["ticks"]
             figures[0, mouse, index], figures[1, mouse, index] = outcome["score"], totals[0, mouse] / rounds
             moves[mouse, index] = outcome["moves"]

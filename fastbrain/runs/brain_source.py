@@ -21,12 +21,14 @@ from fastbrain.storage.brains import read_brain
 from fastbrain.storage.mazes import read_maze
 from fastbrain.storage.result_folder import RUN, require_replaceable
 from fastbrain.storage.user_paths import LATEST, PathLike, resolved
+from fastbrain.tasks.task import Task
 from fastbrain.views.text import captions
 from fastbrain.worlds.custom import CustomArena, World
 from fastbrain.worlds.table import BUILT_IN, WORLDS
 
 BrainLike = Brain | PathLike
-MazeLike = World | Arena | PathLike
+MazeLike = World | Task | Arena | PathLike
+TaskLike = Task | str
 Numb = str | Collection[str] | None
 
 _PICTURE_SUFFIXES = (
@@ -35,12 +37,25 @@ _PICTURE_SUFFIXES = (
 )
 
 
+def maze_or_task(maze: MazeLike | None, task: TaskLike | None) -> MazeLike | None:
+    """Whichever the caller named. From here on, a task goes wherever a maze does."""
+    if task is None:
+        return maze
+    if maze is not None:
+        raise FastbrainError("a brain plays a maze or a task; name only one")
+    return task if isinstance(task, Task) else Task(task)
+
+
 def open_arena(maze: MazeLike, smell: str | None = None, numb: Numb = None) -> Arena:
-    """From a built-in world's name, a maze file's path or a `World`."""
-    if isinstance(maze, Arena | World):
+    """From a built-in world's name, a maze file's path, a `World` or a `Task`."""
+    arena: Arena
+    if isinstance(maze, Task):
+        arena = maze.arena()
+    elif isinstance(maze, Arena | World):
         arena = maze if isinstance(maze, Arena) else CustomArena.of(maze)
     elif not isinstance(maze, str | os.PathLike):
-        raise FastbrainError(f"a maze must be a name, a path or a World instance, not {shown(maze)}")
+        hint = "; a Gymnasium environment goes in as task=" if hasattr(maze, "action_space") else ""
+        raise FastbrainError(f"a maze must be a name, a path or a World instance, not {shown(maze)}{hint}")
     elif maze in BUILT_IN:
         arena = WORLDS[str(maze)]()
     elif os.path.exists(path := resolved(maze, "a maze")):  # noqa: PTH110  # It is never an error.
@@ -56,6 +71,11 @@ def open_arena(maze: MazeLike, smell: str | None = None, numb: Numb = None) -> A
 
 def own_arena(run: Path | str, saved: Arena, maze: MazeLike | None = None) -> Arena:
     """A run's world. One of the user's own must be handed in again, since no saved name is ever imported."""
+    if isinstance(maze, Task):
+        maze = maze.in_place_of(saved)
+        if maze != saved:
+            raise FastbrainError(f"{run} was evolved {saved.place}, and the task given is not the same")
+        return maze
     if maze is not None:
         arena = open_arena(maze, saved.smell, saved.numb).comparable_with(saved)
         if arena != saved:
@@ -91,13 +111,27 @@ class BrainSource:
         return self._source if isinstance(self._source, Brain) else read_brain(self.file or Path())
 
     @cached_property
+    def _folder(self) -> Path | None:
+        """Of the run that the brain is in, if any."""
+        folder = self.file and Path(os.path.realpath(self.file)).parent
+        return folder if folder and RUN.is_in(folder) else None
+
+    @property
+    def saved_arena(self) -> Arena | None:
+        """That run's world, as it was saved."""
+        if self._folder is None:
+            return None
+        return (self.run.manifest if self.run else Manifest.read(self._folder)).settings.arena
+
+    @cached_property
     def arena(self) -> Arena:
         """The one named, else that of the run whose folder the brain is in, else the open field."""
-        maze, folder = self._maze, self.file and Path(os.path.realpath(self.file)).parent
-        if (maze is None or isinstance(maze, World)) and folder and RUN.is_in(folder):
-            saved = (self.run.manifest if self.run else Manifest.read(folder)).settings.arena
+        maze = self._maze
+        if isinstance(maze, World | Task | None) and (saved := self.saved_arena):
             if maze is None:
-                maze = own_arena(folder, saved)
+                maze = own_arena(self._folder or "", saved)
+            elif isinstance(maze, Task):
+                maze = maze.in_place_of(saved)
             elif (handed_back := open_arena(maze, saved.smell, saved.numb)).comparable_with(saved) == saved:
                 maze = handed_back
         return open_arena("open" if maze is None else maze, *self._senses)
@@ -151,8 +185,8 @@ class BrainSource:
     @cached_property
     def _run_sample(self) -> Sample | None:
         assert self.run is not None
-        needs_sample = self.arena.is_playable and not self.run.lineage.complete
-        return Sample.of(self.brain, self.arena, self.run.manifest.settings.seed) if needs_sample else None
+        seed = self.run.manifest.settings.seed
+        return Sample.of_champion(self.brain, self.arena, seed, self.run.lineage.complete)
 
     @cached_property
     def sample(self) -> Score | None:

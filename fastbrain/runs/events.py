@@ -36,7 +36,7 @@ class Result:
     seconds: float
     folder: Path | None = None
     drawing_error: str | None = None
-    sample: Sample | None = field(default=None, repr=False)  # Of an unfinished run's champion.
+    sample: Sample | None = field(default=None, repr=False)  # Of an unfinished run, or of any task's.
     # Filled in by `evolve` and `resume`. A stream hands out each record as it goes instead.
     history: tuple[Record, ...] = field(default=(), repr=False)
 
@@ -63,7 +63,10 @@ class Result:
         notes = run_notes(self.settings, self.lineage, self.sample)
         score = self.sample.brain if self.sample else None
         diagram = measured_diagram(self.brain, notes, self.settings.arena, score)
-        notes += [f"{name}: {fact}" for name, fact in search_facts(self.lineage, self.brain).items()]
+        notes += [
+            f"{name}: {fact}"
+            for name, fact in search_facts(self.lineage, self.brain, self.settings.arena.names).items()
+        ]
         return result_html(self.settings, self.lineage, self.history, diagram, notes, score)
 
 

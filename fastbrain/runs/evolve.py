@@ -10,7 +10,7 @@ from typing import Literal
 
 from fastbrain.analysis.sample import Sample
 from fastbrain.base.errors import FastbrainError, reporting_os_errors, require_range
-from fastbrain.base.limits import DEFAULT_GENERATIONS, DEFAULT_NODES, DEFAULT_RULES
+from fastbrain.base.limits import DEFAULT_NODES
 from fastbrain.base.signature import is_taken
 from fastbrain.base.streams import seed_or_fresh
 from fastbrain.base.words import command_line
@@ -18,9 +18,17 @@ from fastbrain.brain import Brain
 from fastbrain.evolution.experiment import Experiment, Generation
 from fastbrain.evolution.lineage import Checkpoint
 from fastbrain.evolution.rules import Rules, Value, require_used, rule_changes, rules_named
-from fastbrain.evolution.settings import Settings
+from fastbrain.evolution.settings import Settings, usual_generations, usual_rules
 from fastbrain.runs import writer
-from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb, own_arena
+from fastbrain.runs.brain_source import (
+    BrainLike,
+    BrainSource,
+    MazeLike,
+    Numb,
+    TaskLike,
+    maze_or_task,
+    own_arena,
+)
 from fastbrain.runs.compiling import compile_side_by_side
 from fastbrain.runs.drawing import measured_diagram, preload_graphviz
 from fastbrain.runs.events import Events, Result, Started
@@ -43,6 +51,7 @@ def evolve(
     generations: int | None = None,
     minutes: float | None = None,
     maze: MazeLike | None = None,
+    task: TaskLike | None = None,
     smell: str | None = None,
     numb: Numb = None,
     start: BrainLike | None = None,
@@ -54,12 +63,13 @@ def evolve(
     Args:
         nodes: The size of the blank brain; or `Settings`, in place of the arguments that they hold.
         seed: Repeats the run exactly. By default a fresh one is drawn, and kept in the result.
-        rules: "growth" (the default), "standard", "classic", or your own `Rules`.
+        rules: "growth" (the default), "standard", "classic", "task" (a task's default), or your own `Rules`.
         set: Other values for some of those rules, by name.
         until: The share of the exam that passes it, such as 0.95.
-        generations: The limit. By default, 10,000.
+        generations: The limit. By default 10,000, or 1,000 for a task.
         minutes: A limit of time, looked at between generations.
         maze: "open", "walls", "fence", the path of a maze file, or a `World`.
+        task: In place of a maze, a `Task` or a Gymnasium id.
         smell: "path" or "straight". By default, the maze's usual one.
         numb: The sensors that smell nothing, among "front", "rear", "left" and "right".
         start: A brain to start from. One in a run folder brings that run's world.
@@ -79,6 +89,7 @@ def evolve_events(
     generations: int | None = None,
     minutes: float | None = None,
     maze: MazeLike | None = None,
+    task: TaskLike | None = None,
     smell: str | None = None,
     numb: Numb = None,
     start: BrainLike | None = None,
@@ -88,6 +99,7 @@ def evolve_events(
     """As `evolve`, a step at a time. Close the stream to stop early; a saved run can then be resumed."""
     seconds = _seconds(minutes)
     workers = Workers(threads)
+    maze = maze_or_task(maze, task)
     if isinstance(saved := nodes, Settings):
         if (seed, rules, generations) != (None, None, None):
             raise FastbrainError(
@@ -99,19 +111,20 @@ def evolve_events(
         maze = saved.arena if maze is None else own_arena("the run of these settings", saved.arena, maze)
     assert not isinstance(nodes, Settings)
 
-    named_rules = rules_named(DEFAULT_RULES if rules is None else rules)
-    changes = rule_changes(set, until)
-    rules = named_rules.changed(changes)
-    if changes or not isinstance(saved, Settings):  # Saved settings are repeated as they are.
-        require_used(named_rules, changes, [rules])
-
     seed = seed_or_fresh(seed)
     blank = Brain.blank(DEFAULT_NODES if nodes is None else nodes, seed)
     source = BrainSource(blank if start is None else start, maze, smell, numb)
     first = source.brain
     if nodes is not None and blank.nodes != first.nodes:
         raise FastbrainError(f"the brain to start from has {first.nodes:,} nodes, not {blank.nodes:,}")
-    limit = DEFAULT_GENERATIONS if generations is None else generations
+
+    named_rules = rules_named(usual_rules(source.arena) if rules is None else rules)
+    changes = rule_changes(set, until)
+    rules = named_rules.changed(changes)
+    if changes or not isinstance(saved, Settings):  # Saved settings are repeated as they are.
+        require_used(named_rules, changes, [rules])
+
+    limit = usual_generations(source.arena) if generations is None else generations
     settings = Settings(first.nodes, seed, rules, source.arena, limit, None if start is None else source.name)
     settings.arena.require_playable()
 
@@ -130,11 +143,13 @@ def resume(
     generations: int | None = None,
     minutes: float | None = None,
     maze: MazeLike | None = None,
+    task: TaskLike | None = None,
     threads: int | None = None,
 ) -> Result:
     """Continue a saved run as if it had never stopped.
 
-    `generations` replaces its limit. A run in a world of your own needs that world again, as `maze`.
+    `generations` replaces its limit. A run in a world of your own needs that world again, as `maze`,
+    and so does a task of your own, as `task`.
     """
     result = _to_the_end(resume_events(**locals()))
     assert result.folder is not None
@@ -147,13 +162,14 @@ def resume_events(
     generations: int | None = None,
     minutes: float | None = None,
     maze: MazeLike | None = None,
+    task: TaskLike | None = None,
     threads: int | None = None,
 ) -> Events:
     """As `resume`, a step at a time."""
     path = resolved(run, "a run")
     saved = Manifest.read(path).settings
     limit = saved.generations if generations is None else generations
-    settings = replace(saved, generations=limit, arena=own_arena(path, saved.arena, maze))
+    settings = replace(saved, generations=limit, arena=own_arena(path, saved.arena, maze_or_task(maze, task)))
     return _run(settings, _saved_run(path, settings), _seconds(minutes), Workers(threads))
 
 
@@ -192,7 +208,7 @@ def _run(
 
         champion = experiment.checkpoint.champion
         lineage = experiment.checkpoint.lineage
-        sample = None if lineage.complete else Sample.of(champion, settings.arena, settings.seed)
+        sample = Sample.of_champion(champion, settings.arena, settings.seed, lineage.complete)
         drawing_error = _draw(run, experiment.checkpoint, settings.arena, sample) if run else None
         elapsed = time.perf_counter() - started_at
         yield Result(champion, settings, lineage, elapsed, folder, drawing_error, sample)

@@ -83,7 +83,7 @@ class _Follower:
     def __init__(self, folder: Path, seconds: float) -> None:
         self._run, self._folder, self._seconds = RunFolder(folder), folder, seconds
         self._run.require_history()
-        self._verdicts = Verdicts(folder, self._run.manifest.first_digest)
+        self._verdicts = Verdicts(folder, self._run.manifest.settings.arena, self._run.manifest.first_digest)
         self._generations, self._complete = 0, False
         self._log_bytes = (
             0  # How far it has been shown. A resumed run cuts it back, but writes it again alike.

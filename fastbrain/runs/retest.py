@@ -22,7 +22,7 @@ _MOST_CALLS = 4
 
 def retest(settings: Settings, wins: Sequence[Verdict]) -> Retest | None:
     """On as many mazes as the slowest brain finishes. None if those are too few, or a brain is missing."""
-    if not settings.arena.is_playable:
+    if settings.arena.is_task or not settings.arena.is_playable:  # Episodes are too slow to play again.
         return None
     unseen = Stream(settings.seed, (0, Purpose.EXAM))  # Generations count from 1.
     exam = ExamMazes(settings.arena, unseen, _MOST_MAZES)

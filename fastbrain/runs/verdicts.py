@@ -10,6 +10,7 @@ from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Record
 from fastbrain.runs.folder import size_of
 from fastbrain.runs.versions import digest_at, version_name
+from fastbrain.simulation.arena import Arena
 from fastbrain.storage.brains import read_brain
 from fastbrain.views.terminal.progress_table import Verdict, change_in_records, change_in_words
 
@@ -26,22 +27,28 @@ class _Saved(NamedTuple):
 class Verdicts:
     """Makes each of a run's records, in their order, into its verdict."""
 
-    def __init__(self, folder: Path, first_digest: str | None = None) -> None:
+    def __init__(self, folder: Path, arena: Arena, first_digest: str | None = None) -> None:
+        self._arena = arena
         self._last = _Saved(1, first_digest, None)
         self._brain = lru_cache(2)(partial(_brain_as_saved, folder))
 
     def next(self, record: Record, digest: str | None = None) -> Verdict:
         if not record.changes_brain:
-            return Verdict(record, None)
+            return Verdict(record, self._arena, None)
         before, self._last = self._last, _Saved(record.version, digest, record)
         describe = partial(self._words, before, self._last, record)
-        return Verdict(record, describe, partial(self._brain, self._last))
+        return Verdict(record, self._arena, describe, partial(self._brain, self._last))
 
     def _words(self, before: _Saved, after: _Saved, record: Record) -> str:
         if record.outcome == "died_out":
             return "the line died out, and began again"
+        names = self._arena.names
         old, new = self._brain(before), self._brain(after)
-        words = change_in_words(old, new) if old and new else change_in_records(before.record, record)
+        words = (
+            change_in_words(old, new, names)
+            if old and new
+            else change_in_records(before.record, record, names)
+        )
         return {"speed": "quicker: ", "size": "smaller: "}.get(record.outcome, "") + words
 
 

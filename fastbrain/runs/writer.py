@@ -103,6 +103,7 @@ class RunWriter:
 
     def __init__(self, run: RunFolder, log: BinaryIO, rows: BinaryIO) -> None:
         self._folder = run.path
+        self._is_task = run.manifest.settings.arena.is_task
         self._log = log
         self._rows = rows
         self._versions = VersionWriter(run.path)
@@ -112,7 +113,7 @@ class RunWriter:
 
     def write(self, event: Rounds | ExamProgress | Generation) -> None:
         if not isinstance(event, ExamProgress):
-            text = status.text_of(event)
+            text = status.text_of(event, self._is_task)
             _append(self._log, text)
             self._log_bytes += len(text)
         if isinstance(event, Generation):

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -12,7 +13,9 @@ from numpy.typing import NDArray
 from fastbrain import model
 from fastbrain.base.errors import FastbrainError, one_of
 from fastbrain.base.streams import Stream
+from fastbrain.simulation.player import Player
 from fastbrain.simulation.structs import Structs
+from fastbrain.simulation.wiring import Wiring
 
 Position = tuple[int, int]
 MazeSeeds = NDArray[np.int64]
@@ -21,6 +24,10 @@ BLOCK = 506  # An exam is played in blocks of this many mazes. The open field ha
 UNSAVED = {"saved": False}  # As a field's metadata, it keeps the field out of the `options` that a run saves.
 SMELLS = ("path", "straight")
 SENSOR_NAMES = tuple(model.NAMES[sensor] for sensor in model.SENSORS)
+
+_PLACES = [f"{place}_{axis}" for place in ("start", "cheese", "end") for axis in ("row", "column")]
+_WHOLE_COLUMNS = ("maze", *_PLACES, "steps", "ticks", "moves")
+MAZE_ROW = np.dtype([*((name, "i8") for name in _WHOLE_COLUMNS), ("score", "f8"), ("found", "?")])
 
 
 @dataclass
@@ -79,6 +86,11 @@ class Arena(ABC):
     name: ClassVar[str]
     usual_smell: ClassVar[str] = "path"
     is_built_in: ClassVar[bool] = True  # Its name can be typed after --maze.
+    # A task is played in Python, so it is slow and gains nothing from threads. Its scores may pass 100,
+    # and it is judged by their mean.
+    is_task: ClassVar[bool] = False
+    noun: ClassVar[str] = "maze"
+    sample_size: ClassVar[int] = 4 * BLOCK  # How many mazes give a quick measure of a brain.
 
     smell: str | None = None
     numb: Collection[str] = ()
@@ -89,8 +101,11 @@ class Arena(ABC):
         vars(self).update(
             smell=one_of("the smell", self.usual_smell if self.smell is None else self.smell, SMELLS),
             numb=tuple(sensor for sensor in SENSOR_NAMES if sensor in numb),
-            _numb_bits=sum(1 << SENSOR_NAMES.index(sensor) for sensor in numb),
         )
+
+    @cached_property
+    def numb_bits(self) -> int:
+        return sum(1 << SENSOR_NAMES.index(sensor) for sensor in self.numb)
 
     @property
     @abstractmethod
@@ -115,6 +130,11 @@ class Arena(ABC):
         return self.name
 
     @property
+    def names(self) -> model.Names:
+        """What each sensor smells and each motor does, in a word or two."""
+        return model.NAMES
+
+    @property
     def source(self) -> Path | None:
         """The file that it was read from."""
         return None
@@ -123,6 +143,11 @@ class Arena(ABC):
     def text(self) -> str | None:
         """The content of a maze file for it, if it was drawn in one."""
         return None
+
+    @property
+    def is_plain_data(self) -> bool:
+        """Whether its `options` are all that another process needs to play it."""
+        return self.is_built_in or self.text is not None
 
     @property
     def is_playable(self) -> bool:
@@ -151,9 +176,16 @@ class Arena(ABC):
         values = {field.name: getattr(self, field.name) for field in fields(self) if not field.metadata}
         return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
 
+    def player(self, wiring: Wiring, noise_seed: int) -> Player:
+        return Player(wiring, noise_seed)
+
+    def return_of(self, score: float) -> float | None:
+        """The return that a score stands for, if it is a task's."""
+        return None
+
     def mazes(self, maze_seeds: MazeSeeds) -> Mazes:
         mazes = self._mazes(maze_seeds)
-        mazes.numb = vars(self)["_numb_bits"]
+        mazes.numb = self.numb_bits
         return mazes
 
     def draw_maze_seeds(self, stream: Stream, count: int) -> MazeSeeds:
@@ -165,6 +197,20 @@ class Arena(ABC):
     def batches(self, maze_seeds: MazeSeeds) -> Iterator[Mazes]:
         for start in range(0, len(maze_seeds), self.batch_size):
             yield self.mazes(maze_seeds[start : start + self.batch_size])
+
+    def table_of(self, mazes_before: int, mazes: Mazes, outcomes: Structs) -> Structs:
+        """A row for each outcome. Of several cheeses, it names the one reached, or else the first."""
+        records = mazes.records[: len(outcomes)]
+        rows = np.empty(len(outcomes), MAZE_ROW)
+        rows["maze"] = mazes_before + 1 + np.arange(len(rows))
+        rows["steps"] = records["steps"]
+        for column in ("ticks", "moves", "score"):
+            rows[column] = outcomes[column]
+        rows["found"] = outcomes["score"] == model.FULL_SCORE
+        cheese = np.where(rows["found"], outcomes["end"], records["cheese"])
+        for place, cells in ("start", records["start"]), ("cheese", cheese), ("end", outcomes["end"]):
+            rows[f"{place}_row"], rows[f"{place}_column"] = mazes.positions(cells)
+        return rows
 
     def distinct_starts(self, mazes: Mazes) -> set[tuple[int, int]]:
         """The different (mouse, cheese) cells in a batch. Only an arena that may have few reports them."""

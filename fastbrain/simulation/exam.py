@@ -30,10 +30,6 @@ _HOPELESS_DEVIATIONS, _HOPELESS_MISSES = 5, 10  # How far misses may run ahead o
 _BLOCKS_AHEAD = 16  # How far each worker may play ahead of the rows that have been yielded.
 _BLOCKS_PER_DRAW = 512  # Maze seeds are drawn for this many blocks at a time. A whole exam needs one draw.
 
-_PLACES = [f"{place}_{axis}" for place in ("start", "cheese", "end") for axis in ("row", "column")]
-_WHOLE_COLUMNS = ("maze", *_PLACES, "steps", "ticks", "moves")
-MAZE_ROW = np.dtype([*((name, "i8") for name in _WHOLE_COLUMNS), ("score", "f8"), ("found", "?")])
-
 
 @dataclass(frozen=True)
 class Score:
@@ -50,6 +46,7 @@ class Score:
     maze: str  # Where it was, in words.
     first_miss: int | None = None  # Counted from 1, in the order played.
     distinct_starts: int | None = None  # Only for a maze file, which may have as few as one.
+    mean_return: float | None = None  # Only for a task, whose episodes count as mazes.
     seconds: float = field(default=0.0, compare=False)
 
     @property
@@ -148,8 +145,10 @@ class Exam:
         """Play every maze and yield a row for each, in order."""
 
         def rows_of(block: int) -> list[Structs]:
-            batches = self._play(Player(self._wiring, 0), block, workers.stopped)
-            return [maze_rows(*batch) for batch in takewhile(lambda _: not workers.stopped(), batches)]
+            batches = self._play(self._arena.player(self._wiring, 0), block, workers.stopped)
+            return [
+                self._arena.table_of(*batch) for batch in takewhile(lambda _: not workers.stopped(), batches)
+            ]
 
         blocks = self._mazes.blocks
         ahead = _BLOCKS_AHEAD * workers.count
@@ -174,7 +173,7 @@ class Exam:
         return self.failed_at is not None
 
     def _work(self, should_stop: StopCheck) -> None:
-        player = Player(self._wiring, 0)
+        player = self._arena.player(self._wiring, 0)
         while not should_stop() and (block := self._claim()) is not None:
             for _ in self._play(player, block, should_stop):
                 if should_stop() or self.failed:
@@ -238,8 +237,25 @@ class Exam:
             maze=self._arena.description,
             first_miss=self._first_miss,
             distinct_starts=len(self._starts) or None,
+            mean_return=self._arena.return_of(mean_score),
             seconds=time.perf_counter() - self._started,
         )
+
+
+class MeanExam(Exam):
+    """A task's exam, which needs a mean score of `pass_mark`, not only at the end but after every batch.
+
+    That fails a poor brain soon, and lets fewer through by luck. It is one block, so one thread plays it.
+    """
+
+    def __init__(self, wiring: Wiring, arena: Arena, stream: Stream, pass_mark: float) -> None:
+        super().__init__(wiring, arena, stream)
+        self._pass_mark = pass_mark - 1 / _SCORE_UNITS  # The sums are rounded.
+
+    def _count(self, mazes_before: int, mazes: Mazes, outcomes: Structs) -> None:
+        super()._count(mazes_before, mazes, outcomes)
+        if self.score().mean_score < self._pass_mark:
+            self.failed_at = self._played
 
 
 def exam_stream(seed: int) -> Stream:
@@ -252,21 +268,6 @@ def warm_up(arena: Arena) -> None:
     Exam(Wiring.of(Brain.blank(MIN_NODES)), arena, Stream(0), 1).sit_alone(never)
 
 
-def maze_rows(mazes_before: int, mazes: Mazes, outcomes: Structs) -> Structs:
-    """A row for each outcome. Of several cheeses, it names the one that was reached, or else the first."""
-    records = mazes.records[: len(outcomes)]
-    rows = np.empty(len(outcomes), MAZE_ROW)
-    rows["maze"] = mazes_before + 1 + np.arange(len(rows))
-    rows["steps"] = records["steps"]
-    for column in ("ticks", "moves", "score"):
-        rows[column] = outcomes[column]
-    rows["found"] = outcomes["score"] == FULL_SCORE
-    cheese = np.where(rows["found"], outcomes["end"], records["cheese"])
-    for place, cells in ("start", records["start"]), ("cheese", cheese), ("end", outcomes["end"]):
-        rows[f"{place}_row"], rows[f"{place}_column"] = mazes.positions(cells)
-    return rows
-
-
 @lean_jit
 def _totals(mazes: Structs, outcomes: Structs, missed: Numbers) -> tuple[int, float, float, int, int, int]:
     """Sum a batch, and list its misses in `missed`. With numpy this took a tenth of an exam's time."""
@@ -274,7 +275,7 @@ def _totals(mazes: Structs, outcomes: Structs, missed: Numbers) -> tuple[int, fl
     points = squares = 0.0
     for index, outcome in enumerate(outcomes):
         missed[misses] = index  # The next maze overwrites it, unless this one was a miss.
-        misses += outcome["score"] != FULL_SCORE
+        misses += outcome["score"] < FULL_SCORE
         points += outcome["score"]
         squares += outcome["score"] ** 2
         moves += outcome["moves"]

@@ -40,8 +40,13 @@ class Mouse:
     def __init__(self, brain: Brain, *, seed: int | None = None) -> None:
         self.nodes, self.random = brain.nodes, random.Random(seed)
         self.kinds = {number: kind for number, (kind, _, _) in brain.neurons.items()}
-        self.voltages = {number: voltage for number, (_, voltage, _) in brain.neurons.items()}
+        self._stored = {number: voltage for number, (_, voltage, _) in brain.neurons.items()}
         self.targets = {number: targets for number, (_, _, targets) in brain.neurons.items()}
+        self.reset()
+
+    def reset(self) -> None:
+        """Go back to the brain's stored voltages. The noise goes on."""
+        self.voltages = dict(self._stored)
         self.fired: list[int] = []
 
     def tick(

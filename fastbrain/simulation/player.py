@@ -1,15 +1,16 @@
 """One brain at play. This holds the kernel's arrays, and is its only caller."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from fastbrain.base.jit import lean_jit
 from fastbrain.brain import Bytes
 from fastbrain.simulation import kernel
-from fastbrain.simulation.arena import Mazes
 from fastbrain.simulation.structs import (
     FIRING_EVENT,
     LARGE_WIRING,
@@ -21,6 +22,9 @@ from fastbrain.simulation.structs import (
     fresh_mouse,
 )
 from fastbrain.simulation.wiring import Wiring
+
+if TYPE_CHECKING:
+    from fastbrain.simulation.arena import Mazes
 
 WORK_PER_CALL = 300_000  # Stimulations in a call of the kernel: tens of milliseconds, so Ctrl-C is heard.
 # How many noise events to draw at a time.

@@ -14,7 +14,7 @@ from fastbrain.base.streams import Purpose, Stream
 from fastbrain.brain import Brain, Bytes
 from fastbrain.model import MIN_NODES, MOTORS
 from fastbrain.simulation.arena import BLOCK, Arena, Mazes, Position
-from fastbrain.simulation.exam import ExamMazes, exam_stream, maze_rows
+from fastbrain.simulation.exam import ExamMazes, exam_stream
 from fastbrain.simulation.player import Player, StopCheck, never
 from fastbrain.simulation.structs import Structs
 from fastbrain.simulation.wiring import Wiring
@@ -152,7 +152,7 @@ class Recorder:
                     spikes = _table(SPIKE, firings, mazes_before, mazes)
                     spikes["neuron"] = self._wiring.numbers_of(firings["slot"])
                     ticks = _table(TICK, trace.ticks, mazes_before, mazes)
-                    rows = maze_rows(mazes_before, mazes, trace.outcomes)[ended:]
+                    rows = self._arena.table_of(mazes_before, mazes, trace.outcomes)[ended:]
                     ended = len(trace.outcomes)
                     voltages = trace.voltages.copy().reshape(len(ticks), len(self.neurons))
                     yield Chunk(spikes, rows, ticks, voltages)

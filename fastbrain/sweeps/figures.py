@@ -27,6 +27,7 @@ from fastbrain.base.errors import reporting_os_errors
 from fastbrain.base.signature import signed
 from fastbrain.sweeps.curves import Curve, learning_curves
 from fastbrain.sweeps.edits import keep_users_picture
+from fastbrain.sweeps.jobs import RETURN
 from fastbrain.sweeps.summary import Group, Summary
 from fastbrain.views.charts import COLOURS, figure_bytes, styled_figure
 
@@ -64,11 +65,12 @@ def _learning(summary: Summary, curves: list[Curve]) -> Files:
     names = summary.varied or ["rules", "nodes"]
     labels = [curve.group.label(names) for curve in curves]
     lengths = [row["generations"] for curve in curves for row in curve.group.rows if not row["error"]]
+    won = "Episodes at the goal" if summary.has_tasks else "Mazes won"
     with styled_figure(*_SIZE) as figure:
         if _MOST_BANDS < len(curves) <= _MOST_PANELS:
-            _draw_a_panel_each(figure, curves, labels)
+            _draw_a_panel_each(figure, curves, labels, won)
         else:
-            _draw_together(figure, curves, labels)
+            _draw_together(figure, curves, labels, won)
         for axes in figure.axes:
             if max(lengths) > 10 * min(lengths):  # Or the quick runs would be squeezed against the edge.
                 axes.set_xscale("log")
@@ -79,7 +81,7 @@ def _learning(summary: Summary, curves: list[Curve]) -> Files:
         return _png_and_svg(figure, "learning")
 
 
-def _draw_together(figure: Figure, curves: list[Curve], labels: list[str]) -> None:
+def _draw_together(figure: Figure, curves: list[Curve], labels: list[str], won: str) -> None:
     score, found = figure.subplots(1, 2, sharex=True)
     has_bands = len(curves) <= _MOST_BANDS
     for curve, colour in zip(curves, cycle(COLOURS)):
@@ -89,7 +91,7 @@ def _draw_together(figure: Figure, curves: list[Curve], labels: list[str]) -> No
             else:
                 axes.plot(curve.generations, quartiles[1], color=colour, linewidth=0.7, alpha=0.6)
     score.set(xlabel="Generation", ylabel="Out of 100", title="Mean score")
-    found.set(xlabel="Generation", title="Mazes won")
+    found.set(xlabel="Generation", title=won)
     _share_axis(found)
     if has_bands:
         _legend(figure, list(score.lines), labels, "Median, and the\nmiddle half of the runs")
@@ -97,7 +99,7 @@ def _draw_together(figure: Figure, curves: list[Curve], labels: list[str]) -> No
         figure.suptitle(f"The median of each of {len(curves):,} settings")
 
 
-def _draw_a_panel_each(figure: Figure, curves: list[Curve], labels: list[str]) -> None:
+def _draw_a_panel_each(figure: Figure, curves: list[Curve], labels: list[str], won: str) -> None:
     columns = 3 if len(curves) in (5, 6, 9) else 4
     rows = math.ceil(len(curves) / columns)
     figure.set_figheight(0.8 + 2 * rows)
@@ -110,7 +112,7 @@ def _draw_a_panel_each(figure: Figure, curves: list[Curve], labels: list[str]) -
         axes.set_title(textwrap.fill(label, 30), fontsize=9)
     figure.supxlabel("Generation", fontsize=10)
     figure.supylabel("Out of 100", fontsize=10)
-    figure.legend(axes.lines, ["Mean score", "Mazes won"], loc="outside upper center", ncols=2, title=_BAND)
+    figure.legend(axes.lines, ["Mean score", won], loc="outside upper center", ncols=2, title=_BAND)
 
 
 def _draw_band(axes: Axes, generations: list[int], quartiles: NDArray[np.float32], colour: str) -> None:
@@ -179,7 +181,7 @@ def _outcome(summary: Summary) -> Files:
             shift = span * 0.05 * ((index + 0.5) / len(series) - 0.5)  # So that no series hides another.
             shifted = [(place + shift, group) for place, group in points]
             _draw_series(left, left_column, shifted, colour)
-            lines.append(_draw_series(found, "found", shifted, colour))
+            lines.append(_draw_series(found, RETURN if summary.has_tasks else "found", shifted, colour))
         if left_column == "generations":
             title = "To finish (\N{WHITE UP-POINTING TRIANGLE} unfinished)"
             left.set(yscale="log", ylabel="Generations", title=title)
@@ -187,9 +189,13 @@ def _outcome(summary: Summary) -> Files:
             left.set_ylim(min(fewest, most / 10), most * 1.1)
             _plain_ticks(left.yaxis)
         else:
-            left.set(ylabel="Mean score on fresh mazes", title="The final brain (no run finished)")
-        found.set(ylabel="Fresh mazes won", title="The final brain")
-        _share_axis(found)
+            fresh = "episodes" if summary.has_tasks else "mazes"
+            left.set(ylabel=f"Mean score on fresh {fresh}", title="The final brain (no run finished)")
+        if summary.has_tasks:
+            found.set(ylabel="Mean return on fresh episodes", title="The final brain")
+        else:
+            found.set(ylabel="Fresh mazes won", title="The final brain")
+            _share_axis(found)
         step = math.ceil(len(places) / _MOST_TICKS)
         for panel in (left, found):
             panel.set_xlabel("Neurons" if axis == "nodes" else axis)

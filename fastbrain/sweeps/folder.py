@@ -28,7 +28,7 @@ from fastbrain.storage.brains import read_brain
 from fastbrain.storage.result_folder import SWEEP
 from fastbrain.sweeps.edits import keep_edited_brains, replace_table
 from fastbrain.sweeps.grid import Grid, distinct_labels, safe_name
-from fastbrain.sweeps.jobs import BRAIN, NO_RESULT, Job, Output, Row, brain_columns
+from fastbrain.sweeps.jobs import BRAIN, NO_RESULT, RETURN, Job, Output, Row, brain_columns
 from fastbrain.sweeps.summary import Group, Summary, csv_cell
 from fastbrain.worlds.table import arena_named
 
@@ -113,7 +113,8 @@ class SweepFolder:
 
     def _job(self, stem: str, seed: int) -> Job:
         settings = self._settings[stem]
-        world = getattr(settings.arena, "world", None)
+        arena = settings.arena
+        world = arena if arena.is_task and not arena.is_plain_data else getattr(arena, "world", None)
         return Job(_run_name(stem, seed), settings.to_dict() | {"seed": seed}, world)
 
     def _stopped_short(self, result: Row) -> bool:
@@ -133,6 +134,7 @@ class SweepFolder:
             SWEEP.require_room(self.path)
         self._grid_stems = self._add(self.grid)
         self._maze_labels = distinct_labels({stem: each.arena for stem, each in self._settings.items()})
+        self._has_tasks = any(settings.arena.is_task for settings in self._settings.values())
         self._apply_limit()
         for name in (RESULTS, SUMMARY):
             require_writable(self.path / name)
@@ -257,6 +259,8 @@ class SweepFolder:
         axes = self._axes(stem)
         first_columns = {"nodes": axes["nodes"], "rules": axes["rules"], "seed": seed}
         figures = {name: result.get(name) for name in NO_RESULT}
+        if self._has_tasks:
+            figures[RETURN] = result.get(RETURN)
         return first_columns | figures | axes | {"run": _run_name(stem, seed)}
 
     def _load_format_1(self, saved: dict[str, Any]) -> None:

@@ -99,6 +99,8 @@ def safe_name(text: str) -> str:
 
 def _short_name(arena: Arena) -> str:
     name = f"file-{_digest(arena.text)}" if arena.text else arena.name
+    if arena.is_task:
+        name = safe_name(arena.label)
     if arena.smell != arena.usual_smell:
         name += f"-{arena.smell}"
     return "-".join([name, *arena.numb])

@@ -15,11 +15,13 @@ from fastbrain.runs.evolve import evolve
 from fastbrain.runs.manifest import Manifest
 from fastbrain.runs.versions import content_of
 from fastbrain.runs.writer import thinned_files
+from fastbrain.simulation.arena import Arena
 from fastbrain.simulation.exam import Score, warm_up
 from fastbrain.version import __version__
 from fastbrain.worlds.custom import World
 
 BRAIN = "mouse.brain"
+RETURN = "mean_return"  # A column only in a sweep of tasks.
 
 Row = dict[str, Any]
 
@@ -39,7 +41,7 @@ class Output(NamedTuple):
 class Job:
     name: str
     settings: dict[str, Any]
-    world: World | None = None
+    world: World | Arena | None = None  # The user's code, which the settings do not hold.
     version: str = __version__
 
     def failure(self, error: BaseException | str) -> Output:
@@ -78,13 +80,14 @@ def run_job(job: Job) -> Output:
 
 def brain_columns(brain: Brain, sample: Score) -> Row:
     paths = Paths.of(brain)
-    return {
+    columns = {
         "circuit": paths.circuit_size,
         "connections": brain.connections,
         "score": round(sample.mean_score, 4) if sample.mazes else None,
         "found": round(sample.share_found, 6) if sample.mazes else None,
         "hidden": paths.hidden_size,
     }
+    return columns if sample.mean_return is None else columns | {RETURN: sample.mean_return}
 
 
 def run_jobs(

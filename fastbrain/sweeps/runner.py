@@ -9,12 +9,12 @@ from typing import Any, Literal
 
 from fastbrain.api.brains import OnProgress
 from fastbrain.base.errors import FastbrainError, require_listener, shown, whole_in_range
-from fastbrain.base.limits import DEFAULT_GENERATIONS, DEFAULT_RULES, MAX_SWEEP_RUNS, MAX_THREADS
+from fastbrain.base.limits import MAX_SWEEP_RUNS, MAX_THREADS
 from fastbrain.base.notices import notices
 from fastbrain.base.words import counted
 from fastbrain.evolution.rules import RULES, Rules, Value, rule_changes, rules_named
-from fastbrain.evolution.settings import Settings
-from fastbrain.runs.brain_source import MazeLike, Numb, open_arena
+from fastbrain.evolution.settings import Settings, usual_generations, usual_rules
+from fastbrain.runs.brain_source import MazeLike, Numb, TaskLike, maze_or_task, open_arena
 from fastbrain.runs.compiling import compile_side_by_side
 from fastbrain.simulation.arena import Arena
 from fastbrain.simulation.exam import warm_up
@@ -24,6 +24,7 @@ from fastbrain.sweeps.folder import SweepFolder
 from fastbrain.sweeps.grid import Grid
 from fastbrain.sweeps.jobs import Job, Output, Row
 from fastbrain.sweeps.summary import Summary
+from fastbrain.tasks.task import Task
 from fastbrain.worlds.custom import World
 
 Backend = Callable[[Iterator[Job]], Generator[Output, None, None]]  # Local processes, or a cluster.
@@ -41,11 +42,12 @@ def sweep(
     nodes: int | Iterable[int],
     seeds: int,
     *,
-    rules: str | Rules | Iterable[str | Rules] = DEFAULT_RULES,
+    rules: str | Rules | Iterable[str | Rules] | None = None,
     set: Mapping[str, Value | Iterable[Value]] | None = None,
     until: float | None = None,
-    generations: int = DEFAULT_GENERATIONS,
-    maze: MazeLike | Iterable[MazeLike] = "open",
+    generations: int | None = None,
+    maze: MazeLike | Iterable[MazeLike] | None = None,
+    task: TaskLike | Iterable[TaskLike] | None = None,
     smell: str | None = None,
     numb: Numb = None,
     out: PathLike | Literal[True] | None = None,
@@ -56,7 +58,7 @@ def sweep(
     """Evolve seeds 1 to `seeds` at every combination of settings. A run that fails has its cause in `error`.
 
     Args:
-        nodes: A size, or a list of them. So too for `rules` and `maze`, which are as for `evolve`.
+        nodes: A size, or a list of them. So too for `rules`, `maze` and `task`, which are as for `evolve`.
         set: For any rule, a value or a list of them.
         out: A folder to keep the runs, tables and plots in; or True for one in runs/, named after the
             settings. Only the runs that it lacks are done, and those that stopped at a lower limit.
@@ -66,13 +68,17 @@ def sweep(
     """
     require_listener("on_progress", on_progress)
     values = rule_changes(set, until)
+    if task is not None:
+        maze = _axis("task", task, partial(_task_arena, maze))
+    arenas = _arenas("open" if maze is None else maze, smell, numb)
+    rules = usual_rules(arenas[0]) if rules is None else rules
     grid = Grid(
         _axis("nodes", nodes, lambda size: Settings(size, 0).nodes),
         _axis("rules", rules, lambda each: each if isinstance(each, Rules) else rules_named(each).name),
         {name: _axis(name, axis, partial(RULES[name].checked, name)) for name, axis in values.items()},
-        _arenas(maze, smell, numb),
+        arenas,
         whole_in_range("the number of seeds", seeds, 1, MAX_SWEEP_RUNS),
-        generations,
+        usual_generations(arenas[0]) if generations is None else generations,
     )
     with ExitStack() as stack:
         if out is None:
@@ -105,6 +111,12 @@ def _axis(name: str, given: Any, checked: Callable[[Any], Any]) -> tuple[Any, ..
     if not axis:
         raise FastbrainError(f"the list for {name} is empty")
     return axis
+
+
+def _task_arena(maze: Any, task: TaskLike) -> Arena:
+    if not isinstance(named := maze_or_task(maze, task), Task):
+        raise FastbrainError(f"a task must be a Task or an id, not {shown(task)}")
+    return named.arena()
 
 
 def _arenas(mazes: MazeLike | Iterable[MazeLike], smell: str | None, numb: Numb) -> tuple[Arena, ...]:
@@ -142,8 +154,8 @@ def _remote(grid: Grid, workers: int | None, address: str, stack: ExitStack) -> 
         raise FastbrainError("workers counts local processes, so it does not go with a scheduler")
     if not isinstance(address, str):
         raise FastbrainError(f"a scheduler's address must be text, not {shown(address)}")
-    if not all(arena.is_built_in or arena.text for arena in grid.arenas):
-        raise FastbrainError("a world of your own can be swept only on this machine")
+    if not all(arena.is_plain_data for arena in grid.arenas):
+        raise FastbrainError("a world or task of your own can be swept only on this machine")
     cluster = stack.enter_context(connected(address))
     waiting = "" if cluster.workers else "; waiting for one"
     notices.info(f"The cluster has {counted(cluster.workers, 'worker')}{waiting}")

@@ -6,9 +6,9 @@ from statistics import median
 from typing import NamedTuple
 
 from fastbrain.base.tables import aligned, csv_line, not_a_formula
-from fastbrain.base.words import printable, short_count
+from fastbrain.base.words import amount, printable, short_count
 from fastbrain.evolution.rules import as_typed
-from fastbrain.sweeps.jobs import Row
+from fastbrain.sweeps.jobs import RETURN, Row
 
 _TAIL = 0.025  # The chance that the true median lies beyond either end of its interval.
 _TIMES = ("generations", "seconds")
@@ -33,7 +33,6 @@ class Estimate(NamedTuple):
 _COLUMNS = [
     *("rules", "nodes", "runs", "finished", "failed"),
     *(f"{time}_{part}" for time in _TIMES for part in Estimate._fields),
-    *("score_median", "found_median"),
 ]
 
 
@@ -76,6 +75,7 @@ class Summary:
     def __init__(self, groups: list[Group], swept: list[str]) -> None:
         """`swept` names the rules that are axes."""
         self.groups = groups
+        self.has_tasks = RETURN in groups[0].rows[0]
         self._other_axes = [name for name in groups[0].axes if name not in ("rules", "nodes")]
         self.varied = [name for name in (*swept, "nodes", "maze", "numb", "rules") if self._count(name) > 1]
         # Each maze has its own usual smell, so the smell counts as varied only if it is within one maze.
@@ -89,6 +89,8 @@ class Summary:
     def __str__(self) -> str:
         others = [name for name in self.varied if name in self._other_axes]
         figures = ["Finished", "Median generations (95%)", "Median seconds (95%)", "Found"]
+        if self.has_tasks:
+            figures[-1] = "Return"
         table = [["Rules", "Nodes", *others, *figures]]
         for group in self.groups:
             setting = [group.axes["rules"], f"{group.axes['nodes']:,}", *map(group.value, others)]
@@ -100,15 +102,18 @@ class Summary:
             share = group.median("found")
             # Rounded down, so that 100.0% means all.
             found = "" if share is None else f"{math.floor(round(share * 1000, 6)) / 10:.1f}%"
+            if (total := group.median(RETURN) if self.has_tasks else None) is not None:
+                found = amount(total)
             table.append([*setting, finished, generations, seconds, found])
         return "\n".join(aligned(table, gap=2))
 
     def csv_lines(self) -> list[str]:
-        lines = [csv_line(_COLUMNS + self._other_axes)]
+        medians = ["score", "found", RETURN] if self.has_tasks else ["score", "found"]
+        lines = [csv_line([*_COLUMNS, *(f"{name}_median" for name in medians), *self._other_axes])]
         for group in self.groups:
             cells = [group.axes["rules"], group.axes["nodes"], len(group.rows), group.finished, group.failed]
             figures = [part for time in _TIMES for part in estimate(group.to_finish(time))]
-            figures += [group.median("score"), group.median("found")]
+            figures += [group.median(name) for name in medians]
             cells += [None if figure is None else round(figure, 4) for figure in figures]
             cells += ["none" if group.axes[name] is None else group.axes[name] for name in self._other_axes]
             lines.append(csv_line(map(csv_cell, cells)))

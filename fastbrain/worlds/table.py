@@ -5,6 +5,7 @@ from typing import Any
 
 from fastbrain.base.errors import FastbrainError, one_of, shown
 from fastbrain.simulation.arena import Arena
+from fastbrain.tasks.arena import TaskArena
 from fastbrain.worlds.custom import CustomArena
 from fastbrain.worlds.drawn import DrawnMaze
 from fastbrain.worlds.open_field import Fence, OpenField
@@ -15,6 +16,7 @@ WORLDS: dict[str, type[Arena]] = {
     "file": DrawnMaze,
     "fence": Fence,
     "open": OpenField,
+    "task": TaskArena,
     "walls": GeneratedWalls,
 }
 BUILT_IN = [name for name, arena_type in WORLDS.items() if arena_type.is_built_in]

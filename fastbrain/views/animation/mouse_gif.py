@@ -1,4 +1,4 @@
-"""Episodes as a GIF: the maze, and beside it the circuit, lit as it fires, or another mouse."""
+"""Episodes as a GIF: the maze or task, and beside it the circuit, lit as it fires, or another mouse."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
 from fastbrain.analysis.selection import Selection
+from fastbrain.base.words import amount, counted
 from fastbrain.views import theme
 from fastbrain.views.animation import (
     FRAME_MILLISECONDS,
@@ -29,6 +30,7 @@ from fastbrain.views.diagram.render import render_each
 
 if TYPE_CHECKING:
     from fastbrain.simulation.recording import Episode, Frame
+    from fastbrain.tasks.recording import Still
 
 # In pixels.
 _SIDE = 372
@@ -36,6 +38,7 @@ _MARGIN = 14
 _HEADER = 40
 _FOOTER = 22
 _CIRCUIT_WIDTH = 600
+_CIRCUIT_LEFT = _SIDE + 2 * _MARGIN
 
 _MOST_CELLS = 62
 _COLOURS = [*theme.TILES, theme.PAPER, theme.INK, theme.YELLOW, theme.ORANGE, theme.PINK]
@@ -43,24 +46,32 @@ _COLOURS = [*theme.TILES, theme.PAPER, theme.INK, theme.YELLOW, theme.ORANGE, th
 
 def animate(episodes: Sequence[Episode], selection: Selection) -> bytes:
     circuit = _Circuit(selection)
-    size = _SIDE + circuit.picture.width + 3 * _MARGIN, _HEADER + _SIDE + _MARGIN
-    left = _SIDE + 2 * _MARGIN
-    backdrop = Image.new("RGB", size, theme.PAPER)
-    pen = ImageDraw.Draw(backdrop)
-    pen.text((size[0] - _MARGIN, _MARGIN), part_shown(selection), theme.MUTED, font(11), anchor="ra")
-    x = float(left + _MARGIN)
-    for glyph, colour, meaning in style.FIRING_KEY:
-        for words, ink in ((f"{glyph} ", colour), (f"{meaning}     ", theme.MUTED)):
-            pen.text((x, size[1] - _MARGIN), words, ink, font(12), anchor="ls")
-            x += pen.textlength(words, font(12))
 
     def paint(picture: Image.Image, _: int, words: str, frame: Frame, board: Board) -> None:
-        _paste_arena(picture, (_MARGIN, _HEADER), board, frame)
-        top = _HEADER + (_SIDE - _FOOTER - circuit.picture.height) // 2
-        picture.paste(circuit.firing(frame.fired), (left, top))
-        ImageDraw.Draw(picture).text((_MARGIN, _MARGIN), words, theme.INK, font(14, bold=True))
+        _paste_centred(picture, (_MARGIN, _HEADER), _arena(board, frame))
+        circuit.paint(picture, words, frame.fired)
 
-    return gif_bytes(_pictures([episodes], backdrop, paint), FRAME_MILLISECONDS, _COLOURS + _lit_colours())
+    pictures = _pictures([episodes], circuit.backdrop(), paint)
+    return gif_bytes(pictures, FRAME_MILLISECONDS, _COLOURS + _lit_colours())
+
+
+def animate_task(stills: Sequence[Still], selection: Selection) -> bytes:
+    circuit = _Circuit(selection)
+    backdrop = circuit.backdrop()
+
+    def pictures() -> Iterator[Image.Image]:
+        for still in stills:
+            picture = backdrop.copy()
+            _paste_centred(picture, (_MARGIN, _HEADER), still.picture)
+            words = f"Episode {still.episode:,}: {counted(still.steps, 'step')}"
+            if still.total is None:
+                circuit.paint(picture, words, still.fired)
+                yield picture
+            else:
+                circuit.paint(picture, f"{words}, with a return of {amount(still.total)}", still.fired)
+                yield from [picture] * REST_FRAMES
+
+    return gif_bytes(pictures(), FRAME_MILLISECONDS, [theme.PAPER, theme.INK, *_lit_colours()])
 
 
 def animate_side_by_side(mice: Sequence[tuple[str, Sequence[Episode]]]) -> bytes:
@@ -73,7 +84,7 @@ def animate_side_by_side(mice: Sequence[tuple[str, Sequence[Episode]]]) -> bytes
         ImageDraw.Draw(backdrop).text((middle, _MARGIN), name, theme.INK, font(16, bold=True), anchor="ma")
 
     def paint(picture: Image.Image, index: int, words: str, frame: Frame, board: Board) -> None:
-        _paste_arena(picture, (index * width + (width - _SIDE) // 2, top), board, frame)
+        _paste_centred(picture, (index * width + (width - _SIDE) // 2, top), _arena(board, frame))
         middle = (index + 0.5) * width
         ImageDraw.Draw(picture).text((middle, _HEADER), words, theme.INK, font(11), anchor="ma")
 
@@ -85,6 +96,7 @@ class _Circuit:
     """The diagram, drawn once at rest and once all lit. Graphviz's image map says where each neuron is."""
 
     def __init__(self, selection: Selection) -> None:
+        self._note = part_shown(selection)
         layout = Layout.of(selection)
         strokes = strokes_of(selection, layout)
         sources = [dot.source(selection, layout, strokes, lit=lit) for lit in (False, True)]
@@ -92,19 +104,34 @@ class _Circuit:
         full = [Image.open(io.BytesIO(each["png"])).convert("RGB") for each in rendered]
         scale = min(_CIRCUIT_WIDTH / full[0].width, (_SIDE - _FOOTER) / full[0].height)
         size = round(full[0].width * scale), round(full[0].height * scale)
-        self.picture, self._lit = (each.resize(size, Image.Resampling.LANCZOS) for each in full)
+        self._at_rest, self._lit = (each.resize(size, Image.Resampling.LANCZOS) for each in full)
         self._boxes = {
             int(area.attrib["id"].removeprefix("neuron")): _box(area, scale)
             for area in ElementTree.fromstring(rendered[0]["cmapx"])
             if area.get("id", "").startswith("neuron")
         }
 
-    def firing(self, neurons: frozenset[int]) -> Image.Image:
-        picture = self.picture.copy()
-        for number in neurons:
+    def backdrop(self) -> Image.Image:
+        """Room for an arena and the circuit, with the circuit's key."""
+        size = _SIDE + self._at_rest.width + 3 * _MARGIN, _HEADER + _SIDE + _MARGIN
+        backdrop = Image.new("RGB", size, theme.PAPER)
+        pen = ImageDraw.Draw(backdrop)
+        pen.text((size[0] - _MARGIN, _MARGIN), self._note, theme.MUTED, font(11), anchor="ra")
+        x = float(_CIRCUIT_LEFT + _MARGIN)
+        for glyph, colour, meaning in style.FIRING_KEY:
+            for words, ink in ((f"{glyph} ", colour), (f"{meaning}     ", theme.MUTED)):
+                pen.text((x, size[1] - _MARGIN), words, ink, font(12), anchor="ls")
+                x += pen.textlength(words, font(12))
+        return backdrop
+
+    def paint(self, picture: Image.Image, heading: str, fired: frozenset[int]) -> None:
+        """On a copy of the backdrop."""
+        circuit = self._at_rest.copy()
+        for number in fired:
             box = self._boxes[number]
-            picture.paste(self._lit.crop(box), box)
-        return picture
+            circuit.paste(self._lit.crop(box), box)
+        picture.paste(circuit, (_CIRCUIT_LEFT, _HEADER + (_SIDE - _FOOTER - circuit.height) // 2))
+        ImageDraw.Draw(picture).text((_MARGIN, _MARGIN), heading, theme.INK, font(14, bold=True))
 
 
 def _lit_colours() -> list[str]:
@@ -136,8 +163,7 @@ def _pictures(
         yield from [picture] * REST_FRAMES
 
 
-def _paste_arena(picture: Image.Image, corner: tuple[int, int], board: Board, frame: Frame) -> None:
-    arena = _arena(board, frame)
+def _paste_centred(picture: Image.Image, corner: tuple[int, int], arena: Image.Image) -> None:
     picture.paste(arena, (corner[0] + (_SIDE - arena.width) // 2, corner[1] + (_SIDE - arena.height) // 2))
 
 

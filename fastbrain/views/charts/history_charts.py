@@ -1,34 +1,50 @@
 """A run's history as charts."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from fastbrain.evolution.lineage import Record
+from fastbrain.model import FULL_SCORE
 from fastbrain.views import theme
 from fastbrain.views.charts import figure_bytes, styled_figure
+
+if TYPE_CHECKING:
+    from fastbrain.simulation.arena import Arena
 
 # Narrow, so that the lettering is still legible when a phone shrinks it.
 _WIDTH = 5.6
 
 
-def learning_curve(history: Sequence[Record]) -> bytes:
-    """Near misses raise the mean score, so the share of mazes won is drawn too."""
+def learning_curve(history: Sequence[Record], arena: Arena) -> bytes:
+    """A task's mean return. In a maze near misses raise the mean score, so the share won is drawn too."""
+    generations = [record.generation for record in history]
     with styled_figure(_WIDTH, 3.6) as figure:
-        axes = _by_generation(figure, history, "Out of 100", [100 * record.found for record in history])
-        axes.lines[0].set(label="share of mazes won", zorder=3)
-        generations = [record.generation for record in history]
-        scores = [record.score for record in history]
-        axes.plot(generations, scores, color=theme.FAINT, linewidth=1.1, label="mean score")
-        wins = [record for record in history if record.mutant_won]
-        won_at = [win.generation for win in wins]
-        shares = [100 * win.found for win in wins]
-        axes.plot(won_at, shares, "o", color=theme.ORANGE, markersize=4, label="mutant win", zorder=4)
+        if (goal := arena.return_of(FULL_SCORE)) is not None:
+            values = [arena.return_of(record.score) or 0.0 for record in history]
+            axes = _by_generation(figure, history, "Return", values)
+            axes.lines[0].set(label="mean return", zorder=3)
+            axes.axhline(goal, color=theme.FAINT, linewidth=1.1, label="goal")
+        else:
+            values = [100 * record.found for record in history]
+            axes = _by_generation(figure, history, "Out of 100", values)
+            axes.lines[0].set(label="share of mazes won", zorder=3)
+            scores = [record.score for record in history]
+            axes.plot(generations, scores, color=theme.FAINT, linewidth=1.1, label="mean score")
+            axes.set_ylim(-10, 104)
+        wins = [index for index, record in enumerate(history) if record.mutant_won]
+        won_at = [generations[index] for index in wins]
+        heights = [values[index] for index in wins]
+        axes.plot(won_at, heights, "o", color=theme.ORANGE, markersize=4, label="mutant win", zorder=4)
         if deaths := [record.generation for record in history if record.outcome == "died_out"]:
-            axes.vlines(deaths, -10, 104, colors=theme.RED, linestyles="dashed", label="line died out")
-        axes.set_ylim(-10, 104)
+            axes.vlines(
+                deaths, *axes.get_ylim(), colors=theme.RED, linestyles="dashed", label="line died out"
+            )
         figure.legend(loc="outside upper center", ncols=2 if deaths else 3)
         return figure_bytes(figure, "svg")
 

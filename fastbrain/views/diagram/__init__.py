@@ -112,7 +112,7 @@ def arrow_key(selection: Selection, layout: Layout | None) -> list[KeyEntry]:
     if selection.importance is None:
         return []
     colour = style.HAZE if layout and layout.is_hairball else theme.INK
-    mazes = counted(selection.importance.mazes, "maze")
+    mazes = counted(selection.importance.mazes, selection.importance.noun)
     if selection.importance.measure == "spikes":
         return [("➞", colour, f"thicker: carries more spikes, over {mazes}")]
     return [

@@ -54,7 +54,9 @@ def source(
     connected = {end for arrow in strokes for end in arrow}
     for number, kind in selection.kinds.items():
         small = layout is not None and layout.is_hairball
-        attributes = style.neuron(number, kind, small=small, idle=number not in connected, lit=lit)
+        attributes = style.neuron(
+            number, kind, selection.names, small=small, idle=number not in connected, lit=lit
+        )
         if number in ringed:
             attributes.update(color=style.NEW_KIND, penwidth="6")
         if number in gone:
@@ -124,7 +126,8 @@ def _arrow(arrow: Connection, stroke: Stroke, selection: Selection, layout: Layo
         return attributes | {"arrowsize": "0.35"}
     head_size = 0.65 + 0.07 * stroke.width
     attributes["arrowsize"] = f"{head_size:.2f}"
-    attributes["tooltip"] = " to ".join(map(model.describe, arrow)) + (stroke.note and f": {stroke.note}")
+    ends = (model.describe(end, selection.names) for end in arrow)
+    attributes["tooltip"] = " to ".join(ends) + (stroke.note and f": {stroke.note}")
     repeats = selection.connections[arrow]
     if repeats > 1:
         attributes["label"] = stroke.label or f"×{repeats}"

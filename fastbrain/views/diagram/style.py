@@ -64,7 +64,7 @@ def outline(number: int, kind: str, *, small: bool = False) -> Outline:
 
 
 def neuron(
-    number: int, kind: str, *, small: bool = False, idle: bool = False, lit: bool = False
+    number: int, kind: str, names: model.Names, *, small: bool = False, idle: bool = False, lit: bool = False
 ) -> Attributes:
     """Sensors and motors are solid tiles, or hollow if `idle`. A hidden neuron has its kind's shape."""
     style = KIND_STYLES[kind]
@@ -75,7 +75,7 @@ def neuron(
         colour = ROLE_COLOURS[role]
         detail = f"{role} {number}  {style.glyph}"
         attributes |= {
-            "label": f'<<b>{model.NAMES[number]}</b><br/><font point-size="11">{detail}</font>>',
+            "label": f'<<b>{names[number]}</b><br/><font point-size="11">{detail}</font>>',
             "shape": "box", "style": "filled,rounded", "fontsize": "17", "color": colour,
             "fillcolor": theme.PAPER if idle else colour, "fontcolor": colour if idle else theme.PAPER,
         }  # fmt: skip
@@ -90,7 +90,7 @@ def neuron(
         }
     if lit:
         attributes |= {"fillcolor": FIRING, "color": FIRING, "fontcolor": theme.PAPER}
-    return attributes | {"id": f"neuron{number}", "tooltip": f"{model.describe(number)}, kind {kind}"}
+    return attributes | {"id": f"neuron{number}", "tooltip": f"{model.describe(number, names)}, kind {kind}"}
 
 
 def _font_size(small: bool) -> int:

@@ -13,7 +13,7 @@ import jinja2
 
 from fastbrain.analysis.selection import Selection
 from fastbrain.base.errors import FastbrainError
-from fastbrain.base.words import counted
+from fastbrain.base.words import amount, counted
 from fastbrain.evolution.lineage import Lineage, Record
 from fastbrain.evolution.settings import Settings
 from fastbrain.views import animation, theme
@@ -38,6 +38,7 @@ from fastbrain.views.text.explanation import findings
 
 if TYPE_CHECKING:
     from fastbrain.analysis.explanation import Explanation
+    from fastbrain.simulation.arena import Arena
     from fastbrain.simulation.exam import Score
     from fastbrain.simulation.recording import Episode
 
@@ -75,7 +76,11 @@ def result_html(
     notes: list[str],
     sample: Score | None,
 ) -> str:
-    pictures = {"Learning curve": _svg_uri(history_charts.learning_curve(history))} if history else {}
+    pictures = (
+        {"Learning curve": _svg_uri(history_charts.learning_curve(history, settings.arena))}
+        if history
+        else {}
+    )
     try:
         pictures["Diagram"] = _svg_uri(diagram.svg().encode())
     except FastbrainError as error:
@@ -93,13 +98,15 @@ def report_html(
     """`parts` holds the other values that templates/report.html names."""
     charts = {}
     if history:
-        charts["learning_curve"] = _svg_uri(history_charts.learning_curve(history))
-        charts["ticks"] = _svg_uri(history_charts.ticks_chart(history))
+        charts["learning_curve"] = _svg_uri(history_charts.learning_curve(history, settings.arena))
+        if not settings.arena.is_task:
+            charts["ticks"] = _svg_uri(history_charts.ticks_chart(history))
         charts["circuit_size"] = _svg_uri(history_charts.circuit_chart(history))
     return _page(
         "report.html",
         title=_title(settings, lineage, sample),
         size=counted(settings.nodes, "neuron"),
+        task=settings.arena.label if settings.arena.is_task else None,
         complete=lineage.complete,
         wins=sum(record.mutant_won for record in history),
         deaths=sum(record.outcome == "died_out" for record in history),
@@ -123,7 +130,7 @@ def diagram_parts(selection: Selection) -> dict[str, object]:
     }
 
 
-def slides(growth: Sequence[steps.Step]) -> list[Slide]:
+def slides(growth: Sequence[steps.Step], arena: Arena) -> list[Slide]:
     """Each circuit, marked against the one before. A single circuit makes no slides."""
     if len(growth) < 2:
         return []
@@ -133,14 +140,17 @@ def slides(growth: Sequence[steps.Step]) -> list[Slide]:
     shown = [(step, marks) for step, marks in zip(growth, marked, strict=True) if marks.selection.connections]
     pictures = _pictures([marks.source(layout) for _, marks in shown])
     return [
-        Slide(f"{_origin(step.win)}. {_changes(marks, step.circuit)}.", picture)
+        Slide(f"{_origin(step.win, arena)}. {_changes(marks, step.circuit)}.", picture)
         for (step, marks), picture in zip(shown, pictures, strict=True)
     ]
 
 
-def _origin(win: Record | None) -> str:
+def _origin(win: Record | None, arena: Arena) -> str:
     if win is None:
         return "The brain that the run started from"
+    if (total := arena.return_of(win.score)) is not None:
+        trial = f"a mean return of {amount(total)} over {counted(win.rounds, 'episode')}"
+        return f"Generation {win.generation:,}: a mutant took over, with {trial}"
     found = f"{round(win.found * win.rounds):,} of its {counted(win.rounds, 'maze')}"
     return f"Generation {win.generation:,}: a mutant won on {win.outcome}, finding the cheese in {found}"
 

@@ -59,7 +59,7 @@ class PlainReporter(Reporter):
 
     def verdict(self, verdict: Verdict) -> None:
         super().verdict(verdict)
-        self._print(status.ending_lines(verdict.record))
+        self._print(status.ending_lines(verdict.record, verdict.arena.is_task))
 
     def _print(self, text: str) -> None:
         if not self._delay:

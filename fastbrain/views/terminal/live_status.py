@@ -15,7 +15,15 @@ from fastbrain.evolution.lineage import Record
 from fastbrain.evolution.trial import Rounds
 from fastbrain.model import FULL_SCORE
 from fastbrain.views.terminal import Reporter
-from fastbrain.views.terminal.progress_table import HEADING, ProgressTable, Verdict, fitted, row_of, share_won
+from fastbrain.views.terminal.progress_table import (
+    Figures,
+    ProgressTable,
+    Verdict,
+    fitted,
+    heading_in,
+    result_in,
+    row_of,
+)
 from fastbrain.views.text import status
 
 FRAME_SECONDS = 0.05
@@ -79,7 +87,7 @@ class LiveStatus(Reporter):
         self.show_lines(status.figures_in(text))
 
     def exam(self, done: int, total: int) -> None:
-        self._exam = f"Exam: {done:,} of {total:,} mazes"
+        self._exam = f"Exam: {done:,} of {total:,} {self._table.arena.noun}s"
         self.pause(0)
 
     def verdict(self, verdict: Verdict) -> None:
@@ -90,10 +98,12 @@ class LiveStatus(Reporter):
         self._trial.clear()
 
         if self._has_lines or record.outcome == "complete":
-            self._waiting.append(self._styled(status.ending_lines(record), _style_of(record)))
+            self._waiting.append(
+                self._styled(status.ending_lines(record, verdict.arena.is_task), _style_of(record))
+            )
         elif record.changes_brain:
             row = row_of(verdict, screen_size()[0], 2)
-            heading = "" if self._is_in_table else f"{HEADING}\n"
+            heading = "" if self._is_in_table else f"{heading_in(verdict.arena)}\n"
             self._waiting.append(heading + self._styled(row, _style_of(record)) + "\n")
             self._is_in_table = True
         self._has_lines = False
@@ -156,9 +166,10 @@ class LiveStatus(Reporter):
         figures = "Generation 1"
         latest = "No mutant has won yet"
         if last:
+            result = result_in(table.arena, Figures(last.score, last.found))
             figures = (
                 f"Generation {last.generation:,}   Score {last.score:.1f}   "
-                f"Cheese found {share_won(last)}   Wins {table.wins:,}"
+                f"{'Return' if table.arena.is_task else 'Cheese found'} {result}   Wins {table.wins:,}"
             )
         if table.steps:
             latest = f"In {table.steps[-1].record.generation:,}: "

@@ -1,24 +1,29 @@
 """The generations that mattered, and what each changed, in words."""
 
+from __future__ import annotations
+
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from fastbrain import model
 from fastbrain.analysis.difference import Difference
-from fastbrain.base.words import counted, joined
+from fastbrain.base.words import amount, counted, joined
 from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Lineage, Record
 from fastbrain.paths import Paths, Route, shortest_routes
 
-HEADING = "  Generation  Score  Found  What changed"
-_INDENT = HEADING.index("What")
+if TYPE_CHECKING:
+    from fastbrain.simulation.arena import Arena
+
+_HEADING = "  Generation  Score  Found  What changed"
+_INDENT = _HEADING.index("What")
 FEWEST_CLIMB_LINES = 6  # The heading, a note, and room for a win between two lines that died out.
 
 
@@ -27,6 +32,7 @@ class Verdict:
     """How a generation ended."""
 
     record: Record
+    arena: Arena = field(repr=False, compare=False)
     _describe: Callable[[], str] | None = field(repr=False, compare=False)
     # Gives the new brain, or None if its file is large, edited or gone.
     read_brain: Callable[[], Brain | None] = field(default=lambda: None, repr=False, compare=False)
@@ -54,16 +60,17 @@ class Retest(NamedTuple):
 Retester = Callable[[Sequence[Verdict]], Retest | None]
 
 
-def change_in_records(before: Record | None, after: Record) -> str:
+def change_in_records(before: Record | None, after: Record, names: model.Names) -> str:
     """What can be said without the brains."""
     size = f"the circuit has {counted(after.circuit, 'neuron')}" if after.circuit else "there is no circuit"
     had = (before.motors or "").split() if before else []
-    if motors := [name for name in (after.motors or "").split() if name not in had]:
+    new = set((after.motors or "").split()).difference(had)
+    if motors := [names[motor] for motor in model.MOTORS if model.NAMES[motor] in new]:
         return f"the {joined(motors, 'and')} motor{'s are' if motors[1:] else ' is'} now reached; {size}"
     return f"{size}, and the brain {counted(after.connections, 'connection')}"
 
 
-def change_in_words(before: Brain, after: Brain) -> str:
+def change_in_words(before: Brain, after: Brain, names: model.Names = model.NAMES) -> str:
     """The change that says most, and a count of the circuit's others."""
     difference = Difference.between(before, after)
     added, removed, kinds = difference.added, difference.removed, difference.kinds
@@ -71,15 +78,16 @@ def change_in_words(before: Brain, after: Brain) -> str:
     if not inside:
         outside = len(added) + len(removed) + len(kinds)
         return f"the same circuit; {counted(outside, 'change')} outside it" if outside else "the same circuit"
-    if words := _change_of_routes(_routes(before), _routes(after)):
+    if words := _change_of_routes(_routes(before), _routes(after), names):
         return words
     if added.in_circuit.any() or removed.in_circuit.any():
         part, verb = (added, "gained a") if added.in_circuit.any() else (removed, "lost a")
         source, target = next(iter(part))
-        words = f"{_named(source)} {verb} connection to {'itself' if source == target else _named(target)}"
+        end = "itself" if source == target else _named(target, names)
+        words = f"{_named(source, names)} {verb} connection to {end}"
     else:
         kind = kinds.after[0]
-        words = f"{_named(int(kinds.numbers[0]))} is now kind {model.KINDS[kind]}"
+        words = f"{_named(int(kinds.numbers[0]), names)} is now kind {model.KINDS[kind]}"
         words += f", which {model.KIND_EFFECTS[kind]}"
     return words + _more(inside - 1, "change")
 
@@ -92,7 +100,9 @@ def _routes(brain: Brain) -> dict[tuple[int, int], Route]:
     return shortest_routes(zip(*ends, strict=True))
 
 
-def _change_of_routes(old: dict[tuple[int, int], Route], new: dict[tuple[int, int], Route]) -> str | None:
+def _change_of_routes(
+    old: dict[tuple[int, int], Route], new: dict[tuple[int, int], Route], names: model.Names
+) -> str | None:
     gained = [route for ends, route in new.items() if ends not in old]
     lost = [route for ends, route in old.items() if ends not in new]
     shorter = [route for ends, route in new.items() if len(route) < len(old.get(ends, ()))]
@@ -103,8 +113,8 @@ def _change_of_routes(old: dict[tuple[int, int], Route], new: dict[tuple[int, in
     ):
         if routes:
             route = min(routes, key=_most_telling)
-            words = f"{_named(route[0])} {verb} {_named(route[-1])}"
-            words += "" if routes is lost else f", {_way(route[1:-1])}"
+            words = f"{_named(route[0], names)} {verb} {_named(route[-1], names)}"
+            words += "" if routes is lost else f", {_way(route[1:-1], names)}"
             return words + _more(len(gained) + len(lost) + len(shorter) - 1, "changed route")
     return None
 
@@ -114,14 +124,16 @@ def _most_telling(route: Route) -> tuple[bool, int]:
     return model.SENSORS.index(route[0]) != route[-1], len(route)
 
 
-def _way(between: Route) -> str:
+def _way(between: Route, names: model.Names) -> str:
     if len(between) > 2:
         return f"through {counted(len(between), 'neuron')}"
-    return f"through {joined([_named(number) for number in between], 'and')}" if between else "directly"
+    return (
+        f"through {joined([_named(number, names) for number in between], 'and')}" if between else "directly"
+    )
 
 
-def _named(number: int) -> str:
-    return "the " * (number in model.NAMES) + model.describe(number)
+def _named(number: int, names: model.Names) -> str:
+    return "the " * (number in model.NAMES) + model.describe(number, names)
 
 
 def _more(count: int, noun: str) -> str:
@@ -137,7 +149,8 @@ def fitted(words: str, width: int) -> str:
 class ProgressTable:
     """A run so far: its steps, which are the verdicts that changed the brain, and its scores."""
 
-    def __init__(self, verdicts: Iterable[Verdict] = ()) -> None:
+    def __init__(self, arena: Arena, verdicts: Iterable[Verdict] = ()) -> None:
+        self.arena = arena
         self.lineage, self.steps, self.wins = Lineage(), list[Verdict](), 0
         self._scores, self._stride = list[float](), 1
         for verdict in verdicts:
@@ -170,7 +183,7 @@ class ProgressTable:
         wins = [row[0] for row in rows if row[0].record.mutant_won]
         retest = retester(wins) if wins else None
 
-        lines, spare = [HEADING], room - len(rows)
+        lines, spare = [heading_in(self.arena)], room - len(rows)
         for row in rows:
             if row[0].record.mutant_won:
                 figures = retest.by_generation[row[0].record.generation] if retest else None
@@ -227,8 +240,8 @@ def row_of(step: Verdict, width: int, most_lines: int = 1, figures: Figures | No
     if len(lines) > most_lines:
         lines = textwrap.wrap(fitted(words, room * most_lines), room)
         lines = lines if len(lines) <= most_lines else [fitted(words, room)]
-    score, found = figures or Figures(record.score, record.found)
-    columns = f"{record.generation:>12,}{score:>7.1f}{whole_percent(found):>7}  "
+    figures = figures or Figures(record.score, record.found)
+    columns = f"{record.generation:>12,}{figures.score:>7.1f} {result_in(step.arena, figures):>6}  "
     return columns + ("\n" + " " * _INDENT).join(lines)
 
 
@@ -238,10 +251,11 @@ def _row_of_deaths(deaths: Sequence[Verdict], width: int) -> str:
     return f"{deaths[-1].record.generation:>12,}  {f' {words} ':-^{max(min(width, 80) - 14, 0)}}"
 
 
-def whole_percent(share: float) -> str:
-    """Rounded down, so that 100% means all."""
-    return f"{int(share * 100 + 1e-9)}%"
+def heading_in(arena: Arena) -> str:
+    return _HEADING.replace(" Found", "Return") if arena.is_task else _HEADING
 
 
-def share_won(record: Record) -> str:
-    return whole_percent(record.found)
+def result_in(arena: Arena, figures: Figures) -> str:
+    """A task's mean return, or else the share found, rounded down so that 100% means all."""
+    total = arena.return_of(figures.score)
+    return f"{int(figures.found * 100 + 1e-9)}%" if total is None else amount(total)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from fastbrain import model
-from fastbrain.base.words import counted, mazes_won, percent_down
+from fastbrain.base.words import amount, counted, mazes_won, percent_down
 from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Lineage
 from fastbrain.evolution.rules import RULE_SETS, Rules, as_typed
@@ -45,17 +45,29 @@ def run_notes(settings: Settings, lineage: Lineage, sample: Sample | None) -> li
     """The caption of a run's champion, if it has not been edited."""
     origin, *others = origin_notes(settings, lineage.generations)
     if exam := exam_result(settings, lineage):
-        return [origin, *others, f"Exam: {exam}"]
-    notes = [f"{origin}, unfinished; this is version {lineage.champion}", *others]
+        notes = [origin, *others, f"Exam: {exam}"]
+    else:
+        notes = [f"{origin}, unfinished; this is version {lineage.champion}", *others]
     if sample:
-        notes += [sample_note(sample.brain, settings.arena), hand_wired_note(sample, settings.nodes)]
+        notes.append(sample_note(sample.brain, settings.arena))
+    if sample and sample.hand_wired:
+        notes.append(hand_wired_note(sample.hand_wired, settings.nodes))
     return notes
+
+
+def result_of(score: Score) -> str:
+    """The mazes that it won or, at a task, its mean return."""
+    if score.mean_return is None:
+        return mazes_won(score.found, score.mazes, score.maze, score.distinct_starts)
+    return f"a mean return of {amount(score.mean_return)} over {counted(score.mazes, 'episode')} {score.maze}"
 
 
 def exam_result(settings: Settings, lineage: Lineage) -> str | None:
     last = lineage.last
     if last is None or last.exam_found is None or not last.exam_mazes:
         return None
+    if (goal := settings.arena.return_of(settings.rules.pass_mark)) is not None:
+        return f"passed, with a mean return of at least {goal:g} over {counted(last.exam_mazes, 'episode')}"
     return mazes_won(last.exam_found, last.exam_mazes, settings.arena.description, last.exam_starts)
 
 
@@ -63,6 +75,8 @@ def with_share(title: str, sample: Score | None) -> str:
     """A headline, with the share of mazes won if a sample was played."""
     if sample is None or sample.mazes == 0:
         return title
+    if sample.mean_return is not None:
+        return f"{title}: mean return {amount(sample.mean_return)}"
     return f"{title}: wins {percent_down(sample.found, sample.mazes)} of mazes"
 
 
@@ -73,11 +87,13 @@ def exam_note(found: int, mazes: int, arena: Arena) -> str:
 def sample_note(score: Score, arena: Arena) -> str:
     if score.mazes == 0:
         return "No sample: a single maze takes this brain too long"
+    if arena.is_task:
+        return f"Played afresh: {result_of(score)}"
     return f"A sample, not the exam: {mazes_won(score.found, score.mazes, arena.description)}"
 
 
-def hand_wired_note(sample: Sample, nodes: int) -> str:
-    found, mazes = sample.hand_wired.found, sample.hand_wired.mazes
+def hand_wired_note(hand_wired: Score, nodes: int) -> str:
+    found, mazes = hand_wired.found, hand_wired.mazes
     note = f"The hand-wired brain won {found:,} of {mazes:,} there ({percent_down(found, mazes or 1)})"
     return f"{note}; {caveat}" if (caveat := hand_wired_caveat(nodes)) else note
 
@@ -93,16 +109,18 @@ def hand_wired_caveat(nodes: int) -> str | None:
     return "in a brain this small, noise can set off its sensors"
 
 
-def search_facts(lineage: Lineage, champion: Brain) -> dict[str, str]:
+def search_facts(lineage: Lineage, champion: Brain, names: model.Names = model.NAMES) -> dict[str, str]:
     """The circuit and, unless the run began in format 1, when it reached each motor and how much it tried."""
     paths = Paths.of(champion)
     fixed = paths.circuit_size - paths.hidden_size
     circuit = f"{counted(paths.hidden_size, 'hidden neuron')}, with {fixed} of the 8 sensors and motors"
     facts = {"Circuit": circuit if fixed else "none: no sensor reaches a motor"}
     if lineage.last and lineage.tried is not None:
-        reached = lineage.best.reached
-        found = ", ".join(f"{motor} {generation:,}" for motor, generation in reached.items())
-        missing = [model.NAMES[motor] for motor in model.MOTORS if model.NAMES[motor] not in reached]
+        motor_of = {model.NAMES[motor]: motor for motor in model.MOTORS}  # As the history calls them.
+        reached = {motor_of.get(name): generation for name, generation in lineage.best.reached.items()}
+        used = [motor for motor in model.MOTORS if names[motor] != model.UNUSED]
+        found = ", ".join(f"{names[motor]} {when:,}" for motor, when in reached.items() if motor in used)
+        missing = [names[motor] for motor in used if motor not in reached]
         parts = []
         if found:
             parts.append(f"first reached in generation: {found}")
@@ -130,6 +148,9 @@ def cannot_learn(settings: Settings) -> bool:
 
 def outlook(settings: Settings) -> list[str]:
     """Lines for the start of a run."""
+    if (arena := settings.arena).is_task:
+        blank, goal = arena.return_of(0), arena.return_of(model.FULL_SCORE)
+        return [f"A score of 0 is a blank brain's mean return, {blank:g}, and 100 is the goal, {goal:g}."]
     if cannot_learn(settings):
         return [
             f"These rules cannot learn at {settings.nodes:,} neurons: a uniform mutation all but never "

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fastbrain import model
 from fastbrain.base.tables import aligned
-from fastbrain.base.words import counted, mazes_won, percent_down
+from fastbrain.base.words import amount, counted, mazes_won, percent_down
 from fastbrain.views.text.captions import exam_note, hand_wired_caveat, sample_note
 
 if TYPE_CHECKING:
@@ -77,16 +77,15 @@ def _essential(study: Explanation) -> Section:
     else:
         tried = f"There was time to cut only {len(study.cuts):,} of the brain's {connections}, each in turn"
     rows = [("nothing", baseline)] + [
-        (f"{model.describe(cut.source)} -> {model.describe(cut.target)}", cut.score)
-        for cut in essential[:_MOST_LISTED]
+        (_route(study, (cut.source, cut.target)), cut.score) for cut in essential[:_MOST_LISTED]
     ]
     table = [
-        ("Cut", "Found", "Score"),
-        *((name, _found(score), f"{score.mean_score:.1f}") for name, score in rows),
+        ("Cut", "Return" if study.arena.is_task else "Found", "Score"),
+        *((name, _result(score), f"{score.mean_score:.1f}") for name, score in rows),
     ]
     return Section(
         f"Essential connections: {len(essential):,} of the {len(study.cuts):,} cut",
-        f"{tried}, on the same {baseline.mazes:,} mazes {study.arena.description}. "
+        f"{tried}, on the same {baseline.mazes:,} {study.arena.noun}s {study.arena.description}. "
         "One is essential if cutting it alone does measurable harm.",
         table if essential else (),
         [f"and {len(essential) - _MOST_LISTED:,} more"] if len(essential) > _MOST_LISTED else [],
@@ -104,7 +103,7 @@ def _minimal(study: Explanation) -> Section:
         sentences.append(
             f"It keeps more than the {len(study.essential):,} essential because two routes can stand in for "
             "each other, so that either can go but not both, and because a connection may save too few "
-            "mazes for its cut to show."
+            f"{study.arena.noun}s for its cut to show."
         )
     return Section(_pruned_size(study), " ".join(sentences))
 
@@ -114,23 +113,22 @@ def _how_the_minimal_brain_does(study: Explanation) -> str:
         whole, minimal = study.exams
         won = mazes_won(minimal.found, minimal.mazes, study.arena.description)
         return f"Exam: {won}; the whole brain won {whole.found:,}."
+    fresh = f"fresh {study.arena.noun}s"
     if study.minimal_falls_short:
-        return "It kept up on the samples that pruned it, but does measurably worse on fresh mazes."
-    return "On fresh mazes it does as well as the whole brain, to within two standard errors."
+        return f"It kept up on the samples that pruned it, but does measurably worse on {fresh}."
+    return f"On {fresh} it does as well as the whole brain, to within two standard errors."
 
 
 def _routes(study: Explanation) -> Section:
-    routes = study.routes
+    routes, names = study.routes, study.arena.names
+    sensors = [sensor for sensor in model.SENSORS if names[sensor] != model.UNUSED]
+    motors = [motor for motor in model.MOTORS if names[motor] != model.UNUSED]
     lines = []
-    for sensor in model.SENSORS:
-        unreached = [model.NAMES[motor] for motor in model.MOTORS if (sensor, motor) not in routes]
-        lines += [
-            " -> ".join(map(model.describe, routes[sensor, motor]))
-            for motor in model.MOTORS
-            if (sensor, motor) in routes
-        ]
-        if len(unreached) == len(model.MOTORS):
-            lines.append(f"{model.describe(sensor)} reaches no motor")
+    for sensor in sensors:
+        unreached = [names[motor] for motor in motors if (sensor, motor) not in routes]
+        lines += [_route(study, routes[sensor, motor]) for motor in motors if (sensor, motor) in routes]
+        if len(unreached) == len(motors):
+            lines.append(f"{model.describe(sensor, names)} reaches no motor")
         elif unreached:
             lines.append(f"  (none to {', '.join(unreached)})")
     return Section(
@@ -142,19 +140,28 @@ def _comparison(study: Explanation) -> Section:
     brains = [("Whole brain", study.brain.connections, study.comparison["brain"])]
     if _was_pruned(study):
         brains.append(("Pruned", study.minimal.connections, study.comparison["minimal"]))
+    heading = f"On {study.comparison['brain'].mazes:,} fresh {study.arena.noun}s"
+    if study.arena.is_task:
+        table = [["", "Connections", "Return", "Steps"]]
+        for name, connections, score in brains:
+            table.append([name, f"{connections:,}", _result(score), f"{score.mean_moves:.1f}"])
+        return Section(heading, table=table)
     brains.append(("Hand-wired", len(model.SENSORS), study.comparison["hand-wired"]))
     rows = [
-        (name, f"{connections:,}", _found(score), f"{score.mean_ticks:.1f}", f"{score.mean_moves:.1f}")
+        (name, f"{connections:,}", _result(score), f"{score.mean_ticks:.1f}", f"{score.mean_moves:.1f}")
         for name, connections, score in brains
     ]
-    heading = f"On {study.comparison['brain'].mazes:,} fresh mazes"
     caveat = hand_wired_caveat(study.brain.nodes)
     lines = [f"Hand-wired: {caveat}"] if caveat else []
     return Section(heading, table=[("", "Connections", "Found", "Ticks", "Moves"), *rows], lines=lines)
 
 
-def _found(score: Score) -> str:
-    return percent_down(score.found, score.mazes)
+def _route(study: Explanation, neurons: Sequence[int]) -> str:
+    return " -> ".join(model.describe(number, study.arena.names) for number in neurons)
+
+
+def _result(score: Score) -> str:
+    return percent_down(score.found, score.mazes) if score.mean_return is None else amount(score.mean_return)
 
 
 def explanation_facts(study: Explanation) -> dict[str, object]:
@@ -180,6 +187,7 @@ def explanation_facts(study: Explanation) -> dict[str, object]:
 
 
 def _figures(score: Score) -> dict[str, object]:
-    return {
-        name: getattr(score, name) for name in ("mazes", "found", "mean_score", "mean_ticks", "mean_moves")
-    }
+    names = ["mazes", "found", "mean_score", "mean_ticks", "mean_moves"]
+    if score.mean_return is not None:
+        names.append("mean_return")
+    return {name: getattr(score, name) for name in names}

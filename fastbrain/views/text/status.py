@@ -20,10 +20,15 @@ STATUS_LINE = (
     "CM1: %8.4f%6.1f%% CM2: %8.4f%6.1f%% EM1: %8.4f%6.1f%% EM2: %8.4f%6.1f%% 1Δ=%8.5f 2Δ=%8.5f \n"
 )
 
-_KEY = """\
+_MAZE_KEY = """\
 Each line is a round, in which four mice play a maze each:
   Won       the controls' mean score; 100 means the cheese was found every time
-  m m1 m2   moves made this round by CM1, EM1 and EM2
+  m m1 m2   moves made this round by CM1, EM1 and EM2"""
+_TASK_KEY = """\
+Each line is a round, in which four mice play an episode each:
+  Won       the controls' mean score
+  m m1 m2   steps taken this round by CM1, EM1 and EM2"""
+_KEY = """\
   Δ         the gap between the controls' means; a trial ends when it is small
   CM, EM    control and experimental (mutant) mice: mean, then this round's
   1Δ 2Δ     each mutant's mean less the controls'"""
@@ -54,7 +59,7 @@ _MUTANTS = re.compile(r"(EM1.*)(EM2\S* \S+)")
 _GREEN, _USUAL_COLOUR = 32, 39
 
 
-def key(rules: Rules) -> str:
+def key(rules: Rules, is_task: bool) -> str:
     """What the fields of the status line mean, and the verdict's `Mutate:`."""
     if not rules.uses("max_sprout"):
         mutate = "how many mutations each of the next mutants gets"
@@ -62,15 +67,15 @@ def key(rules: Rules) -> str:
         mutate = "connections in a sprout; only branches that reach a motor are built"
     else:
         mutate = "connections in a sprout; mutants that do not sprout are rewired"
-    return f"{_KEY}\n  Mutate:   {mutate}\n"
+    return f"{_TASK_KEY if is_task else _MAZE_KEY}\n{_KEY}\n  Mutate:   {mutate}\n"
 
 
 @lru_cache(1)  # The log and standard output ask in turn.
-def text_of(event: Rounds | Generation) -> bytes:
+def text_of(event: Rounds | Generation, is_task: bool = False) -> bytes:
     """In UTF-8."""
     if isinstance(event, Rounds):
         return _STATUS_FORMAT.lines(figures_of(event))
-    return ending_lines(event.record).encode()
+    return ending_lines(event.record, is_task).encode()
 
 
 def figures_of(rounds: Rounds) -> Floats:
@@ -109,11 +114,11 @@ def _form(width: int, move_digits: int, in_colour: bool) -> tuple[LineFormat, li
     return LineFormat(text), rows
 
 
-def ending_lines(record: Record) -> str:
-    return closing_lines(record) if record.outcome == "complete" else verdict_lines(record)
+def ending_lines(record: Record, is_task: bool) -> str:
+    return (closing_lines if record.outcome == "complete" else verdict_lines)(record, is_task)
 
 
-def verdict_lines(record: Record) -> str:
+def verdict_lines(record: Record, is_task: bool = False) -> str:
     lines = [f"Winner: {_WINNERS[record.winner]}", f"  Score: {record.score:.1f}%"]
     if record.mutant_won:
         lines.append(f"  Δ={record.lead:+.5f}")
@@ -121,15 +126,13 @@ def verdict_lines(record: Record) -> str:
     if record.outcome == "speed":
         lines.append(f"  Ticks: {record.control_ticks:.0f} -> {record.ticks:.0f}")
     if record.exam_failed_at:
-        lines.append(f"  Exam failed at maze {record.exam_failed_at}")
+        lines.append(f"  Exam failed at {'episode' if is_task else 'maze'} {record.exam_failed_at}")
     if record.outcome == "died_out":
         lines.append("  The line died out")
     return "\n" + "\n".join(lines) + "\n\n"
 
 
-def closing_lines(record: Record) -> str:
+def closing_lines(record: Record, is_task: bool = False) -> str:
     share = percent_down(record.exam_found or 0, record.exam_mazes or 1)
-    return (
-        f"\n  Experiment complete.  Mouse has found the cheese {share} of the time.\n"
-        f"  Saving New Version {record.version}\n"
-    )
+    feat = "reached the goal" if is_task else f"found the cheese {share} of the time"
+    return f"\n  Experiment complete.  Mouse has {feat}.\n  Saving New Version {record.version}\n"

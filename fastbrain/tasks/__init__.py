@@ -1,0 +1,1 @@
+"""Tasks: Gymnasium environments, played in place of mazes."""

@@ -1,0 +1,189 @@
+"""A task as an arena: a "maze" is an episode, and is nothing but the seed of its start."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fastbrain import model
+from fastbrain.base.errors import FastbrainError, WorldError, require_range, shown, whole_in_range
+from fastbrain.base.limits import MAX_RETURN, MAX_TICKS_PER_STEP
+from fastbrain.simulation.arena import UNSAVED, Arena, Mazes, MazeSeeds
+from fastbrain.simulation.plain import SMELLS
+from fastbrain.simulation.structs import MAZE, Structs
+from fastbrain.simulation.wiring import Wiring
+from fastbrain.tasks.environment import Environment, Maker, gymnasium
+from fastbrain.tasks.plain import smells_of
+from fastbrain.tasks.player import Played, TaskPlayer
+
+Senses = Callable[[Any], Sequence[int]]
+
+_EPISODE_ROW = np.dtype(
+    [("episode", "i8"), ("seed", "i8"), ("steps", "i8"), ("return", "f8"), ("score", "f8")]
+)
+_NO_GRID = np.zeros(0, np.bool_), np.zeros((0, 4), np.uint8), np.zeros(0), (0, 0), (0, 0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskArena(Arena):
+    """All that `Task` measured. A saved run keeps the figures, and none of the user's code."""
+
+    name = "task"
+    is_built_in = False
+    is_task = True
+    noun = "episode"
+    exam_size = sample_size = 100
+    batch_size = 10
+
+    title: str
+    has_id: bool  # The title is a Gymnasium id, and not just the name of the user's function.
+    actions: Sequence[int]
+    observe: Sequence[int]  # Empty if the user gave senses.
+    scales: Sequence[float]
+    ticks: int
+    floor: float
+    goal: float
+    fingerprint: str | None  # Of some random play. None if that does not repeat.
+    maker: Maker | None = field(default=None, compare=False, metadata=UNSAVED)
+    own_senses: Senses | None = field(default=None, compare=False, metadata=UNSAVED)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        vars(self).update(
+            title=str(self.title),
+            actions=tuple(whole_in_range("an action", each, -(2**63), 2**63) for each in self.actions),
+            observe=tuple(whole_in_range("an observed place", each, 0, 2**31) for each in self.observe),
+            scales=tuple(self.scales),
+            ticks=whole_in_range("the ticks in a step", self.ticks, 1, MAX_TICKS_PER_STEP),
+        )
+        for scale in self.scales:
+            require_range("a scale", scale, math.ulp(0), math.inf)
+        require_range("the floor", self.floor, -MAX_RETURN, MAX_RETURN)
+        require_range("the goal", self.goal, -MAX_RETURN, MAX_RETURN)
+        vars(self).update(goal=float(self.goal))
+        if self.smell != self.usual_smell:
+            raise FastbrainError("a task has no corridors, so the choice of smell does not apply to it")
+        if not len(self.observe) == len(self.scales) <= 2:
+            raise FastbrainError("a task observes at most two numbers, each with a scale")
+        if self.goal <= self.floor:
+            raise FastbrainError(
+                f"the goal, {self.goal:g}, must be above a blank brain's mean return in {self.title}, "
+                f"which is {self.floor:g}"
+            )
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A sweep's worker makes an environment of its own."""
+        return {name: value for name, value in vars(self).items() if name not in ("environment", "recent")}
+
+    @property
+    def place(self) -> str:
+        return f"in {self.title}"
+
+    @property
+    def label(self) -> str:
+        return self.title
+
+    @property
+    def names(self) -> model.Names:
+        names = dict.fromkeys(model.NAMES, model.UNUSED)
+        names.update(zip(model.MOTORS, (f"action {action}" for action in self.actions), strict=False))
+        smells = [f"obs[{place}]{sign}" for place in self.observe for sign in "+-"]
+        names.update(zip(model.SENSORS, smells or [f"smell {place}" for place in range(4)], strict=False))
+        return names
+
+    @property
+    def is_plain_data(self) -> bool:
+        return self.has_id and bool(self.observe) and ":" not in self.title
+
+    @property
+    def is_playable(self) -> bool:
+        try:
+            self.require_playable()
+        except FastbrainError:
+            return False
+        return True
+
+    def require_playable(self) -> None:
+        if self.maker is not None:
+            return
+        if not (self.has_id and self.observe):
+            raise FastbrainError(f"this run needs its task, {self.title}: from Python, pass it as task=")
+        # Gymnasium would import the module in "module:Name-v0", which is not for a folder to ask.
+        if ":" in self.title:
+            raise FastbrainError(
+                f"this run's task imports a module, so name it yourself if you trust it: --task {self.title}"
+            )
+        if self.title not in gymnasium().registry:
+            raise FastbrainError(f"this run's task, {self.title}, is not registered with Gymnasium")
+
+    @cached_property
+    def environment(self) -> Environment:
+        return self.new_environment()
+
+    @cached_property
+    def recent(self) -> deque[Played]:
+        """The last episodes played: enough for the four mice of a batch, or none if they may not repeat."""
+        return deque(maxlen=4 * self.batch_size if self.fingerprint else 0)
+
+    def new_environment(self, *, draws: bool = False) -> Environment:
+        self.require_playable()
+        environment = Environment(self.maker or self.title, self.title, draws=draws)
+        if tuple(environment.actions) != self.actions:
+            raise WorldError(f"{self.title} no longer has the actions that this run was evolved with")
+        return environment
+
+    def player(self, wiring: Wiring, noise_seed: int) -> TaskPlayer:
+        return TaskPlayer(wiring, self)
+
+    def senses(self) -> Senses:
+        """The function from an observation to four smells."""
+        if self.own_senses:
+            return checked_senses(self.own_senses, self.environment)
+        numbers_in, observe, scales = self.environment.numbers_in, self.observe, self.scales
+        return lambda observation: smells_of(numbers_in(observation), observe, scales)
+
+    def score_of(self, total: float) -> float:
+        score = model.FULL_SCORE * ((total - self.floor) / (self.goal - self.floor))
+        if max(abs(total), abs(score)) > MAX_RETURN:
+            raise WorldError(f"{self.title} gave a return of {total:g}, which is too large to score")
+        return score
+
+    def return_of(self, score: float) -> float:
+        """Rounded to what the sums of an exam can vouch for, so that 500 is not 499.9999999999."""
+        span = self.goal - self.floor
+        return round(self.floor + score / model.FULL_SCORE * span, 9 - math.ceil(math.log10(span)))
+
+    def table_of(self, mazes_before: int, mazes: Mazes, outcomes: Structs) -> Structs:
+        """A row for each episode. Its `seed` is the one given to `reset`."""
+        rows = np.empty(len(outcomes), _EPISODE_ROW)
+        rows["episode"] = mazes_before + 1 + np.arange(len(rows))
+        rows["seed"] = mazes.records["start"][: len(rows)]
+        rows["steps"] = outcomes["moves"]
+        rows["return"] = [self.return_of(score) for score in outcomes["score"].tolist()]
+        rows["score"] = outcomes["score"]
+        return rows
+
+    def _mazes(self, maze_seeds: MazeSeeds) -> Mazes:
+        records = np.zeros(len(maze_seeds), MAZE)
+        records["start"] = maze_seeds % 2**31
+        return Mazes(records, *_NO_GRID)
+
+
+def checked_senses(senses: Senses, environment: Environment) -> Senses:
+    def checked(observation: Any) -> Sequence[int]:
+        if isinstance(observation, np.ndarray | float) and np.asarray(observation).dtype.kind == "f":
+            environment.numbers_in(observation)  # A comparison in the user's senses would hide a NaN.
+        smells = senses(observation)
+        try:
+            front, rear, left, right = smells
+            return SMELLS[front], SMELLS[rear], SMELLS[left], SMELLS[right]
+        except (KeyError, TypeError, ValueError):
+            raise WorldError(
+                f"senses must give four whole numbers from 0 to 27, not {shown(smells)}"
+            ) from None
+
+    return checked

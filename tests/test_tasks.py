@@ -192,6 +192,7 @@ def test_what_cannot_work_on_a_task_says_so(refused, task_run):
     ("arguments", "cause"),
     [
         (("--task", "CartPol-v1"), "Did you mean: `CartPole`?"),
+        (("--task", "CartPole"), "with its version, as CartPole-v1"),
         (("--task", "no_such_module:Name-v0"), "No module named 'no_such_module'"),
         (("--task", "Pendulum-v1"), "Discrete with 2 to 4 values; Pendulum-v1 has Box"),
         (("--task", "CartPole-v1"), "with --observe; in random play they were 0 (-"),
@@ -266,6 +267,18 @@ def test_senses_of_ones_own_are_checked_and_must_be_handed_back(tmp_path):
         with pytest.raises(FastbrainError, match=cause):
             fastbrain.resume(run, task=other, generations=2)
     assert fastbrain.resume(run, task=task, generations=2).generations == 2
+
+
+def test_senses_of_ones_own_cannot_hide_a_nan(monkeypatch):
+    monkeypatch.setattr(Thermostat, "fault", lambda _, *rest: ({"errors": [np.array([math.nan])]}, *rest))
+    with pytest.raises(FastbrainError, match="an observation that is not finite"):
+        fastbrain.evolve(task=replace(OWN, senses=lambda _: [0] * 4), generations=1)
+
+
+def test_two_tasks_that_only_look_alike_are_not_swept_as_one():
+    alike = [Task(lambda: Thermostat(), goal=15), Task(lambda: Thermostat(), goal=15)]
+    with pytest.raises(FastbrainError, match="cannot be told apart"):
+        fastbrain.sweep(25, 1, task=alike, generations=1)
 
 
 def test_an_environment_that_ignores_its_seed_is_told_so_and_can_be_resumed(tmp_path, caplog):

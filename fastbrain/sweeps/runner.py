@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from fastbrain.api.brains import OnProgress
 from fastbrain.base.errors import FastbrainError, require_listener, shown, whole_in_range
@@ -69,7 +69,7 @@ def sweep(
     require_listener("on_progress", on_progress)
     values = rule_changes(set, until)
     if task is not None:
-        maze = _axis("task", task, partial(_task_arena, maze))
+        maze = _tasks(maze, task)
     arenas = _arenas("open" if maze is None else maze, smell, numb)
     rules = usual_rules(arenas[0]) if rules is None else rules
     grid = Grid(
@@ -113,15 +113,14 @@ def _axis(name: str, given: Any, checked: Callable[[Any], Any]) -> tuple[Any, ..
     return axis
 
 
-def _task_arena(maze: Any, task: TaskLike) -> Arena:
-    if not isinstance(named := maze_or_task(maze, task), Task):
-        raise FastbrainError(f"a task must be a Task or an id, not {shown(task)}")
-    return named.arena()
+def _tasks(maze: Any, tasks: TaskLike | Iterable[TaskLike]) -> list[Any]:
+    is_list = isinstance(tasks, Iterable) and not isinstance(tasks, str)
+    return [maze_or_task(maze, task) for task in cast(Any, tasks if is_list else [tasks])]
 
 
 def _arenas(mazes: MazeLike | Iterable[MazeLike], smell: str | None, numb: Numb) -> tuple[Arena, ...]:
     """As `_axis`. Two worlds of the user's own that only look alike must not count as a repeat."""
-    worlds: dict[Arena, World] = {}
+    worlds: dict[Arena, World | Task] = {}
 
     def opened(maze: MazeLike) -> Arena:
         arena = open_arena(maze, smell, numb)
@@ -129,6 +128,10 @@ def _arenas(mazes: MazeLike | Iterable[MazeLike], smell: str | None, numb: Numb)
             raise FastbrainError(
                 f"two worlds called {arena.label} cannot be told apart; "
                 "keep each argument of the class in an attribute of the same name"
+            )
+        if isinstance(maze, Task) and worlds.setdefault(arena, maze) != maze:
+            raise FastbrainError(
+                f"two tasks called {arena.label} cannot be told apart; give each its own name"
             )
         return arena
 

@@ -175,8 +175,10 @@ class TaskArena(Arena):
 
 def checked_senses(senses: Senses, environment: Environment) -> Senses:
     def checked(observation: Any) -> Sequence[int]:
-        if isinstance(observation, np.ndarray | float) and np.asarray(observation).dtype.kind == "f":
-            environment.numbers_in(observation)  # A comparison in the user's senses would hide a NaN.
+        if not _is_finite(observation):  # A comparison in the user's senses would hide a NaN.
+            raise WorldError(
+                f"{environment.title} gave an observation that is not finite: {shown(observation)}"
+            )
         smells = senses(observation)
         try:
             front, rear, left, right = smells
@@ -187,3 +189,12 @@ def checked_senses(senses: Senses, environment: Environment) -> Senses:
             ) from None
 
     return checked
+
+
+def _is_finite(observation: Any) -> bool:
+    if isinstance(observation, dict):
+        return _is_finite(list(observation.values()))
+    if isinstance(observation, list | tuple):
+        return all(map(_is_finite, observation))
+    array = np.asarray(observation)
+    return array.dtype.kind != "f" or bool(np.isfinite(array).all())

@@ -118,6 +118,9 @@ def _registered(name: str, draws: bool) -> Any:
     options = {"render_mode": "rgb_array"} if draws else {}
     try:
         with warnings.catch_warnings(action="ignore"):  # Gymnasium's advice is in colour, and on many lines.
-            return gym.make(name, disable_env_checker=True, **options)
+            env = gym.make(name, disable_env_checker=True, **options)
     except gym.error.Error as error:
         raise WorldError(f"cannot make the task {name}: {' '.join(str(error).split())}") from None
+    if not name.endswith(env.spec.id):  # A run must find the same one again, after any upgrade.
+        raise WorldError(f"name the task with its version, as {env.spec.id}")
+    return env

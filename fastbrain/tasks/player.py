@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 # A motor fires at most once in a tick. So if each moves by a bit of its own, the cell says which fired.
 _MOTOR_BITS = tuple(1 << motor for motor in MOTORS)
 _CELLS = 1 << len(MOTORS)
-_WORK_PER_STEP = 100
+_WORK_PER_STEP = 500  # A step of the environment, in the kernel's units of work.
 _SCRAMBLER = 0x9E3779B97F4A7C15  # Spreads a small seed over 64 bits.
 _STEP = struct.Struct("5B")
 

@@ -105,7 +105,7 @@ class Task:
         asked: Any = places if self.observe is None else self.observe
         chosen = list(asked) if np.iterable(asked) else [asked]
         if 1 <= len(chosen) <= 2 and all(place in places for place in chosen):
-            return chosen
+            return [int(place) for place in chosen]
         fault = "name" if self.observe is None else f"{shown(self.observe)} will not do: name"
         raise FastbrainError(
             f"{fault} one or two of {self.title}'s observations with --observe; "

@@ -119,7 +119,8 @@ def search_facts(lineage: Lineage, champion: Brain, names: model.Names = model.N
         motor_of = {model.NAMES[motor]: motor for motor in model.MOTORS}  # As the history calls them.
         reached = {motor_of.get(name): generation for name, generation in lineage.best.reached.items()}
         used = [motor for motor in model.MOTORS if names[motor] != model.UNUSED]
-        found = ", ".join(f"{names[motor]} {when:,}" for motor, when in reached.items() if motor in used)
+        form = "{} {:,}" if names == model.NAMES else "{} ({:,})"  # A task's names end in a number.
+        found = ", ".join(form.format(names[motor], when) for motor, when in reached.items() if motor in used)
         missing = [names[motor] for motor in used if motor not in reached]
         parts = []
         if found:

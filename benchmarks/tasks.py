@@ -16,8 +16,7 @@ import fastbrain
 from benchmarks.tools import BUILD, ROOT, header, row
 
 # For each task, the two numbers that fastbrain is told to observe. neat-python sees them all.
-OBSERVE = {"CartPole-v1": (2, 3), "Acrobot-v1": (4, 5), "MountainCar-v0": (0, 1), "LunarLander-v3": (3, 4)}
-USUAL_TASKS = list(OBSERVE)[:3]  # The fourth needs `pip install box2d`.
+OBSERVE = {"CartPole-v1": (2, 3), "Acrobot-v1": (4, 5), "MountainCar-v0": (0, 1)}
 EXAM_EPISODES, FRESH_EPISODES = 100, 200
 PEER_SECONDS = 45
 
@@ -81,7 +80,7 @@ PROGRAMS = {"fastbrain": (ours, range(1, 21)), "neat-python": (peer, range(1, 6)
 
 def main(words: list[str]) -> None:
     programs = [word for word in words if word in PROGRAMS] or PROGRAMS
-    tasks = [word for word in words if word not in PROGRAMS] or USUAL_TASKS
+    tasks = [word for word in words if word not in PROGRAMS] or OBSERVE
     # Compile now, so that no run is timed with it.
     fastbrain.evolve(task=fastbrain.Task("CartPole-v1", observe=(2, 3)), seed=0, generations=5)
     header("Task", "Program", "Median fresh return", "Seeds at the goal", "Median processor seconds")

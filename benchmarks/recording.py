@@ -11,7 +11,7 @@ from fastbrain.simulation.plain import Field
 
 def main() -> None:
     brains = {
-        "evolved": fastbrain.evolve(10**6, seed=1).brain,
+        "evolved": fastbrain.evolve(10**6, seed=1, rules="standard").brain,
         "10,000 wired neurons": random_brain(10_000, 0, 4),
     }
     with tempfile.TemporaryDirectory() as name:

@@ -11,7 +11,7 @@ from benchmarks.tools import COMMAND, header, processor_seconds, row, spread
 
 TURNS = 7
 RUNS = {
-    "`standard`, 1M neurons": ("--nodes", "1M"),
+    "`standard`, 1M neurons": ("--nodes", "1M", "--rules", "standard"),
     "`growth`, 1M neurons, 2,000 generations": (
         "--nodes",
         "1M",

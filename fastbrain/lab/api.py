@@ -173,7 +173,10 @@ def hebb_flipflop(*, examples: int = 2000, rule: str = "corrective", **common: U
 def hebb_letters(
     file: PathLike | None = None, *, prompt: str = "", length: int = 300, **common: Unpack[Common]
 ) -> LabResult:
-    """Learn which letter comes next in a text file, then write."""
+    """Learn which letter comes next in a text file, then write.
+
+    It writes from squared probabilities, and scores with plain ones.
+    """
     from fastbrain.lab.hebb.letters import Letters, learn_letters, read_letters
     from fastbrain.lab.trained import Summary
 
@@ -214,7 +217,21 @@ def gates(
     ask: Sequence[str | Sequence[str | float]] = (),
     **common: Unpack[Common],
 ) -> LabResult:
-    """Learn XOR, CSWAP or your own table by backpropagation."""
+    """Learn XOR, CSWAP or your own table by backpropagation.
+
+    Words are classes. So are labels with two values beyond ±1, or with 3 to 20 whole numbers and at least
+    twice as many rows, unless `labels_are` says otherwise. Other numbers are amounts, scaled if beyond ±1.
+    With a column for each class, a table may have 2,000,000 cells and 2,000 columns.
+
+    Left out are: a first column of unique row numbers headed #, id, index or nothing; empty columns; titles;
+    lines that start with # and a space; and rows with a missing value, such as an empty cell, ?, NA or #N/A.
+
+    A file's other numbers settle 1,050, 1.050 and lines such as 12,5. Otherwise they need `decimal`, but a
+    dot is decimal in columns that are separated by commas or spaces.
+
+    In `facts`, `held_out` is whether the test rows were unseen, `left_out` counts incomplete rows, and
+    `classes` and `answers` have an entry for each column of labels. In `test_rms` classes count as 0 and 1.
+    """
     from fastbrain.lab.backprop.datasets import from_gate, from_one_table, from_two_tables
     from fastbrain.lab.backprop.samples import gate_split, table_split
     from fastbrain.lab.backprop.tables import TableOptions

@@ -26,22 +26,42 @@ _ONE_AT_A_TIME = threading.RLock()
 
 
 class Maze(NamedTuple):
-    """What a `World` gives. Places are (row, column), from the top left."""
+    """What a `World` gives. Places are (row, column), from the top left.
 
-    walls: ArrayLike  # Rows of cells, true or 1 for a wall. Beyond the edge is wall.
+    Attributes:
+        walls: Rows of cells, true or 1 for a wall, up to 512 × 512. Beyond the edge is wall.
+        mouse: A place.
+        cheeses: A place, or a list of them, as `numpy.argwhere` gives. Reaching any one wins.
+        smells: In place of the usual smell, rows × columns × 4 whole numbers from 0 to 27, for the front
+            (up), rear, left and right sensors.
+    """
+
+    walls: ArrayLike
     mouse: ArrayLike
-    cheeses: ArrayLike  # A place, or a list of them. Reaching any one wins.
-    smells: ArrayLike | None = None  # For each cell, its front, rear, left and right smell, from 0 to 27.
+    cheeses: ArrayLike
+    smells: ArrayLike | None = None
 
 
 class World(ABC):
-    """Subclass it, and pass an instance as `maze`."""
+    """Subclass it, and pass an instance as `maze`.
+
+    The usual smell and the tick limit are as in "walls". `exam_size` is the exam's mazes, at least 20.
+
+    A run keeps no code. It knows its world by the class's name, a fingerprint of 256 mazes, and its
+    parameters, as in Trap(p=0.05). A parameter is an argument of the class that is kept in an attribute of
+    the same name, and is a number, a short text or a tuple of them. Worlds that differ only rarely, and in no
+    parameter, can pass for one.
+    """
 
     exam_size: int = 20_000
 
     @abstractmethod
     def maze(self, random: np.random.Generator) -> Maze:
-        """A maze that depends on nothing but `random`."""
+        """A maze that depends on nothing but `random`.
+
+        It is called for every maze played, so it usually sets the pace. Calls come one at a time, so it may
+        seed a library's global generator. An error here reaches the caller or, in a sweep, fails that run.
+        """
 
 
 @dataclass(frozen=True, kw_only=True)

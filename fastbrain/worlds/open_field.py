@@ -46,7 +46,11 @@ class OpenField(Arena):
 
 @dataclass(frozen=True)
 class Fence(Arena):
-    """A test of detours: a short wall stands between the mouse and the cheese."""
+    """A test of detours: a short wall stands between the mouse and the cheese.
+
+    Its five cells are one step from the cheese, on the mouse's side along a random axis. Any that would fall
+    outside rows and columns 2 to 27 are left out.
+    """
 
     name = "fence"
     usual_smell = "straight"

@@ -144,6 +144,7 @@ def _rectangular(sheet: Sheet) -> Sheet:
 
 
 def _is_spaced(rows: list[str]) -> bool:
+    """Spaces in every other column lie between cells, if other floor is dots or a wall then runs round."""
     if max(map(len, rows)) < 3 or any(row[1::2].strip(" ") for row in rows):
         return False
     closed_up = [row[::2] for row in rows]
@@ -167,7 +168,11 @@ def _is_framed(rows: list[str]) -> bool:
 
 
 def _spaces_as_floor(lines: list[Line], margin: int, indent: int, pitch: int) -> Sheet:
-    """Decide which spaces at the ends of lines, and which lines of spaces, are floor."""
+    """Decide which spaces at the ends of lines, and which lines of spaces, are floor.
+
+    Those at a line's end are floor as far as the maze is wide, unless its floor is all dots. Those past the
+    last character of every row widen the maze, as far as every row goes, unless a wall closes that side.
+    """
     inked = [line.text.rstrip()[indent::pitch] for line in lines]
     typed = [re.split(r"[^\S ]", line.text[indent:])[0][::pitch] for line in lines]  # Up to any tab.
     rows = [row for row in inked if row]

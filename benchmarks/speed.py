@@ -1,19 +1,20 @@
 """Speed against yardstick.c, the two taking turns. Every figure is a median, with its range."""
 
+import shutil
 import tempfile
 import time
-from itertools import count
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 
 import fastbrain
-from benchmarks.serial_share import serial_share
+from benchmarks.serial_share import generations_seconds, serial_share
 from benchmarks.tools import EXAM, as_classic, header, published, random_brain, row, spread, timed, yardstick
 
 TURNS = 31
 EVOLVED_SEEDS = range(1, 12)
-WHOLE_RUN_SEEDS = range(1, 22)
-FEW_SEEDS = range(1, 6)
+WHOLE_RUN_SEEDS = range(1, 41)
+SEEDS_BETWEEN_UNITS = 10
+FEW_SEEDS = range(1, 11)
 
 
 def ratios(path: Path, mazes: int, turns: int = TURNS) -> list[float]:
@@ -44,34 +45,29 @@ def simulation() -> None:
 
 
 def commands(folder: Path) -> None:
-    names, units = count(), []
+    """A unit is measured afresh every few seeds, since the machine's speed drifts."""
+    header("Whole command, on two threads", "Seconds: median", "Units: median", "90th percentile")
+    all_units = []
+    for options in ("--nodes 1M", "--nodes 25M", "--nodes 1e12", "--nodes 1M --rules standard"):
+        seconds, units = [], []
+        for index, seed in enumerate(WHOLE_RUN_SEEDS):
+            if index % SEEDS_BETWEEN_UNITS == 0:
+                all_units.append(yardstick(published(25)[1], EXAM)["seconds"])
+            run = folder / "run"
+            seconds.append(timed("evolve", *options.split(), "--threads", 2, "--seed", seed, "--out", run)[0])
+            units.append(seconds[-1] / all_units[-1])
+            shutil.rmtree(run)
+        figures = median(seconds), median(units), quantiles(units, n=10)[-1]
+        row(f"`evolve {options}`", *(f"{figure:.2f}" for figure in figures))
+    print(f"\nA unit was {spread(all_units)} s.")
 
-    def evolve(options: str, seeds: range, threads: int = 2) -> list[float]:
-        units.append(yardstick(published(25)[1], EXAM)["seconds"])
-        command = ("evolve", *options.split(), "--threads", threads)
-        return [timed(*command, "--seed", seed, "--out", folder / str(next(names)))[0] for seed in seeds]
 
-    evolve("--rules growth --generations 9", range(1))  # To warm the cache.
-    growth = "--nodes 1M --rules growth --generations 1000"
-    works = {
-        growth: FEW_SEEDS,
-        "--nodes 1M": WHOLE_RUN_SEEDS,
-        "--nodes 1e12 --rules classic --generations 1000": FEW_SEEDS,
-    }
-    seconds = {options: evolve(options, seeds) for options, seeds in works.items()}
-    alone = evolve(growth, FEW_SEEDS, threads=1)
-
-    header("Whole command, on two threads", "Seeds", "Seconds", "Units")
-    for options, times in seconds.items():
-        row(
-            f"`evolve {options}`", len(times), spread(times), spread([each / median(units) for each in times])
-        )
-    print(f"\nA unit was {spread(units)} s.")
-    gains = [one / two for one, two in zip(alone, seconds[growth], strict=True)]
-    print(f"The `growth` command was {spread(gains)} times as fast on two threads as on one.")
-    share = serial_share()
+def cores() -> None:
+    gains = [generations_seconds(seed, 1) / generations_seconds(seed, 2) for seed in FEW_SEEDS]
+    print(f"The generations were {spread(gains)} times as fast on two threads as on one.")
+    share = serial_share(FEW_SEEDS)
     on_16 = 1 / (share + (1 - share) / 16)
-    print(f"{share:.0%} of its generation is serial, which allows {on_16:.1f} times on 16 cores.")
+    print(f"{share:.0%} of a generation is serial, which allows {on_16:.1f} times on 16 cores.")
 
 
 def loading() -> None:
@@ -90,4 +86,5 @@ if __name__ == "__main__":
     simulation()
     with tempfile.TemporaryDirectory() as name:
         commands(Path(name))
+    cores()
     loading()

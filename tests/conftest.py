@@ -21,12 +21,17 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 STARTS_A_PROCESS = re.compile(r"subprocess\.|playwright|\benv=|\bprocess=True|fastbrain\.sweep\(|\*sweep\b")
+# These write, draw and read back whole runs and results, where the others test one piece of logic.
+SLOW_FILES = re.compile(
+    r"test_(format_\d|chosen_names|world_identity|sweep_plots|lab_saving|folders|report)$"
+)
 
 
 def pytest_collection_modifyitems(items):
-    """Keep tests that start a process out of `make quick`. One that only takes long is marked by hand."""
+    """Keep these out of `make quick`. Any other test that takes long is marked by hand."""
     for item in items:
-        if "start" in item.fixturenames or STARTS_A_PROCESS.search(inspect.getsource(item.function)):
+        is_process = "start" in item.fixturenames or STARTS_A_PROCESS.search(inspect.getsource(item.function))
+        if is_process or SLOW_FILES.match(item.path.stem):
             item.add_marker(pytest.mark.slow)
 
 

@@ -96,6 +96,7 @@ def test_round_trip_through_both_formats(read, brain):
         max_size=3,
     ),
 )
+@pytest.mark.slow
 def test_a_damaged_file_is_played_or_refused_cleanly(read, text, edits):
     content = text.encode()
     for position, length, insert in edits:

@@ -228,6 +228,7 @@ def test_a_hopeless_sitting_ends_early_and_a_narrow_pass_does_not():
     ("path", "mazes", "found", "score", "moves", "ticks"),
     [(SMALL_PUBLISHED, 40_000, 0.96, 99.66, 80, 415), (LARGE_PUBLISHED, 6000, 0.83, 98.5, 151, 590)],
 )
+@pytest.mark.slow
 def test_the_published_brains_score_as_in_the_original(path, mazes, found, score, moves, ticks):
     result = fastbrain.test(path, mazes=mazes, seed=1)
     measured = [result.share_found, result.mean_score, result.mean_moves, result.mean_ticks]

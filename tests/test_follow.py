@@ -70,6 +70,7 @@ def test_any_run_with_a_win_takes_the_minute(wins, held):
     assert win_seconds > held_seconds
 
 
+@pytest.mark.slow
 def test_a_live_run_is_followed_to_its_end_undisturbed(tmp_path, clock, finished_run):
     with closing(fastbrain.evolve_events(**QUICK_RUN, out=tmp_path)) as run:
         next(run)

@@ -203,6 +203,7 @@ def test_a_thinned_run_keeps_its_result(tmp_path, finished_run, cli):
     assert fastbrain.resume(tmp_path / "run").brain == fastbrain.load(finished_run)
 
 
+@pytest.mark.slow
 def test_memory_stays_flat(tmp_path):
     rules, held = replace(STANDARD, min_rounds=2, max_rounds=2, patience=20), {}
     tracemalloc.start()

@@ -214,8 +214,8 @@ def test_without_gymnasium_a_run_is_drawn_and_one_line_says_what_to_install(
     monkeypatch, cli, refused, task_run
 ):
     monkeypatch.setitem(sys.modules, "gymnasium", None)
-    assert "fastbrain[tasks]" in refused("evolve", "--task", "CartPole-v1")
-    assert "fastbrain[tasks]" in refused("test", task_run)
+    assert ".[tasks]" in refused("evolve", "--task", "CartPole-v1")
+    assert ".[tasks]" in refused("test", task_run)
     cli("draw", task_run, "--out", "brain.gv")
 
 

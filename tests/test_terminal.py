@@ -100,6 +100,7 @@ def test_colour_and_the_footer(monkeypatch, finished_run, columns, no_color):
     ]
 
 
+@pytest.mark.slow
 def test_quiet_shows_the_wins_and_a_resumed_run_its_whole_climb(tmp_path, monkeypatch, finished_run):
     half = first_win(finished_run).generation
     fastbrain.evolve(**QUICK_RUN, generations=half, out=tmp_path)
@@ -133,6 +134,7 @@ def climb_in(text):
 
 @pytest.mark.parametrize("name", ["run", "long" * 50, "迷路" * 20])
 @pytest.mark.parametrize("command", ["evolve", "unfinished", "follow"])
+@pytest.mark.slow
 def test_the_last_screen_holds_the_verdict_the_climb_and_the_picture(
     tmp_path, monkeypatch, default_run, name, command
 ):

@@ -119,6 +119,7 @@ def test_an_unfinished_run_is_measured_beside_the_hand_wired_brain(tmp_path, cli
 
 
 @pytest.mark.parametrize("nodes", [25, 200])
+@pytest.mark.slow
 def test_the_hand_wired_brain_of_a_small_size_is_said_to_be_noisy(tmp_path, cli, nodes):
     is_noisy = fastbrain.test(fastbrain.design(nodes, seed=1), mazes=2000, seed=1).share_found < 1
     assert is_noisy == (nodes == 25)
@@ -131,6 +132,7 @@ def test_the_hand_wired_brain_of_a_small_size_is_said_to_be_noisy(tmp_path, cli,
     assert ["noise can set off its sensors" in text for text in texts] == [is_noisy] * 4
 
 
+@pytest.mark.slow
 def test_a_world_of_your_own_evolves_and_resumes_only_when_handed_back(tmp_path):
     whole = fastbrain.evolve(1000, seed=1, maze=Pillars(), generations=4, threads=2, out=tmp_path / "whole")
     run = fastbrain.evolve(

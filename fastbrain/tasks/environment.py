@@ -25,7 +25,7 @@ def gymnasium() -> Any:
     try:
         import gymnasium
     except ImportError:
-        raise FastbrainError("a task needs Gymnasium: pip install 'fastbrain[tasks]'") from None
+        raise FastbrainError("a task needs Gymnasium: in the checkout, run pip install '.[tasks]'") from None
     return gymnasium
 
 

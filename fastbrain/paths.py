@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastbrain import model
-from fastbrain.base.jit import inlined, lean_jit
+from fastbrain.base.jit import inlined, brief_jit
 from fastbrain.brain import Brain, Bytes, Numbers, split_mix
 
 Route = tuple[int, ...]
@@ -111,7 +111,7 @@ def steps_from(origins: Sequence[int], count: int, sources: Numbers, targets: Nu
     return steps
 
 
-@lean_jit
+@brief_jit
 def _index(
     listed: Numbers, kinds: Bytes, voltages: Bytes, degrees: Bytes, targets: Numbers, kind_seed: np.uint64,
     numbers: Numbers, columns: Bytes, target_rows: Numbers, buckets: NDArray[np.int32],
@@ -153,7 +153,7 @@ def _index(
     return rows
 
 
-@lean_jit
+@brief_jit
 def _search(
     sources: Numbers, targets: Numbers, starts: NDArray[np.int32], ahead: NDArray[np.int32], steps: Numbers,
     queue: Numbers, reached: int,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastbrain.base.jit import inlined, lean_jit
+from fastbrain.base.jit import inlined, brief_jit
 from fastbrain.brain import Brain, Bytes, Numbers
 from fastbrain.model import BLANK_VOLTAGE, KINDS
 from fastbrain.paths import blank_kind
@@ -50,7 +50,7 @@ def _remove_one(ends: Numbers, start: int, degree: int, die: float) -> int:
     return degree - 1
 
 
-@lean_jit
+@brief_jit
 def _merge(
     listed: Numbers, kinds: Bytes, voltages: Bytes, degrees: Bytes, old_ends: Numbers, kind_seed: np.uint64,
     by_site: Numbers, sites: Numbers, targets: Numbers, dice: Dice, balanced: bool, numbers: Numbers,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastbrain.base.jit import lean_jit
+from fastbrain.base.jit import brief_jit
 from fastbrain.brain import Brain, Bytes, Numbers
 from fastbrain.model import FIRST_NOISY
 from fastbrain.paths import Graph
@@ -77,7 +77,7 @@ class Wiring(NamedTuple):
         return self.numbers[slots - (slots > NOBODY)]
 
 
-@lean_jit
+@brief_jit
 def _lay_out(
     numbers: Numbers, kinds: Bytes, voltages: Bytes, degrees: Bytes, targets: Numbers, leaf_mode: int,
     neurons: Structs, edges: Structs, noisy: Slots,

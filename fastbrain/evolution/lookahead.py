@@ -17,7 +17,7 @@ Played = tuple[Rounds, Contest]
 # In the kernel's units of work. A lighter contest is not worth handing to a thread, and a heavier one
 # would keep its status lines back for long enough to notice.
 _LIGHT, _HEAVY = 20_000, 10_000_000
-_AHEAD_PER_THREAD = 4
+_AHEAD_PER_THREAD = 8
 
 
 class Lookahead:
@@ -26,16 +26,19 @@ class Lookahead:
         self._last_generation = last_generation
         self._queue: _Queue | None = None
         self._usual_work = float(_HEAVY)
+        self._held_before = 0  # For how many generations the last queue was good.
 
     def contest(self, control: Control, generation: int, mutations: int) -> Generator[Rounds, None, Contest]:
         workers, queue = self._workers, self._queue
         if queue is None or (queue.control, queue.mutations) != (control, mutations):
             self.throw_away()
+            self._held_before = generation - queue.first - 1 if queue else 0
             queue = self._queue = _Queue(control, mutations, generation, workers)
         held = generation - queue.first
         is_worth_threads = workers.count > 1 and self._usual_work > _LIGHT
-        if is_worth_threads and held and self._usual_work < _HEAVY:
-            reach = workers.count * min(held, _AHEAD_PER_THREAD)
+        likely_to_hold = max(held, self._held_before)
+        if is_worth_threads and likely_to_hold and self._usual_work < _HEAVY:
+            reach = workers.count * min(likely_to_hold, _AHEAD_PER_THREAD)
             queue.extend(min(generation + reach, self._last_generation + 1))
 
         if played := queue.take(generation):

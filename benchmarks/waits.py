@@ -35,17 +35,7 @@ def main() -> None:
         cache = {"NUMBA_CACHE_DIR": str(folder / "cache")}
         cost("A million-node run, cold compile cache", *million, "--out", folder / "cold", **cache)
         cost("The same run, warm", *million, "--out", folder / "run", **cache)
-        cost("10,000 generations of `classic` at 1e12 nodes", "evolve", "--nodes", "1e12", "--seed", 1,
-             "--rules", "classic", "--out", folder / "long")  # fmt: skip
-        timed("watch", folder / "run", "--gif", folder / "mouse.gif")
-        cost("`watch --gif`", "watch", folder / "run", "--seed", 1, "--gif", folder / "mouse.gif")
-        cost("`report`", "report", folder / "run")
-        cost("`diff` of that run's first and last brains, with a picture", "diff",
-             folder / "run" / "mouse.brain.v1", folder / "run", "--out", folder / "diff.png")  # fmt: skip
-        cost("`export --format python`", "export", folder / "run", "--format", "python",
-             "--out", folder / "mouse.py")  # fmt: skip
-        name_of_hairball, hairball = published(500)
-        cost(f"`explain`: {name_of_hairball.lower()}, to its budget", "explain", hairball, "--seed", 1)
+        _, hairball = published(500)
 
         for nodes in (10**6, 10**7):
             classic = as_classic(fastbrain.design(nodes, seed=1), "designed")
@@ -55,19 +45,14 @@ def main() -> None:
             "`draw` a million neurons with 10 connections each", "draw", dense, "--out", folder / "dense.png"
         )
 
-        sweep = ("sweep", "--nodes", "1M", "--seeds", 40)
+        other = as_classic(random_brain(10**6, 9, 10), "other")
+        cost("`diff` of two such brains", "diff", dense, other)
+
         for workers in (1, 2):
-            cost(
-                f"`sweep` of 40 runs, `--workers {workers}`",
-                *sweep,
-                "--workers",
-                workers,
-                "--out",
-                folder / f"w{workers}",
-            )
-        for runs in (200, 2000):
-            short = ("sweep", "--nodes", "1M", "--generations", 3, "--seeds", runs)
-            cost(f"`sweep` of {runs:,} short runs", *short, "--out", folder / f"s{runs}")
+            sweep = ("sweep", "--nodes", "1M", "--seeds", 10, "--workers", workers)
+            cost(f"`sweep` of 10 runs, `--workers {workers}`", *sweep, "--out", folder / f"w{workers}")
+        short = ("sweep", "--nodes", "1M", "--generations", 3, "--seeds", 2000)
+        cost("`sweep` of 2,000 short runs", *short, "--out", folder / "short")
 
         moments = [
             *(answer_to_ctrl_c(after, "test", hairball) for after in (0.3, 1, 2)),

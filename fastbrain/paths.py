@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastbrain import model
-from fastbrain.base.jit import inlined, brief_jit
+from fastbrain.base.jit import brief_jit, inlined
 from fastbrain.brain import Brain, Bytes, Numbers, split_mix
 
 Route = tuple[int, ...]

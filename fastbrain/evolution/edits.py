@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastbrain.base.jit import inlined, brief_jit
+from fastbrain.base.jit import brief_jit, inlined
 from fastbrain.brain import Brain, Bytes, Numbers
 from fastbrain.model import BLANK_VOLTAGE, KINDS
 from fastbrain.paths import blank_kind

@@ -82,17 +82,13 @@ def timed(*arguments: object, **environment: str) -> tuple[float, float]:
     code, seconds, peak = subprocess.check_output(command, env=os.environ | environment).split()
     if int(code) not in (0, 3):
         raise RuntimeError(f"fastbrain {arguments} failed")
-    return float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10)
+    return float(seconds), int(peak) * (1 if sys.platform == "darwin" else 1024) / 10**6
 
 
 def processor_seconds() -> float:
     """Used so far by the commands that have ended."""
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
-
-
-def outcome_of(run: Path) -> Any:
-    return json.loads((run / "run.json").read_text())["outcome"]
 
 
 def spread(values: Sequence[float], digits: int = 2) -> str:

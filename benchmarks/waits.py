@@ -23,7 +23,7 @@ def answer_to_ctrl_c(after: float, *arguments: object) -> float:
     time.sleep(after)
     process.send_signal(signal.SIGINT)
     sent = time.perf_counter()
-    if process.wait() != 130:
+    if process.wait() not in (130, -signal.SIGINT):  # A shell shows both as 130.
         raise RuntimeError(f"fastbrain {arguments} ended by itself")
     return time.perf_counter() - sent
 

@@ -1,7 +1,9 @@
 """What one brain has gained and lost against another."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,21 +60,25 @@ class Difference:
 
     @classmethod
     def between(cls, before: Brain, after: Brain) -> "Difference":
-        old, new = Paths.of(before), Paths.of(after)
-        numbers = distinct(old.numbers, new.numbers, before.numbers, after.numbers)
-        old_keys, was_in_circuit = _in_rows(old, numbers)
-        new_keys, is_in_circuit = _in_rows(new, numbers)
+        # Each step is done for both brains at once, since numpy releases the GIL.
+        with ThreadPoolExecutor(2) as pool:
+            old, new = pool.map(Paths.of, (before, after))
+            numbers = distinct(old.numbers, new.numbers, before.numbers, after.numbers)
+            (old_keys, was_in_circuit), (new_keys, is_in_circuit) = pool.map(
+                _in_rows, (old, new), repeat(numbers)
+            )
+            surpluses = pool.map(_surplus, (new_keys, old_keys), (old_keys, new_keys))
+            added, removed = pool.map(
+                _connections, surpluses, repeat(numbers), (is_in_circuit, was_in_circuit)
+            )
 
         shared = numbers[: numbers.searchsorted(min(before.nodes, after.nodes))]
         old_kinds, new_kinds = before.columns(shared)[0], after.columns(shared)[0]
         in_either = was_in_circuit | is_in_circuit
         changed = np.flatnonzero(old_kinds != new_kinds)
         changed = changed[_marked_first(in_either[changed])]
-        return cls(
-            _connections(_surplus(new_keys, old_keys), numbers, is_in_circuit),
-            _connections(_surplus(old_keys, new_keys), numbers, was_in_circuit),
-            KindChanges(numbers[changed], old_kinds[changed], new_kinds[changed], in_either[changed]),
-        )
+        kinds = KindChanges(numbers[changed], old_kinds[changed], new_kinds[changed], in_either[changed])
+        return cls(added, removed, kinds)
 
     def counts(self, in_circuit: bool) -> list[int]:
         """The connections added, connections removed and kinds changed, in the circuit or outside it."""

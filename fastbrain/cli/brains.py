@@ -64,7 +64,7 @@ def _test_each_world(worlds: tuple[str, ...], as_json: bool, arguments: dict[str
 
     with progress_bar("Worlds") as advance:
         scores = scores_in(worlds, **arguments, on_progress=advance)
-    table = [["World", "Mazes", "Won", "Share", "Mean score", "Moves", "Ticks"]]
+    table = [["World", "Mazes", "Found", "Share", "Mean score", "Moves", "Ticks"]]
     for world, score in zip(worlds, scores, strict=True):
         won = [f"{score.mazes:,}", f"{score.found:,}", percent_down(score.found, score.mazes)]
         means = [f"{score.mean_score:.2f}", f"{score.mean_moves:.1f}", f"{score.mean_ticks:.1f}"]

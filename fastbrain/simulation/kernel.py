@@ -1,12 +1,14 @@
 """The model's one kernel: arrays and explicit random state in, outcomes out.
 
-Five ideas make it fast, and none changes a result (docs/performance.md has the reasoning):
+Five ideas make it fast, and none changes a result:
 
 1. A neuron's voltage and type share one `state`, so that a stimulation is a look-up (see `structs.py`).
 2. The queue is a stack for each key. Two bit masks say which stacks are in use.
-3. A neuron whose stimulation will affect nothing else is stimulated as soon as it is queued.
-   It then lingers only as a bit in the `occupied` mask, whose keys block the neurons of those numbers.
+3. A neuron whose stimulation will affect nothing else is stimulated as soon as it is queued, since nothing
+   reads its voltage again in that tick. It then lingers only as a bit in the `occupied` mask, whose keys
+   block the neurons of those numbers. Sensors, and the neuron that noise is about to hit, always wait.
 4. Where noise seldom hits a simulated neuron, time jumps to the next tick on which anything fires.
+   The gaps between hits are then drawn from a geometric distribution.
 5. In a wiring too large for the cache, the memory that noise is about to need is fetched ahead.
 
 Indices are unsigned throughout, because numba tests every signed index for wrap-around.

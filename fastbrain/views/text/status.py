@@ -70,12 +70,16 @@ def key(rules: Rules, is_task: bool) -> str:
     return f"{_TASK_KEY if is_task else _MAZE_KEY}\n{_KEY}\n  Mutate:   {mutate}\n"
 
 
-@lru_cache(1)  # The log and standard output ask in turn.
 def text_of(event: Rounds | Generation, is_task: bool = False) -> bytes:
     """In UTF-8."""
     if isinstance(event, Rounds):
-        return _STATUS_FORMAT.lines(figures_of(event))
+        return _status_lines(event)
     return ending_lines(event.record, is_task).encode()
+
+
+@lru_cache(1)  # The log and standard output ask in turn.
+def _status_lines(rounds: Rounds) -> bytes:
+    return _STATUS_FORMAT.lines(figures_of(rounds))
 
 
 def figures_of(rounds: Rounds) -> Floats:

@@ -3,8 +3,9 @@
 import os
 import zlib
 from contextlib import suppress
-from itertools import chain, count
 from pathlib import Path
+
+from fastbrain.base.words import first_free
 
 SIGNATURE = "Drawn by fastbrain"
 
@@ -36,5 +37,4 @@ def is_taken(path: Path) -> bool:
 
 def free_or_ours(path: Path) -> Path:
     """For a name that we chose: NAME.png or, if that is taken, the first of NAME-2.png … that is not."""
-    candidates = chain([path], (path.with_stem(f"{path.stem}-{number}") for number in count(2)))
-    return next(candidate for candidate in candidates if not is_taken(candidate))
+    return first_free(path, lambda number: path.with_stem(f"{path.stem}-{number}"), is_taken)

@@ -4,11 +4,11 @@ import os
 import re
 import time
 from contextlib import suppress
-from itertools import chain, count
 from pathlib import Path
 
 from fastbrain.base.atomic import temporary_beside
 from fastbrain.base.errors import FastbrainError, reporting_os_errors
+from fastbrain.base.words import first_free
 
 RUNS = Path("runs")
 LATEST = "latest"
@@ -32,8 +32,7 @@ def new_folder(label: str) -> Path:
 
 def unused(path: Path) -> Path:
     """The path or, if it is taken, the first of PATH-2, PATH-3 … that is not."""
-    candidates = chain([path], (path.with_name(f"{path.name}-{number}") for number in count(2)))
-    return next(candidate for candidate in candidates if not os.path.lexists(candidate))
+    return first_free(path, lambda number: path.with_name(f"{path.name}-{number}"), os.path.lexists)
 
 
 def point_latest_at(folder: Path) -> None:

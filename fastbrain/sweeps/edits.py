@@ -2,7 +2,6 @@
 
 import csv
 from contextlib import suppress
-from itertools import chain, count
 from pathlib import Path
 
 from fastbrain.base.atomic import write_atomically
@@ -10,6 +9,7 @@ from fastbrain.base.errors import reporting_os_errors
 from fastbrain.base.notices import notices
 from fastbrain.base.signature import is_taken
 from fastbrain.base.tables import csv_line
+from fastbrain.base.words import first_free
 from fastbrain.sweeps.jobs import BRAIN
 
 
@@ -62,8 +62,11 @@ def _lines_of(text: str) -> list[str]:
 
 
 def _keep_a_copy(path: Path) -> None:
-    names = chain([f"kept-{path.name}"], (f"kept-{number}-{path.name}" for number in count(2)))
-    copy = next(path.with_name(name) for name in names if not path.with_name(name).exists())
+    copy = first_free(
+        path.with_name(f"kept-{path.name}"),
+        lambda number: path.with_name(f"kept-{number}-{path.name}"),
+        Path.exists,
+    )
     with reporting_os_errors("read", path):
         write_atomically(copy, path.read_bytes())
     notices.warning(f"{path} differs from what the sweep would write, so it is kept as {copy.name}")

@@ -8,7 +8,6 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,7 @@ from fastbrain.base.atomic import require_writable, write_atomically
 from fastbrain.base.errors import FastbrainError, whole_in_range
 from fastbrain.base.limits import MAX_SWEEP_RUNS
 from fastbrain.base.tables import csv_line
-from fastbrain.base.words import counted
+from fastbrain.base.words import counted, first_free
 from fastbrain.evolution.rules import RULE_SETS, RULES, Rules, added_since, as_typed, rule_name, rules_named
 from fastbrain.evolution.settings import Settings
 from fastbrain.runs import history
@@ -220,8 +219,7 @@ class SweepFolder:
             parts.append(settings.arena.label)
         parts += [f"{name}={as_typed(getattr(rules, name))}" for name in self._changed(rules)]
         stem = safe_name("-".join(parts))[:_LONGEST_STEM]
-        candidates = chain([stem], (f"{stem}-{number}" for number in count(2)))
-        return next(candidate for candidate in candidates if candidate.lower() not in taken)
+        return first_free(stem, lambda number: f"{stem}-{number}", lambda name: name.lower() in taken)
 
     def _changed(self, rules: Rules) -> list[str]:
         """The rules whose values are not those of their set."""

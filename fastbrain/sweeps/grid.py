@@ -5,11 +5,11 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import chain, count, product
+from itertools import product
 
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.limits import MAX_SWEEP_RUNS, MAX_SWEEP_SETTINGS
-from fastbrain.base.words import counted, short_count
+from fastbrain.base.words import counted, first_free, short_count
 from fastbrain.evolution.rules import RULE_SETS, Rules, Value, as_typed, require_used, rules_named
 from fastbrain.evolution.settings import Settings
 from fastbrain.simulation.arena import Arena
@@ -85,11 +85,13 @@ def distinct_labels(arenas: Mapping[str, Arena]) -> dict[str, str]:
     for key, arena in arenas.items():
         world = replace(arena, smell=None, numb=())  # These have columns of their own.
         if world not in by_world:
-            candidates = chain([arena.label], (f"{arena.label} ({number})" for number in count(2)))
-            taken = set(by_world.values())
-            by_world[world] = next(label for label in candidates if label not in taken)
+            by_world[world] = _new_label(arena.label, set(by_world.values()))
         labels[key] = by_world[world]
     return labels
+
+
+def _new_label(label: str, taken: set[str]) -> str:
+    return first_free(label, lambda number: f"{label} ({number})", lambda name: name in taken)
 
 
 def safe_name(text: str) -> str:

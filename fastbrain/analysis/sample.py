@@ -3,10 +3,9 @@
 from itertools import count
 from typing import NamedTuple
 
-from fastbrain.base.streams import Purpose, Stream
 from fastbrain.brain import Brain
 from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.exam import Exam, Score
+from fastbrain.simulation.exam import Exam, Score, unseen_stream
 from fastbrain.simulation.structs import LARGE_WIRING
 from fastbrain.simulation.wiring import Wiring
 
@@ -40,5 +39,4 @@ def measure(brain: Brain, arena: Arena, seed: int = 0) -> Score:
     if len(wiring.neurons) > LARGE_WIRING:
         most = min(_MOST_CALLS_IF_LARGE, _MOST_EDGES // (len(wiring.edges) + 1) + 1)
     calls = count()
-    unseen = Stream(seed, (0, Purpose.EXAM))  # No run has seen these: generations count from 1.
-    return Exam(wiring, arena, unseen, arena.sample_size).sit_alone(lambda: next(calls) > most)
+    return Exam(wiring, arena, unseen_stream(seed), arena.sample_size).sit_alone(lambda: next(calls) > most)

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from itertools import count
 
-from fastbrain.base.streams import Purpose, Stream
 from fastbrain.brain import Brain
 from fastbrain.evolution.settings import Settings
 from fastbrain.model import FULL_SCORE
 from fastbrain.simulation.arena import Mazes
-from fastbrain.simulation.exam import ExamMazes
+from fastbrain.simulation.exam import ExamMazes, unseen_stream
 from fastbrain.simulation.player import Player
 from fastbrain.simulation.structs import Structs
 from fastbrain.simulation.wiring import Wiring
@@ -24,8 +23,7 @@ def retest(settings: Settings, wins: Sequence[Verdict]) -> Retest | None:
     """On as many mazes as the slowest brain finishes. None if those are too few, or a brain is missing."""
     if settings.arena.is_task or not settings.arena.is_playable:  # Episodes are too slow to play again.
         return None
-    unseen = Stream(settings.seed, (0, Purpose.EXAM))  # Generations count from 1.
-    exam = ExamMazes(settings.arena, unseen, _MOST_MAZES)
+    exam = ExamMazes(settings.arena, unseen_stream(settings.seed), _MOST_MAZES)
     _, mazes = next(exam.batches(0))  # A very large maze comes in smaller batches, and one is enough.
 
     scores = {}

@@ -263,6 +263,11 @@ def exam_stream(seed: int) -> Stream:
     return Stream(seed).branch(Purpose.EXAM)
 
 
+def unseen_stream(seed: int) -> Stream:
+    """Mazes that the run of this seed never played: those of generation 0, since a run's count from 1."""
+    return Stream(seed, (0, Purpose.EXAM))
+
+
 def warm_up(arena: Arena) -> None:
     """Compile or load the kernels now, so that no clock and no worker has to wait for them."""
     Exam(Wiring.of(Brain.blank(MIN_NODES)), arena, Stream(0), 1).sit_alone(never)

@@ -1,4 +1,4 @@
-"""One brain at play. This holds the kernel's arrays, and is its only caller."""
+"""One brain at play. This holds the kernel's arrays."""
 
 from __future__ import annotations
 

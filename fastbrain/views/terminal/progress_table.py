@@ -74,7 +74,7 @@ def change_in_words(before: Brain, after: Brain, names: model.Names = model.NAME
     """The change that says most, and a count of the circuit's others."""
     difference = Difference.between(before, after)
     added, removed, kinds = difference.added, difference.removed, difference.kinds
-    inside = sum(int(part.in_circuit.sum()) for part in (added, removed, kinds))
+    inside = sum(difference.counts(in_circuit=True))
     if not inside:
         outside = len(added) + len(removed) + len(kinds)
         return f"the same circuit; {counted(outside, 'change')} outside it" if outside else "the same circuit"

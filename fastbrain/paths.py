@@ -47,7 +47,7 @@ class Graph(NamedTuple):
         numbers.sort()
         columns = np.empty((3, len(numbers)), np.uint8)
         targets = np.empty(brain.connections, np.int64)
-        buckets = np.empty(len(numbers) + 2, np.int32)
+        buckets = np.zeros(len(numbers) + 2, np.int32)
         rows = _index(*brain.arrays, np.uint64(brain.kind_seed), numbers, columns, targets, buckets)
         return cls(numbers[:rows], columns[0, :rows], columns[1, :rows], columns[2, :rows], targets)
 
@@ -85,16 +85,16 @@ class Paths:
     def connections_on_a_path(self) -> NDArray[np.bool_]:
         return self.on_a_path[self.sources] & self.on_a_path[self.targets]
 
-    @property
+    @cached_property
     def circuit_size(self) -> int:
         return int(self.on_a_path.sum())
 
-    @property
+    @cached_property
     def hidden_size(self) -> int:
         """The circuit's neurons that are neither sensor nor motor."""
         return self.circuit_size - int(self.on_a_path[list(model.NAMES)].sum())
 
-    @property
+    @cached_property
     def motors_reached(self) -> tuple[int, ...]:
         return tuple(motor for motor in model.MOTORS if self.on_a_path[motor])
 
@@ -136,7 +136,6 @@ def _index(
     shift = 0
     while numbers[rows - 1] >> shift >= rows:
         shift += 1
-    buckets[: rows + 2] = 0
     for row in range(rows):
         buckets[(numbers[row] >> shift) + 1] += 1
     for bucket in range(rows):

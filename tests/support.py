@@ -68,7 +68,8 @@ def dictate_noise(player, numbers):
     hits = np.flatnonzero(slots != NOBODY) if player.wiring.gap_scale else np.arange(len(slots))
     never_comes = np.array([2**63, 2**63], np.uint64)
     player._noise_slots = np.concatenate([slots[hits], np.full(2, NOBODY, np.uint32)])
-    player._noise_ticks = np.concatenate([hits.astype(np.uint64) + player._mouse["now"] + 1, never_comes])
+    if player.wiring.gap_scale:
+        player._noise_ticks = np.concatenate([hits.astype(np.uint64) + player._mouse["now"] + 1, never_comes])
     player._mouse["next_noise"] = 0
 
 

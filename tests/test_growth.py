@@ -257,12 +257,13 @@ def test_swapping_the_motors_meanings_changes_no_mutant(monkeypatch, rules):
         control = Control(wired(2000, {5: (0,), 7: (70,), 70: (2,)}), Settings(2000, 1, rules))
         return [control.played(generation, 400, never)[1] for generation in range(1, 13)]
 
-    def begin_mirrored(player, mazes):
-        begin(player, mazes)
+    def begin_mirrored(player, *given):
+        arguments = begin(player, *given)
         player._mouse["steps"] *= -1
+        return arguments
 
-    usual, begin = contests(), Player._begin
-    monkeypatch.setattr(Player, "_begin", begin_mirrored)
+    usual, begin = contests(), Player.begin
+    monkeypatch.setattr(Player, "begin", begin_mirrored)
     for one, other in zip(usual, contests(), strict=True):
         assert one.mutants == other.mutants
         assert one.trial.means[0] > 0 > other.trial.means[0]

@@ -241,7 +241,7 @@ def noise_drawn(brain, refills):
         maze.records["tick_limit"] = 1
         mouse.play(maze)
         slots.append(mouse._noise_slots.copy())
-        gaps.append(np.diff(mouse._noise_ticks.astype(np.int64)))
+        gaps.append([] if mouse._noise_ticks is None else np.diff(mouse._noise_ticks.astype(np.int64)))
     return mouse.wiring, np.concatenate(slots), np.concatenate(gaps)
 
 

@@ -76,9 +76,9 @@ class Study:
     def __init__(
         self, brain: Brain, arena: Arena, seed: int, seconds: float, workers: Workers, on_stage: OnStage
     ) -> None:
-        warm_up(arena)
         self._brain = brain
         self._wiring = Wiring.of(brain)
+        warm_up(arena, self._wiring)
         self._arena = arena
         self._seed = seed
         self._seconds = seconds

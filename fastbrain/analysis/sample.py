@@ -1,15 +1,15 @@
 """A quick measure of a brain on fresh mazes, where there is no exam result to give."""
 
-from itertools import count
 from typing import NamedTuple
 
 from fastbrain.brain import Brain
 from fastbrain.simulation.arena import Arena
 from fastbrain.simulation.exam import Exam, Score, unseen_stream
+from fastbrain.simulation.player import after_checks
 from fastbrain.simulation.structs import LARGE_WIRING
 from fastbrain.simulation.wiring import Wiring
 
-# A slow brain plays fewer. The limit is in calls to the kernel, not seconds, so that it repeats exactly.
+# Of the kernel. So a slow brain plays fewer mazes.
 _MOST_CALLS = 700
 _MOST_CALLS_IF_LARGE = 50
 _MOST_EDGES = 10**7  # A call plays at least a tick, in which every connection may carry a spike.
@@ -38,5 +38,4 @@ def measure(brain: Brain, arena: Arena, seed: int = 0) -> Score:
     most = _MOST_CALLS
     if len(wiring.neurons) > LARGE_WIRING:
         most = min(_MOST_CALLS_IF_LARGE, _MOST_EDGES // (len(wiring.edges) + 1) + 1)
-    calls = count()
-    return Exam(wiring, arena, unseen_stream(seed), arena.sample_size).sit_alone(lambda: next(calls) > most)
+    return Exam(wiring, arena, unseen_stream(seed), arena.sample_size).sit_alone(after_checks(most + 1))

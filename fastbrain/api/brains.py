@@ -84,10 +84,10 @@ def test(
     source = BrainSource(brain, maze_or_task(maze, task), smell, numb)
     path = None if out is None else source.output_ending_in([".csv"], "a table", out)
     with Workers(threads) as workers:
-        brain = source.brain
-        warm_up(source.arena)
+        wiring = Wiring.of(source.brain)
+        warm_up(source.arena, wiring)
         notices.info(f"Testing with seed {seed}")
-        exam = Exam(Wiring.of(brain), source.arena, exam_stream(seed), mazes)
+        exam = Exam(wiring, source.arena, exam_stream(seed), mazes)
         if path:
             from fastbrain.views.text.tables import csv_text
 
@@ -120,7 +120,7 @@ def scores_in(
     scores: list[Score] = []
     with Workers(threads) as workers:
         for arena in arenas:
-            warm_up(arena)
+            warm_up(arena, wiring)
             exam = Exam(wiring, arena, exam_stream(seed), mazes)
             for progress in exam.sit(workers):
                 on_progress(len(scores) + progress.done / progress.total, len(arenas))

@@ -18,7 +18,7 @@ from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb, 
 from fastbrain.runs.drawing import measured_diagram
 from fastbrain.runs.folder import DIAGRAMS
 from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.exam import Exam, exam_stream, warm_up
+from fastbrain.simulation.exam import Exam, exam_stream
 from fastbrain.simulation.player import after_seconds
 from fastbrain.simulation.recording import Episode, Recorder
 from fastbrain.simulation.wiring import Wiring
@@ -148,7 +148,6 @@ def _title(source: BrainSource, otherwise: str) -> str:
 
 
 def _first_miss(source: BrainSource, seed: int, mazes: int | None) -> int:
-    warm_up(source.arena)
     exam = Exam(Wiring.of(source.brain), source.arena, exam_stream(seed), mazes, 0)
     with Workers(None) as workers:
         for _ in exam.sit(workers):

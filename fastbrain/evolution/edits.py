@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64
 from numpy.typing import NDArray
 
 from fastbrain.base.jit import brief_jit, inlined
@@ -57,7 +58,7 @@ def _merge(
     columns: Bytes, ends: Numbers,
 ) -> tuple[int, int, int]:  # fmt: skip
     """Walk the listed neurons and the sites together, copying each neuron and then editing the copy."""
-    entry = old_start = done = row = start = tried = 0
+    entry = old_start = done = row = start = tried = int64(0)  # A literal 0 would compile helpers twice.
     while entry < len(listed) or done < len(by_site):
         number = sites[by_site[done]] if done < len(by_site) else listed[entry]
         if entry < len(listed) and listed[entry] <= number:

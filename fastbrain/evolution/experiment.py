@@ -7,16 +7,13 @@ from dataclasses import dataclass
 from fastbrain import model
 from fastbrain.base.streams import Purpose, Stream
 from fastbrain.brain import Brain
-from fastbrain.evolution.contest import Contest, Control
-from fastbrain.evolution.judging import judge
+from fastbrain.evolution.contest import Contest, Control, Start
 from fastbrain.evolution.lineage import Checkpoint, Outcome, Record, Winner
 from fastbrain.evolution.lookahead import Lookahead
 from fastbrain.evolution.mutation import LAWS
 from fastbrain.evolution.settings import Settings
-from fastbrain.evolution.trial import MUTANTS, Rounds, Trial
-from fastbrain.evolution.withering import withered
-from fastbrain.paths import Paths
-from fastbrain.simulation.exam import Exam, ExamProgress, MeanExam, warm_up
+from fastbrain.evolution.trial import Rounds, Trial
+from fastbrain.simulation.exam import Exam, ExamProgress, MeanExam
 from fastbrain.simulation.workers import Workers
 
 _WINNERS: dict[int | None, Winner] = {None: "control", 2: "mutant1", 3: "mutant2"}
@@ -36,14 +33,17 @@ class Experiment:
         self.checkpoint = checkpoint
         self._workers = workers
         self._law = LAWS[settings.rules.mutation]
-        self._lookahead = Lookahead(Workers(1) if settings.arena.is_task else workers, settings.generations)
+        self._lookahead = Lookahead(
+            Workers(1) if settings.arena.is_task else workers,
+            settings.generations,
+            checkpoint.current.connections,
+        )
 
     def run(self, deadline: float) -> Generator[Rounds | ExamProgress | Generation, None, None]:
         """Until it is complete, at the limit of generations, or past a `deadline` of `time.perf_counter`."""
         if self._is_over():
             return
-        warm_up(self.settings.arena)
-        self._set_control(self.checkpoint.current)
+        self._control = Control(self.checkpoint.current, self.settings)
         try:
             while not self._is_over():
                 generation = yield from self._generation()
@@ -58,38 +58,27 @@ class Experiment:
         lineage = self.checkpoint.lineage
         return lineage.complete or lineage.generations >= self.settings.generations
 
-    def _set_control(self, brain: Brain) -> None:
-        self._control = Control(brain, self.settings)
-        paths = Paths.of(brain)
-        motors = " ".join(model.NAMES[motor] for motor in paths.motors_reached)
-        self._circuit = paths.circuit_size, paths.hidden_size, motors
-
     def _generation(self) -> Generator[Rounds | ExamProgress, None, Generation]:
         settings, rules, lineage = self.settings, self.settings.rules, self.checkpoint.lineage
         number = lineage.generations + 1
         mutations = (
             lineage.last.mutations if lineage.last else self._law.mutations(rules, settings.nodes, None)
         )
-        contest = yield from self._lookahead.contest(self._control, number, mutations)
+        contest = yield from self._lookahead.contest(Start(self._control, mutations), number)
 
         exam = None
         if self._sits_exam(contest.trial):
             exam = self._exam(Stream(settings.seed, (number, Purpose.EXAM)))
+            self._lookahead.pause()
             yield from exam.sit(self._workers)
             if not exam.failed:
                 return self._conclude(contest, None, "complete", exam)
 
-        def circuit_size(row: int) -> int:
-            if row in MUTANTS and contest.mutants[row].brain is not self._control.brain:
-                return Paths.of(contest.mutants[row].brain).circuit_size
-            return self._circuit[0]
-
-        if win := judge(contest.trial, rules, circuit_size):
-            winner = contest.mutants[win.mutant].brain
-            self._set_control(withered(winner) if rules.withering else winner)
+        if win := contest.win:
+            self._control = contest.leads_to.control
             return self._conclude(contest, *win, exam)
         if lineage.since_win + 1 == rules.patience_at(settings.nodes):
-            self._set_control(self.checkpoint.first)
+            self._control = Control(self.checkpoint.first, settings)
             return self._conclude(contest, None, "died_out", exam)
         return self._conclude(contest, None, "held", exam)
 
@@ -119,7 +108,7 @@ class Experiment:
         )
         passed = exam.score() if exam and outcome == "complete" else None
         number = self.checkpoint.lineage.generations + 1
-        circuit, hidden, motors = self._circuit
+        paths = self._control.paths
         record = Record(
             generation=number,
             version=number + 1,
@@ -136,13 +125,13 @@ class Experiment:
                 settings.rules, settings.nodes, None if outcome == "died_out" else controls[0]
             ),
             connections=brain.connections,
-            circuit=circuit,
+            circuit=paths.circuit_size,
             exam_failed_at=exam.failed_at if exam else None,
             exam_found=passed.found if passed else None,
             exam_mazes=passed.mazes if passed else None,
             exam_starts=passed.distinct_starts if passed else None,
-            hidden=hidden,
-            motors=motors,
+            hidden=paths.hidden_size,
+            motors=" ".join(model.NAMES[motor] for motor in paths.motors_reached),
             tried=sum(each.tried for each in contest.mutants.values()),
         )
         return Generation(record, brain)

@@ -1,90 +1,85 @@
 """Spreading contests over the cores. No choice made here changes a result.
 
-Most generations leave the brain as it was. So the next few are played side by side on that assumption, and
-thrown away when it fails. Otherwise a contest has only its four mice to share out.
+Most generations leave the control as it was. So the next few are played side by side on that assumption,
+and begun again when it fails. Otherwise a contest has only its four mice to share out.
 """
 
 import threading
 from collections.abc import Generator
 from concurrent.futures import Future
 
-from fastbrain.evolution.contest import Contest, Control
+from fastbrain.evolution.contest import Contest, Start
 from fastbrain.evolution.trial import Rounds
-from fastbrain.simulation.workers import Workers, in_turn
+from fastbrain.simulation.workers import Workers
 
 Played = tuple[Rounds, Contest]
 
-# In the kernel's units of work. A lighter contest is not worth handing to a thread, and a heavier one
-# would keep its status lines back for long enough to notice.
-_LIGHT, _HEAVY = 20_000, 10_000_000
-_AHEAD_PER_THREAD = 8
+# In the kernel's units of work. A heavier contest would keep its status lines back long enough to notice.
+_HEAVY = 10_000_000
+_LIGHT = 20_000  # The mice of a lighter one are not worth handing to threads.
+_WORK_PER_CONNECTION = 10_000  # A guess, until a contest has been played.
+_LEAST_SHARE_HELD = 0.4  # Below this, too much would be thrown away.
+_AHEAD_PER_THREAD = 32
 
 
 class Lookahead:
-    def __init__(self, workers: Workers, last_generation: int) -> None:
+    """A queue of generations, which any thread may claim in turn."""
+
+    def __init__(self, workers: Workers, last_generation: int, connections: int) -> None:
         self._workers = workers
         self._last_generation = last_generation
-        self._queue: _Queue | None = None
-        self._usual_work = float(_HEAVY)
-        self._held_before = 0  # For how many generations the last queue was good.
+        self._lock = threading.Lock()
+        self._claimed: dict[int, Future[Played]] = {}
+        self._next = self._end = 0  # The generations that are free to claim.
+        self._assumed: Start | None = None  # What they will start from, as far as is known.
+        self._expected: Start | None = None  # What the last contest that was handed out led to.
+        self._helpers: list[Future[None]] = []
+        # Running means, over the last few generations.
+        self._usual_work = float(connections * _WORK_PER_CONNECTION)
+        self._share_held = 1.0
 
-    def contest(self, control: Control, generation: int, mutations: int) -> Generator[Rounds, None, Contest]:
-        workers, queue = self._workers, self._queue
-        if queue is None or (queue.control, queue.mutations) != (control, mutations):
-            self.throw_away()
-            self._held_before = generation - queue.first - 1 if queue else 0
-            queue = self._queue = _Queue(control, mutations, generation, workers)
-        held = generation - queue.first
-        is_worth_threads = workers.count > 1 and self._usual_work > _LIGHT
-        likely_to_hold = max(held, self._held_before)
-        if is_worth_threads and likely_to_hold and self._usual_work < _HEAVY:
-            reach = workers.count * min(likely_to_hold, _AHEAD_PER_THREAD)
-            queue.extend(min(generation + reach, self._last_generation + 1))
-
-        if played := queue.take(generation):
-            rounds, contest = played
+    def contest(self, start: Start, generation: int) -> Generator[Rounds, None, Contest]:
+        workers = self._workers
+        with self._lock:
+            if start != self._expected or generation not in self._claimed:
+                self._begin_again(generation, start)
+            if workers.count > 1 and self._usual_work < _HEAVY and self._share_held > _LEAST_SHARE_HELD:
+                self._end = min(generation + _AHEAD_PER_THREAD * workers.count, self._last_generation + 1)
+                self._helpers = [helper for helper in self._helpers if not helper.done()]
+                for _ in range(workers.count - 1 - len(self._helpers)):
+                    self._helpers.append(workers.pool.submit(self._help))
+            else:
+                self.pause()
+        if generation in self._claimed or generation < self._end:
+            # This thread plays too, since to sleep and be woken costs more.
+            while (
+                not (generation in self._claimed and self._claimed[generation].done()) and self._play_next()
+            ):
+                pass
+            rounds, contest = self._claimed[generation].result()
+            with self._lock:
+                del self._claimed[generation]
             yield rounds
         else:
-            map_mice = workers.map if is_worth_threads else in_turn
-            mutants = control.mutants(generation, mutations)
-            trial = yield from control.trial(generation, mutants, map_mice, workers.stopped)
-            contest = Contest(mutants, trial)
-        self._usual_work += (contest.trial.work - self._usual_work) * (0.25 if held else 1)
+            map_mice = workers.map if workers.count > 1 and self._usual_work > _LIGHT else None
+            contest = yield from start.control.contest(generation, start.mutations, map_mice, workers.stopped)
+        self._expected = contest.leads_to
+        self._usual_work += (contest.trial.work - self._usual_work) / 4
+        self._share_held += ((contest.leads_to == start) - self._share_held) / 8
         return contest
 
+    def pause(self) -> None:
+        """Begin no more contests until the next is asked for."""
+        self._end = 0
+
     def throw_away(self) -> None:
-        if self._queue:
-            self._queue.is_over = True
+        with self._lock:
+            self._end, self._claimed = 0, {}
 
-
-class _Queue:
-    """Generations with the same control and count of mutations, which any thread may claim in turn."""
-
-    def __init__(self, control: Control, mutations: int, first: int, workers: Workers) -> None:
-        self.control = control
-        self.mutations = mutations
-        self.first = first
-        self.is_over = False
-        self._workers = workers
-        self._lock = threading.Lock()
-        self._next = self._end = first
-        self._claimed: dict[int, Future[Played]] = {}
-        self._helpers: list[Future[None]] = []
-
-    def extend(self, end: int) -> None:
-        self._end = max(self._end, end)
-        self._helpers = [helper for helper in self._helpers if not helper.done()]
-        for _ in range(self._workers.count - 1 - len(self._helpers)):
-            self._helpers.append(self._workers.pool.submit(self._help))
-
-    def take(self, generation: int) -> Played | None:
-        """None if it lies beyond the end. The caller plays too, since to sleep and be woken costs more."""
-        if generation >= self._end:
-            self._next = self._end = generation + 1
-            return None
-        while not (generation in self._claimed and self._claimed[generation].done()) and self._play_next():
-            pass
-        return self._claimed.pop(generation).result()
+    def _begin_again(self, generation: int, start: Start) -> None:
+        """Forget the contests from this generation on. Any that are under way will notice, and stop."""
+        self._claimed = {number: future for number, future in self._claimed.items() if number < generation}
+        self._next, self._assumed = generation, start
 
     def _help(self) -> None:
         while self._play_next():
@@ -92,12 +87,21 @@ class _Queue:
 
     def _play_next(self) -> bool:
         with self._lock:
-            if self._next >= self._end or self.is_over:
+            number, start = self._next, self._assumed
+            if number >= self._end or start is None:
                 return False
-            number, self._next = self._next, self._next + 1
+            self._next += 1
             self._claimed[number] = future = Future[Played]()
+
+        def is_forgotten() -> bool:
+            return self._claimed.get(number) is not future
+
         try:
-            future.set_result(self.control.played(number, self.mutations, lambda: self.is_over))
+            rounds, contest = start.control.played(number, start.mutations, is_forgotten)
+            with self._lock:
+                if contest.leads_to != start and not is_forgotten():
+                    self._begin_again(number + 1, contest.leads_to)
+            future.set_result((rounds, contest))
         except Exception as error:  # It is raised only if that generation comes.
             future.set_exception(error)
         except BaseException as error:  # Such as a world's sys.exit(). Nobody must be left waiting.

@@ -8,14 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastbrain.base.jit import brief_jit
+from fastbrain.base.jit import lean_jit
 from fastbrain.base.streams import Stream
 from fastbrain.evolution.rules import Rules
 from fastbrain.model import FULL_SCORE
+from fastbrain.simulation import kernel
 from fastbrain.simulation.arena import Arena, Mazes
 from fastbrain.simulation.player import StopCheck
 from fastbrain.simulation.structs import OUTCOME, Structs
 from fastbrain.simulation.wiring import Wiring
+from fastbrain.simulation.workers import in_turn
 
 MICE, MUTANTS = range(4), (2, 3)
 STREAK_ROUNDS = 20
@@ -25,8 +27,8 @@ Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 # Rounds are played a batch at a time. Batches affect only speed and how promptly lines appear.
 _CONNECTIONS_TIMES_ROUNDS_PER_BATCH = 200_000
-_LONGEST_BATCH = 128  # The rounds of a batch that lie beyond the trial's end are wasted.
-_ROOM = 4 * _LONGEST_BATCH  # For outcomes, at first. Most trials need no more.
+_LONGEST_BATCH = 128  # Where work on the rounds beyond the trial's end would be wasted.
+_ROOM = 512  # Rounds, at first. Most trials need no more.
 _GOES_ON, _ENDED, _ON_A_STREAK = range(3)
 
 
@@ -70,57 +72,60 @@ def run_trial(
     arena: Arena,
     rules: Rules,
     stream: Stream,
-    map_mice: Map,
+    map_mice: Map | None,
     should_stop: StopCheck,
 ) -> Generator[Rounds, None, Trial]:
+    """`map_mice` plays each mouse's batch by itself. Without it, they take turns in one compiled call."""
+    if arena.is_task or len({wiring.stepping for wiring in wirings}) > 1:
+        map_mice = map_mice or in_turn  # One call can play only mice that have one compiled kernel.
     random = stream.generator()
     noise_seeds = _draw(random, len(MICE)).tolist()
-    # A mutant that equals its own control has the same mazes and noise, and so the same outcomes.
+    # A mutant that equals its own control has the same mazes and noise, and so copies its outcomes.
     twins = [row for row in MUTANTS if rules.own_control and wirings[row].plays_like(wirings[0])]
+    played_by = tuple(row % 2 if row in twins else row for row in MICE)
     mice = {
         row: arena.player(wirings[row], noise_seeds[row % 2 if rules.own_control else row])
         for row in MICE
         if row not in twins
     }
     mazes_in_a_round = 1 if rules.shared_mazes else 2 if rules.own_control else len(MICE)
-    longest = min(
-        _LONGEST_BATCH, arena.batch_size, _CONNECTIONS_TIMES_ROUNDS_PER_BATCH // (len(wirings[0].edges) + 1)
-    )
+    longest = min(arena.batch_size, _CONNECTIONS_TIMES_ROUNDS_PER_BATCH // (len(wirings[0].edges) + 1))
+    ending = rules.min_rounds, rules.max_rounds, rules.tolerance, rules.finish == "streak"
     outcomes = np.empty((len(MICE), min(_ROOM, rules.max_rounds)), OUTCOME)
     totals = np.zeros((3, len(MICE)))
     played = 0
 
     def play(batches: list[Mazes], row: int) -> None:
-        mazes = batches[row % mazes_in_a_round]
-        if len(mice[row].play(mazes, should_stop, outcomes[row, played:])) < len(mazes):
-            raise AbandonedError
+        mice[row].play(batches[row % mazes_in_a_round], should_stop, outcomes[row, played:])
 
     while True:
         wanted = rules.min_rounds - played if played < rules.min_rounds else max(played // 2, 32)
+        wanted = _ROOM if arena.has_ready_mazes and not map_mice else min(wanted, _LONGEST_BATCH)
         count = max(1, min(wanted, longest, rules.max_rounds - played))
         if played + count > outcomes.shape[1]:
             outcomes = np.concatenate([outcomes, outcomes], axis=1)
         maze_seeds = _draw(random, count * mazes_in_a_round).reshape(count, -1).T.copy()
-        list(map_mice(partial(play, list(map_mice(arena.mazes, maze_seeds))), mice))
-        for row in twins:
-            outcomes[row, played : played + count] = outcomes[row % 2, played : played + count]
-
-        figures, moves = np.empty((2, len(MICE), count)), np.empty((len(MICE), count), np.int64)
-        count, state = _tally(
-            outcomes,
-            played,
-            (rules.min_rounds, rules.max_rounds),
-            rules.tolerance,
-            rules.finish == "streak",
-            totals,
-            figures,
-            moves,
-        )
-        played += count
-        yield Rounds(figures[0, :, :count], figures[1, :, :count], moves[:, :count])
+        batches = list((map_mice or in_turn)(arena.mazes, maze_seeds))
+        racers = None
+        if map_mice:
+            list(map_mice(partial(play, batches), mice))
+        else:
+            racers = tuple(
+                mice[row].begin(batches[row % mazes_in_a_round], outcomes[row, played:]) for row in played_by
+            )
+        figures = np.empty((2, len(MICE), count))
+        moves = np.empty((len(MICE), count), np.int64)
+        done, state = 0, _GOES_ON
+        while done < count and state == _GOES_ON:
+            if should_stop():
+                raise AbandonedError
+            done, state = _race(racers, played_by, ending, outcomes, played, done, totals, figures, moves)
+        played += done
+        yield Rounds(figures[0, :, :done], figures[1, :, :done], moves[:, :done])
         if state != _GOES_ON:
             scores, found, ticks = totals.tolist()
-            means, work = [score / played for score in scores], sum(mouse.work for mouse in mice.values())
+            means = [score / played for score in scores]
+            work = sum(mouse.work for mouse in mice.values())
             return Trial(outcomes[:, :played], means, found, ticks, state == _ON_A_STREAK, work)
 
 
@@ -129,24 +134,39 @@ def _draw(random: np.random.Generator, count: int) -> NDArray[np.int64]:
     return (random.bit_generator.random_raw(count) >> 1).view(np.int64)
 
 
-@brief_jit
-def _tally(
-    outcomes: Structs, played: int, limits: tuple[int, int], tolerance: float, streak_ends_it: bool,
-    totals: NDArray[np.float64], figures: NDArray[np.float64], moves: NDArray[np.int64],
+@lean_jit
+def _race(
+    racers: Any, played_by: tuple[int, ...], ending: tuple[int, int, float, bool], outcomes: Structs,
+    played: int, done: int, totals: NDArray[np.float64], figures: NDArray[np.float64],
+    moves: NDArray[np.int64],
 ) -> tuple[int, int]:  # fmt: skip
-    """Add up a batch, as far as the trial's end. Return how many of its rounds count, and the state."""
-    for index in range(moves.shape[1]):
+    """Play and add up a batch's rounds from `done` on. Return how many are done then, and the state.
+
+    `racers` has the kernel's arguments for each mouse, or is None if the batch has been played already.
+    """
+    min_rounds, max_rounds, tolerance, streak_ends_it = ending
+    work = 0
+    for index in range(done, moves.shape[1]):
+        if racers is not None:
+            for racer in racers:
+                mouse = racer[0][0]
+                work -= mouse.work
+                is_behind = kernel.play(index + 1, *racer) <= index
+                work += mouse.work
+                if is_behind or work > mouse.work_per_call:
+                    return index, _GOES_ON
         rounds = played + index + 1
-        for mouse in range(len(moves)):
-            outcome = outcomes[mouse, played + index]
-            totals[0, mouse] += outcome["score"]
-            totals[1, mouse] += outcome["score"] >= FULL_SCORE
-            totals[2, mouse] += outcome["ticks"]
-            figures[0, mouse, index], figures[1, mouse, index] = outcome["score"], totals[0, mouse] / rounds
-            moves[mouse, index] = outcome["moves"]
+        for row in range(len(moves)):
+            outcome = outcomes[row, rounds - 1] = outcomes[played_by[row], rounds - 1]
+            totals[0, row] += outcome["score"]
+            totals[1, row] += outcome["score"] >= FULL_SCORE
+            totals[2, row] += outcome["ticks"]
+            figures[0, row, index] = outcome["score"]
+            figures[1, row, index] = totals[0, row] / rounds
+            moves[row, index] = outcome["moves"]
         first, second = figures[1, 0, index], figures[1, 1, index]
         if streak_ends_it and rounds >= STREAK_ROUNDS and (first + second) / 2 > STREAK_SCORE:
             return index + 1, _ON_A_STREAK
-        if (rounds >= limits[0] and abs(first - second) < tolerance) or rounds == limits[1]:
+        if (rounds >= min_rounds and abs(first - second) < tolerance) or rounds == max_rounds:
             return index + 1, _ENDED
     return moves.shape[1], _GOES_ON

@@ -29,7 +29,7 @@ from fastbrain.runs.brain_source import (
     maze_or_task,
     own_arena,
 )
-from fastbrain.runs.compiling import compile_side_by_side
+from fastbrain.runs.compiling import compile_for
 from fastbrain.runs.drawing import measured_diagram, preload_graphviz
 from fastbrain.runs.events import Events, Result, Started
 from fastbrain.runs.folder import DIAGRAMS, RunFolder
@@ -186,18 +186,19 @@ def _run(
     workers: Workers,
 ) -> Events:
     """`opening` locks the run's folder, if it has one, and gives the checkpoint to go on from."""
-    compile_side_by_side()
     with opening as (run, checkpoint):
+        is_evolving = not checkpoint.lineage.complete
+        if is_evolving:
+            compile_for(checkpoint.current, settings.arena)
         started_at = time.perf_counter()
         folder = run.path if run else None
         experiment = Experiment(settings, checkpoint, workers)
         if run:
             preload_graphviz()
 
-        is_saving = not checkpoint.lineage.complete
         with (
             workers,
-            writer.appending(run, settings) if run and is_saving else nullcontext() as saver,
+            writer.appending(run, settings) if run and is_evolving else nullcontext() as saver,
             closing(experiment.run(deadline=started_at + seconds)) as events,
         ):
             yield Started(settings, folder, checkpoint.lineage.generations, checkpoint.lineage.complete)

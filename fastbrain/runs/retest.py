@@ -1,22 +1,17 @@
 """Playing a run's winners again on one set of mazes, since each trial is another small sample."""
 
 from collections.abc import Sequence
-from itertools import count
 
-from fastbrain.brain import Brain
 from fastbrain.evolution.settings import Settings
 from fastbrain.model import FULL_SCORE
-from fastbrain.simulation.arena import Mazes
 from fastbrain.simulation.exam import ExamMazes, unseen_stream
-from fastbrain.simulation.player import Player
-from fastbrain.simulation.structs import Structs
+from fastbrain.simulation.player import Player, after_checks
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.views.terminal.progress_table import Figures, Retest, Verdict
 
 _MOST_MAZES = 200
 _FEWEST_MAZES = 20
-# For each brain. The limit is in calls to the kernel, not seconds, so that it repeats exactly.
-_MOST_CALLS = 4
+_MOST_CALLS = 4  # Of the kernel, for each brain.
 
 
 def retest(settings: Settings, wins: Sequence[Verdict]) -> Retest | None:
@@ -31,7 +26,7 @@ def retest(settings: Settings, wins: Sequence[Verdict]) -> Retest | None:
         brain = win.read_brain()
         if brain is None:
             return None
-        outcomes = _outcomes(brain, mazes, exam.noise_seeds[0])
+        outcomes = Player(Wiring.of(brain), exam.noise_seeds[0]).play(mazes, after_checks(_MOST_CALLS))
         scores[win.record.generation] = outcomes["score"]
         mazes = mazes[: len(outcomes)]
         if len(mazes) < _FEWEST_MAZES:
@@ -42,8 +37,3 @@ def retest(settings: Settings, wins: Sequence[Verdict]) -> Retest | None:
         shared = played[: len(mazes)]
         figures[generation] = Figures(float(shared.mean()), float((shared == FULL_SCORE).mean()))
     return Retest(len(mazes), figures)
-
-
-def _outcomes(brain: Brain, mazes: Mazes, noise_seed: int) -> Structs:
-    calls = count()
-    return Player(Wiring.of(brain), noise_seed).play(mazes, lambda: next(calls) >= _MOST_CALLS)

@@ -89,6 +89,7 @@ class Arena(ABC):
     # A task is played in Python, so it is slow and gains nothing from threads. Its scores may pass 100,
     # and it is judged by their mean.
     is_task: ClassVar[bool] = False
+    has_ready_mazes: ClassVar[bool] = False  # They are looked up, so it costs little to fetch too many.
     noun: ClassVar[str] = "maze"
     sample_size: ClassVar[int] = 4 * BLOCK  # How many mazes give a quick measure of a brain.
 

@@ -16,10 +16,10 @@ import numpy as np
 
 from fastbrain.base.jit import lean_jit
 from fastbrain.base.streams import Purpose, Stream
-from fastbrain.brain import Brain, Numbers
-from fastbrain.model import FULL_SCORE, MIN_NODES
+from fastbrain.brain import Numbers
+from fastbrain.model import FULL_SCORE
 from fastbrain.simulation.arena import BLOCK, Arena, Mazes, MazeSeeds
-from fastbrain.simulation.player import Player, StopCheck, never
+from fastbrain.simulation.player import Player, StopCheck, after_checks, never
 from fastbrain.simulation.structs import Structs
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
@@ -268,9 +268,9 @@ def unseen_stream(seed: int) -> Stream:
     return Stream(seed, (0, Purpose.EXAM))
 
 
-def warm_up(arena: Arena) -> None:
-    """Compile or load the kernels now, so that no clock and no worker has to wait for them."""
-    Exam(Wiring.of(Brain.blank(MIN_NODES)), arena, Stream(0), 1).sit_alone(never)
+def warm_up(arena: Arena, wiring: Wiring) -> None:
+    """Compile or load the kernel that this wiring needs, so that no clock and no worker has to wait."""
+    Exam(wiring, arena, Stream(0), 1).sit_alone(after_checks(2))
 
 
 @lean_jit

@@ -1,6 +1,6 @@
 """The model's one kernel: arrays and explicit random state in, outcomes out.
 
-Five ideas make it fast, and none changes a result:
+Six ideas make it fast, and none changes a result:
 
 1. A neuron's voltage and type share one `state`, so that a stimulation is a look-up (see `structs.py`).
 2. The queue is a stack for each key. Two bit masks say which stacks are in use.
@@ -9,7 +9,8 @@ Five ideas make it fast, and none changes a result:
    block the neurons of those numbers. Sensors, and the neuron that noise is about to hit, always wait.
 4. Where noise seldom hits a simulated neuron, time jumps to the next tick on which anything fires.
    The gaps between hits are then drawn from a geometric distribution.
-5. In a wiring too large for the cache, the memory that noise is about to need is fetched ahead.
+5. There a spike mostly runs down a chain, so a last target that would be popped next skips the queue.
+6. In a wiring too large for the cache, the memory that noise is about to need is fetched ahead.
 
 Indices are unsigned throughout, because numba tests every signed index for wrap-around.
 """
@@ -29,7 +30,6 @@ from fastbrain.simulation.structs import (
     FIRING,
     FIRST_SENSOR,
     HELD,
-    LARGE_WIRING,
     MOTOR_COUNT,
     NOBODY,
     ONE,
@@ -40,12 +40,15 @@ from fastbrain.simulation.structs import (
     Structs,
 )
 
+Ticks = NDArray[np.uint64]
+
 _STAMP_PERIOD_BITS = 31
 
 # `_fire` asks two things of each target: is it queued already, and must it wait its turn? A branch is
 # cheap only if the processor can predict it. In light traffic it can predict both, in moderate traffic only
-# the first, and in heavy traffic neither. With plain ints, numba would compile `_fire` again for each.
-_LIGHT, _MODERATE, _HEAVY = np.arange(3, dtype=np.uint64)
+# the first, and in heavy traffic neither. `_CHAINS` is light traffic, in which the queue may be skipped.
+# With plain ints, numba would compile `_fire` again for each.
+_CHAINS, _LIGHT, _MODERATE, _HEAVY = np.arange(4, dtype=np.uint64)
 _NONE = np.uint64(2**63)  # No slot can equal this, so LLVM drops the comparison with it.
 
 
@@ -53,8 +56,8 @@ _NONE = np.uint64(2**63)  # No slot can equal this, so LLVM drops the comparison
 def _fire(
     mouse: Struct, neurons: Structs, edges: Structs, neuron: Struct, now: Any, occupied: Any, waiting: Any,
     held: Any, traffic: Any,
-) -> tuple[Any, Any]:  # fmt: skip
-    """Queue a firing neuron's targets, and return the two masks.
+) -> tuple[Any, Any, Any]:  # fmt: skip
+    """Queue a firing neuron's targets, and return the two masks and the slot that skipped the queue.
 
     `occupied` has a bit for each key in the queue; `waiting` for each level with a neuron yet to stimulate.
     `held` is the slot that noise will hit next, and which therefore cannot be stimulated early.
@@ -81,12 +84,14 @@ def _fire(
         else:
             target.state = mouse.once_queued[state]
         level = uint64(mouse.level[state])
-        if level or traffic != _LIGHT:  # Level 0, for a neuron that need not wait, is never read.
+        if traffic == _CHAINS and level and index == end and waiting >> level <= ONE:
+            return occupied & mouse.keys_up_to[level], waiting, slot
+        if level or traffic > _LIGHT:  # Level 0, for a neuron that need not wait, is never read.
             entry.occupied_before, entry.below = occupied, mouse.top[level]
             mouse.top[level] = slot
             waiting |= ONE << level
         occupied |= mouse.key_bit[state]
-    return occupied, waiting
+    return occupied, waiting, _NONE
 
 
 @inlined
@@ -137,22 +142,25 @@ def _trace(mouse: Struct, trace: Structs | None, now: Any, slot: Any) -> None:
 
 @outlined
 def _run_ticks(
-    mouse: Struct, neurons: Structs, edges: Structs, noise_slots: Slots, noise_tick: int | None,
+    mouse: Struct, neurons: Structs, edges: Structs, noise_slots: Slots, noise_ticks: Ticks | None,
     walls: NDArray[np.bool_], smells: Bytes, distances: NDArray[np.float64], trace: Structs | None,
 ) -> None:  # fmt: skip
     """Play on until the maze ends, `ticks_at_a_time` have passed, or the noise events are used up.
 
-    numba compiles this twice. With `noise_tick` None, noise hits a slot on every tick. Otherwise it next
-    hits on that tick, and quiet ticks before it are skipped. With a `trace`, only one tick is played.
+    Without `noise_ticks`, noise hits a slot on every tick. With them it hits only on those, and the quiet
+    ticks between are skipped. numba compiles each case by itself. With a `trace`, only one tick is played.
     """
     now = mouse.now
     first_event = mouse.next_noise - now
-    noise_until = uint64(len(noise_slots)) - first_event if noise_tick is None else noise_tick
+    if noise_ticks is None:
+        noise_until = uint64(len(noise_slots)) - first_event
+    else:
+        noise_until = noise_ticks[mouse.next_noise]
     stop = horizon = min(mouse.deadline, noise_until, now + mouse.ticks_at_a_time)
-    early, late = (_MODERATE, _HEAVY) if noise_tick is None else (_LIGHT, _LIGHT)
+    early, late = (_MODERATE, _HEAVY) if noise_ticks is None else (_LIGHT, _CHAINS)
     noise = uint64(noise_slots[mouse.next_noise])
     while now < stop:
-        if noise_tick is None:
+        if noise_ticks is None:
             noise = uint64(noise_slots[first_event + now])
             now += ONE
         else:
@@ -163,26 +171,36 @@ def _run_ticks(
             neuron = neurons[sensor]
             neuron.state = state = _with_smell(neuron, neuron.state)
             if state >= uint32(FIRING):
-                occupied, waiting = _fire(mouse, neurons, edges, neuron, now, occupied, waiting, noise, early)
+                occupied, waiting, _ = _fire(
+                    mouse, neurons, edges, neuron, now, occupied, waiting, noise, early
+                )
                 neuron.state = mouse.settled[state]
                 _trace(mouse, trace, now, uint64(sensor))
 
-        if noise_tick is None or seldom(now == noise_tick):
+        if noise_ticks is None or seldom(now == noise_until):
             neuron = neurons[noise]
             state = _with_smell(neuron, mouse.charged[neuron.state])
             if state >= uint32(FIRING):
                 neuron.state = state  # A self-connection is keyed by the undivided voltage.
-                occupied, waiting = _fire(mouse, neurons, edges, neuron, now, occupied, waiting, _NONE, early)
+                occupied, waiting, _ = _fire(
+                    mouse, neurons, edges, neuron, now, occupied, waiting, _NONE, early
+                )
                 _trace(mouse, trace, now, noise)
             neuron.state = mouse.settled[state]
 
-        while waiting > ONE:
-            slot, occupied, waiting = _pop(mouse, neurons, occupied, waiting)
+        next_slot = _NONE
+        while next_slot != _NONE or waiting > ONE:
+            if next_slot == _NONE:
+                slot, occupied, waiting = _pop(mouse, neurons, occupied, waiting)
+            else:
+                slot, next_slot = next_slot, _NONE
             neuron = neurons[slot]
             state = _with_smell(neuron, mouse.charged[neuron.state])
             neuron.state = mouse.settled[state]
             if state >= uint32(FIRING):
-                occupied, waiting = _fire(mouse, neurons, edges, neuron, now, occupied, waiting, _NONE, late)
+                occupied, waiting, next_slot = _fire(
+                    mouse, neurons, edges, neuron, now, occupied, waiting, _NONE, late
+                )
                 if slot < uint64(MOTOR_COUNT):
                     ahead = mouse.cell + mouse.steps[slot]
                     if not walls[uint64(ahead)]:
@@ -196,7 +214,7 @@ def _run_ticks(
             break
 
     mouse.work += int64(now - mouse.now) // 4 + 1
-    mouse.next_noise += now - mouse.now if noise_tick is None else uint64(now == noise_tick)
+    mouse.next_noise += now - mouse.now if noise_ticks is None else uint64(now == noise_until)
     mouse.now = now
 
 
@@ -214,17 +232,18 @@ def _enter(mouse: Struct, neurons: Structs, maze: Struct) -> None:
 
 @lean_jit
 def play(
-    mice: Structs, neurons: Structs, edges: Structs, pool: Slots, noise_slots: Slots,
-    noise_ticks: NDArray[np.uint64], mazes: Structs, walls: NDArray[np.bool_], smells: Bytes,
+    end: int, mice: Structs, neurons: Structs, edges: Structs, pool: Slots, noise_slots: Slots,
+    noise_ticks: Ticks | None, cascade: Slots | None, mazes: Structs, walls: NDArray[np.bool_], smells: Bytes,
     distances: NDArray[np.float64], outcomes: Structs, trace: Structs | None,
 ) -> int:  # fmt: skip
-    """Play `mazes` in order, until the call's work is spent. Return how many are done.
+    """Play `mazes` in order as far as `end`, or until the call's work is spent. Return how many are done.
 
-    Call again to carry on. Every firing is written to `trace`. If that is None, numba leaves the code out.
+    Call again to carry on. Every firing is written to `trace`, and `cascade` is room for `_warm_cache`.
+    Where either is None, numba leaves its code out.
     """
     mouse = mice[0]
     pause_at = mouse.work + mouse.work_per_call
-    while mouse.maze < len(mazes) and mouse.work < pause_at:
+    while mouse.maze < end and mouse.work < pause_at:
         if trace is not None and len(trace) - mouse.traced < len(neurons) + 5:  # Room for one tick.
             break
         maze = mazes[mouse.maze]
@@ -233,15 +252,10 @@ def play(
             _sniff(mouse, neurons, smells, distances)
         if mouse.next_noise == uint64(len(noise_slots)):
             _draw_noise(mouse, pool, noise_slots, noise_ticks)
-            if len(neurons) > LARGE_WIRING:
-                _warm_cache(mouse, neurons, edges, noise_slots)
+            if cascade is not None:
+                _warm_cache(mouse, neurons, edges, noise_slots, cascade)
 
-        if mouse.gap_scale == 0:
-            _run_ticks(mouse, neurons, edges, noise_slots, None, walls, smells, distances, trace)
-        else:
-            noise_tick = noise_ticks[mouse.next_noise]
-            _run_ticks(mouse, neurons, edges, noise_slots, noise_tick, walls, smells, distances, trace)
-
+        _run_ticks(mouse, neurons, edges, noise_slots, noise_ticks, walls, smells, distances, trace)
         if mouse.distance == 0 or mouse.now == mouse.deadline:
             before = distances[maze.start + maze.smell_offset]
             outcome = outcomes[mouse.maze]
@@ -261,7 +275,7 @@ def _random_word(state: Any) -> tuple[Any, Any]:
 
 
 @outlined
-def _draw_noise(mouse: Struct, pool: Slots, noise_slots: Slots, noise_ticks: NDArray[np.uint64]) -> None:
+def _draw_noise(mouse: Struct, pool: Slots, noise_slots: Slots, noise_ticks: Ticks | None) -> None:
     """Refill the noise events, each with a slot drawn uniformly from `pool`."""
     state = mouse.random_state
     size = uint64(len(pool))
@@ -269,7 +283,7 @@ def _draw_noise(mouse: Struct, pool: Slots, noise_slots: Slots, noise_ticks: NDA
         state, word = _random_word(state)
         noise_slots[uint64(2 * pair)] = pool[high_product(word, size)]
         noise_slots[uint64(2 * pair + 1)] = pool[high_product(word * size, size)]
-    if mouse.gap_scale != 0:
+    if noise_ticks is not None:
         tick = mouse.now
         for event in range(len(noise_ticks)):
             state, word = _random_word(state)
@@ -281,12 +295,11 @@ def _draw_noise(mouse: Struct, pool: Slots, noise_slots: Slots, noise_ticks: NDA
 
 
 @outlined
-def _warm_cache(mouse: Struct, neurons: Structs, edges: Structs, noise_slots: Slots) -> None:
+def _warm_cache(mouse: Struct, neurons: Structs, edges: Structs, noise_slots: Slots, cascade: Slots) -> None:
     """Touch the memory that the coming noise will probably set off, and change nothing.
 
     In a large wiring each step of a cascade waits for memory. Here the steps of many overlap.
     """
-    cascade = mouse.cascade
     end = uint64(len(noise_slots))
     for index in range(end):
         cascade[index] = noise_slots[index]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator
+from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,6 @@ from fastbrain.brain import Bytes
 from fastbrain.simulation import kernel
 from fastbrain.simulation.structs import (
     FIRING_EVENT,
-    LARGE_WIRING,
     OUTCOME,
     TICK_END,
     VOLT,
@@ -27,14 +27,15 @@ if TYPE_CHECKING:
     from fastbrain.simulation.arena import Mazes
 
 WORK_PER_CALL = 300_000  # Stimulations in a call of the kernel: tens of milliseconds, so Ctrl-C is heard.
-# How many noise events to draw at a time.
-_NOISE_EVENTS = 2048
-_NOISE_EVENTS_WHEN_LARGE = 256  # Few enough that the memory fetched ahead for them stays in the cache.
-_NOISE_EVENTS_WHEN_SKIPPING = 32
+# How many noise events to draw at a time. What is prefetched for them must stay in the cache.
+_NOISE_EVENTS = {"skipping": 32, "plain": 2048, "prefetching": 256}
+_LONGEST_CASCADE = 8192
+
 _FIRINGS_PER_TRACE = 4096
 _VOLTAGES_PER_TRACE = 65_536
 
 StopCheck = Callable[[], bool]
+Arguments = tuple[Any, ...]  # Those of `kernel.play`, after the first.
 
 
 def never() -> bool:
@@ -44,6 +45,12 @@ def never() -> bool:
 def after_seconds(seconds: float) -> StopCheck:
     deadline = time.monotonic() + seconds
     return lambda: time.monotonic() > deadline
+
+
+def after_checks(checks: int) -> StopCheck:
+    """A player checks before each call of the kernel. Unlike a limit in seconds, this repeats exactly."""
+    asked = count()
+    return lambda: next(asked) >= checks
 
 
 class Trace(NamedTuple):
@@ -65,12 +72,10 @@ class Player:
         self._mouse["gap_scale"] = wiring.gap_scale
         self._mouse["work_per_call"] = WORK_PER_CALL
         self._mouse["ticks_at_a_time"] = 1 + 4 * WORK_PER_CALL // (len(wiring.edges) + 1)
-        if wiring.gap_scale:
-            events = _NOISE_EVENTS_WHEN_SKIPPING
-        else:
-            events = _NOISE_EVENTS_WHEN_LARGE if len(wiring.neurons) > LARGE_WIRING else _NOISE_EVENTS
+        events = _NOISE_EVENTS[wiring.stepping]
         self._noise_slots = np.empty(events, np.uint32)
-        self._noise_ticks = np.empty(events, np.uint64)
+        self._noise_ticks = np.empty(events, np.uint64) if wiring.gap_scale else None
+        self._cascade = np.empty(_LONGEST_CASCADE, np.uint32) if wiring.stepping == "prefetching" else None
         self.restart(noise_seed)
 
     @property
@@ -87,55 +92,57 @@ class Player:
 
     def play(self, mazes: Mazes, should_stop: StopCheck = never, room: Structs | None = None) -> Structs:
         """The outcome of each maze that ended before `should_stop`, written into `room` if it is given."""
-        self._begin(mazes)
         outcomes = np.empty(len(mazes), OUTCOME) if room is None else room
+        arguments = self.begin(mazes, outcomes)
         done = 0
         while done < len(mazes) and not should_stop():
-            done = kernel.play(*self._arguments(mazes, outcomes, None))
+            done = kernel.play(len(mazes), *arguments)
         return outcomes[:done]
 
     def trace(self, mazes: Mazes, probed: Slots | None = None) -> Iterator[Trace]:
         """Play, and yield the firings a part at a time, with the voltages of any `probed` slots."""
-        self._begin(mazes)
         outcomes = np.empty(len(mazes), OUTCOME)
         firings = np.empty(len(self._neurons) + _FIRINGS_PER_TRACE, FIRING_EVENT)
         columns = 0 if probed is None else len(probed)
         ticks = np.empty(0 if probed is None else 1 + _VOLTAGES_PER_TRACE // (1 + columns), TICK_END)
         voltages = np.empty((len(ticks), columns), np.uint8)
+        arguments = self.begin(mazes, outcomes, firings)
         done = written = 0
         while done < len(mazes):
             self._mouse["traced"] = 0
-            arguments = self._arguments(mazes, outcomes, firings)
             if probed is None:
-                done = kernel.play(*arguments)
+                done = kernel.play(len(mazes), *arguments)
             else:
-                done, written = _play_by_ticks(arguments, self._mice, self._neurons, probed, ticks, voltages)
+                done, written = _play_by_ticks(arguments, len(mazes), probed, ticks, voltages)
             yield Trace(
                 firings[: self._mouse["traced"]], outcomes[:done], ticks[:written], voltages[:written]
             )
 
-    def _begin(self, mazes: Mazes) -> None:
+    def begin(self, mazes: Mazes, outcomes: Structs, firings: Structs | None = None) -> Arguments:
+        """Get ready to play these mazes."""
         stride = mazes.shape[1]
         self._mouse["steps"] = -stride, stride, -1, 1
         self._mouse["numb"] = mazes.numb | self.wiring.idle_sensors
         self._mouse["maze"] = self._mouse["deadline"] = 0
+        return self._arguments(mazes, outcomes, firings)
 
-    def _arguments(self, mazes: Mazes, outcomes: Structs, firings: Structs | None) -> tuple[Any, ...]:
+    def _arguments(self, mazes: Mazes, outcomes: Structs, firings: Structs | None) -> Arguments:
         return (
             self._mice, self._neurons, self.wiring.edges, self.wiring.noise_pool, self._noise_slots,
-            self._noise_ticks, mazes.records, mazes.walls, mazes.smells, mazes.distances, outcomes, firings,
+            self._noise_ticks, self._cascade, mazes.records, mazes.walls, mazes.smells, mazes.distances,
+            outcomes, firings,
         )  # fmt: skip
 
 
 @lean_jit
 def _play_by_ticks(
-    arguments: tuple[Any, ...], mice: Structs, neurons: Structs, slots: Slots, ticks: Structs, voltages: Bytes
+    arguments: Arguments, end: int, slots: Slots, ticks: Structs, voltages: Bytes
 ) -> tuple[int, int]:
     """Ask the kernel for one tick at a time, and read the voltages of `slots` after each.
 
     It ends when the kernel stops or `ticks` is full. Return the mazes done and the ticks written.
     """
-    mouse = mice[0]
+    mouse, neurons = arguments[0][0], arguments[1]
     usual = mouse.work_per_call, mouse.ticks_at_a_time
     mouse.work_per_call = mouse.ticks_at_a_time = 1
     written = 0
@@ -143,7 +150,7 @@ def _play_by_ticks(
         before = mouse.now
         tick = ticks[written]
         tick.maze = mouse.maze
-        kernel.play(*arguments)
+        kernel.play(end, *arguments)
         if mouse.now == before:
             break
         tick.tick = mouse.now - mouse.entered_at

@@ -12,7 +12,7 @@ from fastbrain.base.errors import FastbrainError
 from fastbrain.base.limits import MAX_RECORDING_BYTES
 from fastbrain.base.streams import Purpose, Stream
 from fastbrain.brain import Brain, Bytes
-from fastbrain.model import MIN_NODES, MOTORS
+from fastbrain.model import MOTORS
 from fastbrain.simulation.arena import BLOCK, Arena, Mazes, Position
 from fastbrain.simulation.exam import ExamMazes, exam_stream
 from fastbrain.simulation.player import Player, StopCheck, never
@@ -112,7 +112,7 @@ class Recorder:
         self._is_recorded = np.zeros(len(self._wiring.neurons), np.bool_)
         self._is_recorded[self._slots] = True
         # Compile now, so that it is not counted against a caller's time limit.
-        list(Player(Wiring.of(Brain.blank(MIN_NODES)), 0).trace(arena.mazes(np.zeros(1, np.int64))))
+        next(Player(self._wiring, 0).trace(arena.mazes(np.zeros(1, np.int64))))
 
     def episodes(self, count: int, should_stop: StopCheck = never) -> Iterator[Episode]:
         """One mouse in `count` fresh mazes. A seed gives every brain the same mazes."""

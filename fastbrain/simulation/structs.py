@@ -91,7 +91,6 @@ MOUSE = np.dtype(
         ("next_noise", "u8"),
         ("gap_scale", "f8"),  # 1 / log(1 − chance of a noise event in a tick), or 0 for one every tick.
         ("traced", "i8"),  # How many firings are in the trace.
-        ("cascade", "u4", (8192,)),  # Scratch space for `_warm_cache`.
         # Tables, indexed by state.
         ("charged", "u2", (STATES,)),  # The state once the kind has acted, before any smell is added.
         ("settled", "u2", (STATES,)),  # The state that a charged one ends in, having fired or not.

@@ -1,7 +1,7 @@
 """A brain laid out for the kernel: only its sensors, motors and connected neurons, each in a slot."""
 
 import math
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from fastbrain.paths import Graph
 from fastbrain.simulation.structs import (
     EDGE,
     FIRST_SENSOR,
+    LARGE_WIRING,
     MOTOR_COUNT,
     NEURON,
     NOBODY,
@@ -62,6 +63,13 @@ class Wiring(NamedTuple):
         for field in ("first_edge", "end_edge"):
             neurons[field] = kept_before[neurons[field]]
         return self._replace(neurons=neurons, edges=self.edges[kept])
+
+    @property
+    def stepping(self) -> Literal["skipping", "plain", "prefetching"]:
+        """Each has a compiled kernel of its own."""
+        if self.gap_scale:
+            return "skipping"
+        return "prefetching" if len(self.neurons) > LARGE_WIRING else "plain"
 
     def plays_like(self, other: "Wiring") -> bool:
         """Whether, in a brain of the same size, the two must have the same outcomes from the same noise."""

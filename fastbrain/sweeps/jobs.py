@@ -16,7 +16,7 @@ from fastbrain.runs.manifest import Manifest
 from fastbrain.runs.versions import content_of
 from fastbrain.runs.writer import thinned_files
 from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.exam import Score, warm_up
+from fastbrain.simulation.exam import Score
 from fastbrain.version import __version__
 from fastbrain.worlds.custom import World
 
@@ -60,8 +60,6 @@ def run_job(job: Job) -> Output:
         raise FastbrainError(f"a worker has fastbrain {__version__}, but this is {job.version}")
     try:
         settings = Settings.from_dict(job.settings)
-        if settings.arena.is_playable:
-            warm_up(settings.arena)
         run = evolve(settings, maze=job.world, threads=1)
         sample = run.sample.brain if run.sample else measure(run.brain, run.settings.arena, run.seed)
     except Exception as error:

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any, Literal, cast
 
@@ -12,12 +13,12 @@ from fastbrain.base.errors import FastbrainError, require_listener, shown, whole
 from fastbrain.base.limits import MAX_SWEEP_RUNS, MAX_THREADS
 from fastbrain.base.notices import notices
 from fastbrain.base.words import counted
+from fastbrain.brain import Brain
 from fastbrain.evolution.rules import RULES, Rules, Value, rule_changes, rules_named
 from fastbrain.evolution.settings import Settings, usual_generations, usual_rules
 from fastbrain.runs.brain_source import MazeLike, Numb, TaskLike, maze_or_task, open_arena
-from fastbrain.runs.compiling import compile_side_by_side
+from fastbrain.runs.compiling import compile_for
 from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.exam import warm_up
 from fastbrain.simulation.workers import usable_cores
 from fastbrain.storage.user_paths import RUNS, PathLike, resolved
 from fastbrain.sweeps.folder import SweepFolder
@@ -144,9 +145,8 @@ def _local(folder: SweepFolder, workers: int | None) -> Backend:
     workers = whole_in_range(
         "the number of workers", usable_cores() if workers is None else workers, 1, MAX_THREADS
     )
-    compile_side_by_side()
-    for arena in folder.grid.arenas:
-        warm_up(arena)  # One compile here, in place of one in every worker.
+    for nodes, arena in product({min(folder.grid.nodes), max(folder.grid.nodes)}, folder.grid.arenas):
+        compile_for(Brain.blank(nodes), arena)  # Once here, in place of once in every worker.
     return partial(run_locally, workers=min(workers, folder.total))
 
 

@@ -135,7 +135,7 @@ class TaskPlayer(Player):
 @brief_jit
 def _vote(
     mice: Structs, neurons: Structs, edges: Structs, pool: Slots, noise_slots: Slots, noise_ticks: Any,
-    ticks: Structs, walls: Any, smells: Bytes, distances: Any, outcomes: Structs, firings: Structs | None,
+    cascade: Any, ticks: Structs, walls: Any, smells: Bytes, distances: Any, outcomes: Structs, firings: Any,
     motors: int, turn: int, front: int, rear: int, left: int, right: int,
 ) -> int:  # fmt: skip
     """Play one step's ticks, and return the winning motor. Of equals it is the first from `turn` on."""
@@ -145,8 +145,8 @@ def _vote(
     mouse.maze = 0
     while mouse.maze < len(ticks):
         kernel.play(
-            mice, neurons, edges, pool, noise_slots, noise_ticks, ticks, walls, smells, distances, outcomes,
-            firings,
+            len(ticks), mice, neurons, edges, pool, noise_slots, noise_ticks, cascade, ticks, walls, smells,
+            distances, outcomes, firings,
         )  # fmt: skip
     winner = most = -1
     for place in range(turn, turn + motors):

@@ -35,6 +35,7 @@ class OpenField(Arena):
     usual_smell = "straight"
     place = "in the open field"
     exam_size = len(PAIRS) ** 2
+    has_ready_mazes = True
 
     def _mazes(self, maze_seeds: MazeSeeds) -> Mazes:
         records = _every_open_maze().take(maze_seeds % self.exam_size)

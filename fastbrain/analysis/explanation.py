@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -165,19 +166,26 @@ class Study:
         if exam is None:
             return everything, None
         passed = {everything.tobytes(): exam}
+        pitfalls: set[int] = set()  # Blocks where pruned brains have failed. Similar ones often do too.
 
         def passes_screen(kept: Kept) -> bool | None:
             score = self._play_pruned(kept, _SCREEN, screen.mazes, misses)
             return None if score is None else score.found >= screen.found
 
         def passes_exam(kept: Kept) -> bool | None:
-            if kept.tobytes() not in passed:
-                score = self._play_pruned(kept, _EXAM, None, exam.mazes - exam.found)
-                if score is None:
-                    return None
-                if score.found < exam.found:
-                    return False
-                passed[kept.tobytes()] = score
+            if kept.tobytes() in passed:
+                return True
+            wiring = self._wiring.with_connections(kept)
+            sitting = partial(Exam, wiring, self._arena, self._stream(_EXAM), None, exam.mazes - exam.found)
+            if sitting().fails_within(sorted(pitfalls), self._out_of_time):
+                return False
+            score = self._sit(whole := sitting(), self._out_of_time)
+            if score is None:
+                return None
+            if whole.failed_at:
+                pitfalls.update((maze - 1) // BLOCK for maze in (score.first_miss, whole.failed_at) if maze)
+                return False
+            passed[kept.tobytes()] = score
             return True
 
         kept = self._prune(everything, groups, passes_screen)
@@ -225,8 +233,10 @@ class Study:
         self, wiring: Wiring, purpose: int, mazes: int | None, out_of_time: StopCheck,
         misses_allowed: float = math.inf,
     ) -> Score | None:  # fmt: skip
+        return self._sit(Exam(wiring, self._arena, self._stream(purpose), mazes, misses_allowed), out_of_time)
+
+    def _sit(self, exam: Exam, out_of_time: StopCheck) -> Score | None:
         """None if time ran out."""
-        exam = Exam(wiring, self._arena, self._stream(purpose), mazes, misses_allowed)
         for _ in exam.sit(self._workers, out_of_time):
             pass
         if exam.finished or exam.failed:

@@ -7,7 +7,7 @@ whole numbers. So neither the thread count nor the order in which blocks finish 
 import math
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, wait
 from dataclasses import dataclass, field
 from itertools import chain, takewhile
@@ -159,6 +159,12 @@ class Exam:
         """Play on this thread only."""
         self._work(should_stop)
         return self.score()
+
+    def fails_within(self, blocks: Iterable[int], should_stop: StopCheck) -> bool:
+        """Play only these blocks. If they hold too many misses, the whole exam must too."""
+        player = self._arena.player(self._wiring, 0)
+        batches = chain.from_iterable(self._play(player, block, should_stop) for block in blocks)
+        return any(self._missed > self._misses_allowed for _ in batches)
 
     @property
     def progress(self) -> ExamProgress:

@@ -44,6 +44,6 @@ from .tasks.task import Task as Task
 from .version import __version__ as __version__
 from .views.diagram import Diagram as Diagram
 from .views.terminal.progress_table import Verdict as Verdict
-from .views.text.rule_table import rules as rules
+from .views.text.captions import rules as rules
 from .worlds.custom import Maze as Maze
 from .worlds.custom import World as World

@@ -4,7 +4,7 @@ The work is jitted, since it is done for every mutant and a brain may have ten m
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -51,13 +51,6 @@ class Graph(NamedTuple):
         rows = _index(*brain.arrays, np.uint64(brain.kind_seed), numbers, columns, targets, buckets)
         return cls(numbers[:rows], columns[0, :rows], columns[1, :rows], columns[2, :rows], targets)
 
-    @property
-    def sources(self) -> Numbers:
-        return np.arange(len(self.numbers)).repeat(self.degrees)
-
-    def steps_from_sensors(self) -> Numbers:
-        return steps_from(model.SENSORS, len(self.numbers), self.sources, self.targets)
-
 
 @dataclass(frozen=True)
 class Paths:
@@ -72,7 +65,7 @@ class Paths:
     @classmethod
     def of(cls, brain: Brain) -> "Paths":
         graph = Graph.of(brain)
-        sources, targets = graph.sources, graph.targets
+        sources, targets = np.arange(len(graph.numbers)).repeat(graph.degrees), graph.targets
         from_sensors = steps_from(model.SENSORS, len(graph.numbers), sources, targets)
         to_motors = steps_from(model.MOTORS, len(graph.numbers), targets, sources)
         return cls(graph.numbers, sources, targets, from_sensors, to_motors)
@@ -176,10 +169,11 @@ def _search(
         visited += 1
 
 
-def shortest_routes(connections: Iterable[tuple[int, int]]) -> dict[tuple[int, int], Route]:
+def shortest_routes(brain: Brain) -> dict[tuple[int, int], Route]:
     """The shortest route for each (sensor, motor) that has one."""
+    useful = Paths.of(brain).connections_on_a_path
     ahead = defaultdict(list)
-    for source, target in connections:
+    for source, target in zip(brain.sources[useful].tolist(), brain.targets[useful].tolist(), strict=True):
         ahead[source].append(target)
     routes: dict[tuple[int, int], Route] = {}
     for sensor in model.SENSORS:

@@ -64,7 +64,6 @@ def run_in_this_process(arguments, folder):
         chdir(folder),
         patch.object(sys, "argv", ["fastbrain", *arguments]),
         # A command adds log handlers, which must not outlast it.
-        patch.object(logging.getLogger("fastbrain.compile"), "handlers", []),
         patch.object(logging.getLogger("fastbrain.notices"), "handlers", []),
         tempfile.TemporaryFile("w+", encoding="utf-8") as output,
         tempfile.TemporaryFile("w+", encoding="utf-8") as notices,

@@ -137,7 +137,7 @@ def test_an_unfinished_brains_title_has_its_share_of_mazes(tmp_path):
 def test_graphvizs_own_layout_keeps_the_columns_in_order():
     upwards = {8: (7, 5), 7: (6, 20), 6: (5,), 3: (2,), 2: (0,), 20: (3,)}
     diagram = diagram_of(wired(200, upwards | {n: (n + 50,) for n in range(30, 60)}), [], everything=True)
-    assert diagram.engine == "dot"
+    assert "layout=dot" in diagram.source
     assert_columns_in_order(drawn(diagram.svg())[0])
 
 

@@ -158,17 +158,17 @@ def test_verdicts_and_closing_lines_to_the_character():
     win = Record(16, 17, "mutant1", "score", 50, 63.0, 0.2, 240.2, 37.5, 312.4, 25.14428, 62, 9, 4)
     saving = "  Saving New Version 17\n  Mutate: 62\n"
     assert (
-        status.verdict_lines(win)
+        status.ending_lines(win)
         == f"\nWinner: Experimental Mouse #1\n  Score: 63.0%\n  Δ=+25.14428\n{saving}\n"
     )
-    assert status.verdict_lines(replace(win, winner="mutant2", outcome="speed", lead=-0.5)) == (
+    assert status.ending_lines(replace(win, winner="mutant2", outcome="speed", lead=-0.5)) == (
         f"\nWinner: Experimental Mouse #2\n  Score: 63.0%\n  Δ=-0.50000\n{saving}  Ticks: 312 -> 240\n\n"
     )
-    assert status.verdict_lines(replace(win, winner="control", outcome="died_out", exam_failed_at=1200)) == (
+    assert status.ending_lines(replace(win, winner="control", outcome="died_out", exam_failed_at=1200)) == (
         f"\nWinner: Control Group\n  Score: 63.0%\n{saving}"
         "  Exam failed at maze 1200\n  The line died out\n\n"
     )
-    assert status.closing_lines(replace(win, exam_found=256_035, exam_mazes=256_036)) == (
+    assert status.ending_lines(replace(win, outcome="complete", exam_found=256_035, exam_mazes=256_036)) == (
         "\n  Experiment complete.  Mouse has found the cheese 99.9% of the time.\n  Saving New Version 17\n"
     )
 
@@ -247,7 +247,7 @@ def test_a_blank_brain_learns_to_find_the_cheese(nodes, maze):
 
 @pytest.mark.slow
 def test_neither_threads_nor_batches_change_a_run(tmp_path, finished_run, monkeypatch):
-    monkeypatch.setattr(trial_module, "_LONGEST_BATCH", 17)
+    monkeypatch.setattr(trial_module, "_CONNECTIONS_TIMES_ROUNDS_PER_BATCH", 500)
     for threads in (1, 5):
         result = fastbrain.evolve(**QUICK_RUN, threads=threads, out=tmp_path / str(threads))
         assert records_of(result.folder) == records_of(finished_run)

@@ -1,4 +1,5 @@
 import json
+import math
 
 import numpy as np
 import pytest
@@ -7,8 +8,15 @@ import fastbrain
 from fastbrain import FastbrainError, model
 from fastbrain.analysis import explanation
 from fastbrain.analysis.knockout import prune
+from fastbrain.base.streams import Stream
+from fastbrain.simulation.arena import BLOCK
+from fastbrain.simulation.exam import Exam
+from fastbrain.simulation.player import never
+from fastbrain.simulation.wiring import Wiring
+from fastbrain.simulation.workers import Workers
 from fastbrain.views.diagram import Diagram
 from fastbrain.views.text.explanation import explanation_text
+from fastbrain.worlds.open_field import OpenField
 from support import random_brain, wired
 
 HAND_WIRES = {(5, 0), (6, 1), (7, 2), (8, 3)}
@@ -117,3 +125,16 @@ def test_pruning_goes_round_again_when_one_removal_allows_another():
 
 def test_a_neuron_is_named_as_the_diagram_numbers_it():
     assert [model.describe(number) for number in (5, 168_806)] == ["front sensor", "neuron 168,806"]
+
+
+def test_trying_earlier_pitfalls_first_changes_no_verdict():
+    wiring = Wiring.of(wired(10**6, {5: (0,), 6: (1,), 7: (2,)}))  # It misses half its mazes.
+
+    def exam(misses_allowed=math.inf):
+        return Exam(wiring, OpenField(), Stream(1), 3 * BLOCK, misses_allowed)
+
+    with Workers(1) as workers:
+        rows = np.concatenate(list(exam().sit_for_rows(workers, lambda *_: None)))
+    misses = (~rows["found"]).reshape(3, BLOCK)[[0, 2]].sum()
+    assert exam(misses - 1).fails_within([0, 2], never)
+    assert not exam(misses).fails_within([0, 2], never)

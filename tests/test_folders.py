@@ -148,9 +148,9 @@ def test_latest_is_resolved_once(monkeypatch, command):
     first, started = new_run(), []
     module, name = (html, "report_html") if command == "report" else (writer, "thin")
 
-    def meanwhile(*arguments, real=getattr(module, name)):  # noqa: B008
+    def meanwhile(*arguments, real=getattr(module, name), **named):  # noqa: B008
         started.append(snapshot(new_run()))
-        return real(*arguments)
+        return real(*arguments, **named)
 
     monkeypatch.setattr(module, name, meanwhile)
     getattr(fastbrain, command)("runs/latest")

@@ -2,6 +2,7 @@
 
 import shutil
 import signal
+import time
 from contextlib import closing
 from itertools import islice
 from types import SimpleNamespace
@@ -10,7 +11,7 @@ import pytest
 
 import fastbrain
 from fastbrain import Ended, FastbrainError, Lines, Verdict
-from fastbrain.runs import follow, live_run, writer
+from fastbrain.runs import follow, writer
 from fastbrain.runs.folder import RunFolder
 from support import DATA, QUICK_RUN, posix_only, records_of, snapshot
 from terminals import Terminal
@@ -26,9 +27,10 @@ def clock(monkeypatch):
         assert clock.now < 10_000
         clock.meanwhile()
 
+    clock.time = time.time
     clock.sleep, clock.monotonic = sleep, lambda: clock.now
     monkeypatch.setattr(follow, "time", clock)
-    monkeypatch.setattr(live_run, "_SILENT_SECONDS", 0)
+    monkeypatch.setattr(follow, "_SILENT_SECONDS", 0)
     monkeypatch.setattr(writer, "COMMIT_SECONDS", 0)
     return clock
 

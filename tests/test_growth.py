@@ -274,7 +274,7 @@ def test_a_sprout_joins_each_sensor_to_each_motor_equally_often():
     reached = 0
     for generation in range(1, 1500):
         for mutant in control.mutants(generation, 10**9 // 5).values():
-            routes = shortest_routes(zip(mutant.brain.sources, mutant.brain.targets, strict=True))
+            routes = shortest_routes(mutant.brain)
             for sensor, motor in routes:
                 joined[sensor - 5, motor] += 1
             reached += len({motor for _, motor in routes})

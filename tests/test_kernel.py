@@ -64,7 +64,7 @@ def open_mazes(mice, cheeses):
 
 
 def ground_and_start(arena, mazes, index):
-    start, cheese = (mazes.position(mazes.records[field][index]) for field in ("start", "cheese"))
+    start, cheese = (mazes.positions(mazes.records[field][index]) for field in ("start", "cheese"))
     is_open = isinstance(arena, OpenField)
     return open_ground(cheese) if is_open else Ground(mazes.walls_of(index).tolist(), start, [cheese]), start
 
@@ -87,7 +87,7 @@ def voltages_that_matter(mouse):
 def assert_plays_like_reference(mouse, reference, arena, mazes, cut_off=()):
     for index, outcome in enumerate(mouse.play(mazes)):
         ticks, moves, end, score = reference.play(*ground_and_start(arena, mazes, index))
-        assert (outcome["ticks"], outcome["moves"], mazes.position(outcome["end"])) == (ticks, moves, end)
+        assert (outcome["ticks"], outcome["moves"], mazes.positions(outcome["end"])) == (ticks, moves, end)
         assert outcome["score"] == pytest.approx(score)
     ours = {
         number: voltage for number, voltage in voltages_that_matter(mouse).items() if number not in cut_off
@@ -109,7 +109,7 @@ def test_trace_of_the_original(trace, stepping, every_firing):
 
     for outcome, maze in zip(mouse.play(mazes), expected, strict=True):
         assert (outcome["ticks"], outcome["moves"]) == (maze["ticks"], maze["moves"])
-        assert list(mazes.position(outcome["end"])) == maze["end"]
+        assert list(mazes.positions(outcome["end"])) == maze["end"]
         assert outcome["score"] == pytest.approx(maze["score"], abs=0.001)
     assert set(voltages_of(mouse)) >= {*range(9), *brain.connected.tolist()}
     assert voltages_that_matter(mouse).items() <= dict(enumerate(trace["final_voltages"])).items()
@@ -160,7 +160,7 @@ def test_a_trace_shows_each_firing_of_the_reference(shape, stepping):
     traced = zip(
         firings["tick"],
         mouse.wiring.numbers_of(firings["slot"]),
-        map(maze.position, firings["cell"]),
+        map(maze.positions, firings["cell"]),
         strict=True,
     )
     assert list(traced) == reference.firings

@@ -22,7 +22,7 @@ def starts(arena, count=300):
     """Each drawn maze's mouse, cheese, steps between them, and tick limit."""
     for mazes in arena.batches(arena.draw_maze_seeds(Stream(1), count)):
         for index, record in enumerate(mazes.records):
-            mouse, cheese = mazes.position(record["start"]), mazes.position(record["cheese"])
+            mouse, cheese = mazes.positions(record["start"]), mazes.positions(record["cheese"])
             steps = Ground(mazes.walls_of(index).tolist(), mouse, [cheese]).steps[mouse]
             yield mouse, cheese, steps, record["tick_limit"]
 

@@ -79,7 +79,7 @@ def test_a_huge_hairball_shows_its_nearest_part(everything):
 
 def test_a_long_chain_is_not_left_to_dot():
     chain = wired(400, {5: (10,), **{number: (number + 1,) for number in range(10, 399)}, 399: (0, 10)})
-    assert diagram_of(chain, []).engine == "nop2"
+    assert "layout=nop2" in diagram_of(chain, []).source
 
 
 @needs_published

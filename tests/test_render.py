@@ -40,7 +40,7 @@ def test_no_dot_and_no_system_fonts(tmp_path, cli):
 
 
 def test_labels_are_letters_and_not_empty_boxes():
-    thin, wide = (render(f'graph {{ a [label="{letter * 9}"] }}', "dot", ["svg"])["svg"] for letter in "iW")
+    thin, wide = (render(f'graph {{ a [label="{letter * 9}"] }}', ["svg"])["svg"] for letter in "iW")
     thin_width, wide_width = (int(svg.partition(b'width="')[2].partition(b"pt")[0]) for svg in (thin, wide))
     assert wide_width > 2 * thin_width
 
@@ -61,12 +61,12 @@ def test_without_graphviz_the_result_is_kept(tmp_path, cli):
 def test_dot_stands_in_for_pygraphviz(tmp_path, monkeypatch, shadow_pygraphviz):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     shadow_pygraphviz("raise ImportError")
-    first, second = render_each([ARROW, "graph { Δ }"], "dot", ["png", "svg"])
+    first, second = render_each([ARROW, "graph { Δ }"], ["png", "svg"])
     assert first["png"].startswith(b"\x89PNG")
     assert ">Δ</text>" in second["svg"].decode()
     assert len(list(tmp_path.glob("fontconfig/*.cache-*"))) <= 1  # It searched no other folder for fonts.
     with pytest.raises(FastbrainError, match=r"syntax error in line 1 near '->'$"):
-        render("digraph { -> }", "dot", ["svg"])
+        render("digraph { -> }", ["svg"])
 
 
 @posix_only
@@ -76,22 +76,22 @@ def test_drawing_needs_no_room_on_any_disk(start):
 import resource
 from fastbrain.views.diagram.render import render
 resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
-print(render("/*" + "long\\n" * 100_000 + "*/ {ARROW}", "dot", ["png"])["png"][1:4])
+print(render("/*" + "long\\n" * 100_000 + "*/ {ARROW}", ["png"])["png"][1:4])
 """
     assert start("-c", script, program=[sys.executable]).communicate() == ("b'PNG'\n", "")
 
 
 @pytest.mark.parametrize(
-    ("source", "engine", "extension", "cause"),
+    ("source", "extension", "cause"),
     [
-        ("digraph { -> }", "dot", "svg", "syntax error in line 1"),
-        (ARROW, "plough", "svg", 'Layout type: "plough" not recognized'),
-        (ARROW, "dot", "oil", 'Format: "oil" not recognized'),
+        ("digraph { -> }", "svg", "syntax error in line 1"),
+        ("graph { layout=plough }", "svg", 'Layout type: "plough" not recognized'),
+        (ARROW, "oil", 'Format: "oil" not recognized'),
     ],
 )
-def test_graphvizs_own_complaint_is_passed_on(source, engine, extension, cause):
+def test_graphvizs_own_complaint_is_passed_on(source, extension, cause):
     with pytest.raises(FastbrainError, match=f"^Graphviz failed: .*{cause}"):
-        render(source, engine, [extension])
+        render(source, [extension])
 
 
 @posix_only
@@ -107,23 +107,23 @@ def test_a_failure_names_its_true_cause(shadow_pygraphviz, monkeypatch, body, ca
     shadow_pygraphviz(body)
     monkeypatch.setenv("PATH", "")
     with pytest.raises(FastbrainError, match=cause):
-        render(ARROW, "dot", ["svg"])
+        render(ARROW, ["svg"])
 
 
 def test_a_flood_of_warnings_does_not_stall_it():
     nodes = " ".join(f"n{number} [shape={'unknown' * 20}{number}]" for number in range(600))
-    assert b"n599" in render(f"graph {{ {nodes} }}", "dot", ["svg"])["svg"]
+    assert b"n599" in render(f"graph {{ {nodes} }}", ["svg"])["svg"]
 
 
 def test_one_process_draws_a_batch_and_ends():
     sources = [ARROW, "graph { c -- d }"]
-    assert render_each(sources, "dot", ["png"]) == [render(source, "dot", ["png"]) for source in sources]
+    assert render_each(sources, ["png"]) == [render(source, ["png"]) for source in sources]
     assert not renderers()
 
 
 def test_threads_get_their_own_pictures():
     with ThreadPoolExecutor(3) as pool:
-        pictures = pool.map(lambda name: render(f"graph {{ node{name}x }}", "dot", ["svg"]), range(6))
+        pictures = pool.map(lambda name: render(f"graph {{ node{name}x }}", ["svg"]), range(6))
         assert all(f">node{name}x<" in str(picture) for name, picture in enumerate(pictures))
 
 
@@ -136,7 +136,7 @@ def test_nothing_outlives_a_killed_parent(tmp_path, start, busy):
     script = f"""
 from fastbrain.views.diagram import render
 render.TIME_LIMIT_SECONDS = 600
-render.render("{ARROW}", "dot", ["svg"])
+render.render("{ARROW}", ["svg"])
 """
     parent = start("-c", script, program=[sys.executable], env=env | {"PATH": str(tmp_path)})
     wait_until(lambda: (tmp_path / "drawing").exists() and (tmp_path / "drawing").read_text())

@@ -18,7 +18,7 @@ from fastbrain.analysis.selection import Selection
 from fastbrain.api import report
 from fastbrain.base.words import percent_down
 from fastbrain.evolution.rules import RULE_SETS
-from fastbrain.views.diagram import steps, style
+from fastbrain.views.diagram import changes, style
 from support import ROOT, dense_brain, random_brain, wired
 from test_diagram import drawn
 
@@ -163,8 +163,8 @@ def test_a_branch_joins_and_leaves_the_circuit_whole():
     loose = Selection.of(wired(100, {5: (0,), 20: (21,), 21: (1,)}))
     joined = Selection.of(wired(100, {5: (0,), 6: (20,), 20: (21,), 21: (1,)}))
     branch = {(6, 20), (20, 21), (21, 1)}
-    assert set(steps.marked(loose, joined).gained) == branch
-    assert (set(steps.marked(joined, loose).lost), steps.marked(joined, loose).gone) == (branch, {20, 21})
+    assert set(changes.marked(loose, joined).gained) == branch
+    assert (set(changes.marked(joined, loose).lost), changes.marked(joined, loose).gone) == (branch, {20, 21})
 
 
 def test_steps_go_back_only_as_far_as_there_is_room():
@@ -172,8 +172,8 @@ def test_steps_go_back_only_as_far_as_there_is_room():
         chain = {source: (target,) for source, target in pairwise([5, *range(first, first + 20), 0])}
         return Selection.of(wired(1000, chain))
 
-    growth = steps.Growth.of(
-        steps.Step(age, through(first)) for age, first in enumerate([100, 100, 200, 300])
+    growth = changes.Growth.of(
+        changes.Step(age, through(first)) for age, first in enumerate([100, 100, 200, 300])
     )
     assert ([step.win for step in growth.steps], growth.lacks_room) == ([2, 1], True)
 

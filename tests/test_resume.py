@@ -38,9 +38,7 @@ class Killed(BaseException):
 
 @pytest.fixture
 def quick_drawing(monkeypatch):
-    monkeypatch.setattr(
-        render, "render", lambda source, engine, formats: dict.fromkeys(formats, source.encode())
-    )
+    monkeypatch.setattr(render, "render", lambda source, formats: dict.fromkeys(formats, source.encode()))
 
 
 def fail_nth_operation(patch, nth, error):

@@ -37,7 +37,7 @@ def test_settings_turn_into_plain_data_and_back(rules, maze):
 
 @pytest.mark.parametrize("given", [{"generations": 10_000}, {"generations": 9}, {"rules": "growth"}])
 def test_settings_refuse_a_second_value_even_if_it_is_the_default(given):
-    with pytest.raises(FastbrainError, match="the Settings hold"):
+    with pytest.raises(FastbrainError, match="Settings hold"):
         fastbrain.evolve(Settings(25, 1, "standard", generations=2), **given)
 
 

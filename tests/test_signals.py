@@ -84,6 +84,7 @@ def test_ctrl_c_while_compiling(tmp_path, start):
     process = start("evolve", "--out", "run", env={"NUMBA_CACHE_DIR": str(tmp_path / "cache")})
     read_until(process.stderr, "Compiling")
     assert process.interrupt() == 130
+    assert not (tmp_path / "run").exists()
 
 
 def test_the_kernel_returns_often_within_one_maze_of_a_dense_brain():

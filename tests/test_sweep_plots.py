@@ -6,9 +6,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from fastbrain.sweeps.curves import learning_curves
 from fastbrain.sweeps.figures import save_plots
-from fastbrain.sweeps.summary import Group, Summary
+from fastbrain.sweeps.summary import Group, Summary, learning_curves
 
 
 def made_up(folder, maze, lengths, complete=False):

@@ -1,6 +1,6 @@
 import pytest
 
-from fastbrain.base.tables import aligned, csv_line, not_a_formula
+from fastbrain.base.words import aligned, csv_line, not_a_formula
 
 ROWS = [["Name", "Won"], ["a long one", "7"]]
 

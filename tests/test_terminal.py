@@ -13,7 +13,7 @@ import fastbrain
 from fastbrain.base.streams import Purpose, Stream
 from fastbrain.cli import reporting
 from fastbrain.runs.folder import RunFolder
-from fastbrain.runs.retest import retest
+from fastbrain.runs.verdicts import retest
 from fastbrain.simulation import kernel
 from fastbrain.simulation.exam import Exam
 from fastbrain.simulation.player import never
@@ -152,7 +152,7 @@ def test_the_last_screen_holds_the_verdict_the_climb_and_the_picture(
         if command == "follow":
             reporting.show_followed(fastbrain.follow(name, seconds=0))
         else:
-            print(status.closing_lines(records(tmp_path / name)[-1]), end="")
+            print(status.ending_lines(records(tmp_path / name)[-1]), end="")
             reporting.show_run(fastbrain.resume_events(name), quiet=False, delay=0, as_json=False)
     shown = last_screen(screen)
     assert all(words in shown for words in verdicts)

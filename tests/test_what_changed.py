@@ -68,7 +68,7 @@ def test_a_retake_is_the_tests_own_maze(maze, mazes):
     brain, arena = random_brain(3, 60, degrees=(1, 3)), open_arena(maze)
     with Workers(1) as workers:
         exam, rows = Exam(Wiring.of(brain), arena, Stream(7).branch(Purpose.EXAM), mazes), []
-        for batch in exam.sit_for_rows(workers):
+        for batch in exam.sit_for_rows(workers, lambda *_: None):
             if len(rows := [*rows, *batch]) > BLOCK + 100:
                 break
     for row in (rows[0], rows[BLOCK - 1], rows[BLOCK], rows[BLOCK + 100]):

@@ -57,11 +57,15 @@ def test_the_kernel_equals_the_plain_model(maze, smell, numb):
         dictate_noise(mouse, noise)
         mazes = arena.mazes(arena.draw_maze_seeds(Stream(2), 4))
         for index, outcome in enumerate(mouse.play(mazes)):
-            start = mazes.position(mazes.records[index]["start"])
+            start = mazes.positions(mazes.records[index]["start"])
             ground = Ground(mazes.walls_of(index).tolist(), start, mazes.cheeses_of(index), arena.smell, numb)
             ground.tick_limit = {"open": 800, "fence": 1600}.get(arena.name, ground.tick_limit)
             ticks, moves, end, score = reference.play(ground, start)
-            assert (outcome["ticks"], outcome["moves"], mazes.position(outcome["end"])) == (ticks, moves, end)
+            assert (outcome["ticks"], outcome["moves"], mazes.positions(outcome["end"])) == (
+                ticks,
+                moves,
+                end,
+            )
             assert (outcome["score"], mazes.records[index]["steps"]) == (
                 pytest.approx(score),
                 ground.steps[start],
@@ -71,7 +75,7 @@ def test_the_kernel_equals_the_plain_model(maze, smell, numb):
 def test_a_fence_stands_across_the_way_one_step_from_the_cheese():
     axes = Counter()
     for mazes, index in drawn(open_arena("fence"), 600):
-        mouse, (cheese,) = mazes.position(mazes.records[index]["start"]), mazes.cheeses_of(index)
+        mouse, (cheese,) = mazes.positions(mazes.records[index]["start"]), mazes.cheeses_of(index)
         assert (
             all(2 <= place <= 27 for place in (*mouse, *cheese)) and min(abs(np.subtract(mouse, cheese))) >= 4
         )

@@ -53,7 +53,7 @@ class Explanation:
     @property
     def routes(self) -> dict[tuple[int, int], Route]:
         """The minimal brain's shortest route for each (sensor, motor) that has one."""
-        return shortest_routes(zip(self.minimal.sources.tolist(), self.minimal.targets.tolist(), strict=True))
+        return shortest_routes(self.minimal)
 
     @property
     def minimal_falls_short(self) -> bool:

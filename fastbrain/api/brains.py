@@ -1,34 +1,24 @@
 """Loading, saving and scoring a brain, and running it in the caller's own loop."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import FastbrainError, one_of, require_listener, whole_in_range
 from fastbrain.base.limits import DEFAULT_NODES, MAX_MAZES
-from fastbrain.base.notices import notices
+from fastbrain.base.notices import OnProgress, notices
 from fastbrain.base.streams import seed_or_fresh
 from fastbrain.brain import Brain
 from fastbrain.paths import Graph
-from fastbrain.runs.brain_source import (
-    BrainLike,
-    BrainSource,
-    MazeLike,
-    Numb,
-    TaskLike,
-    maze_or_task,
-    open_arena,
-)
+from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb, TaskLike, open_arena
 from fastbrain.simulation import plain
 from fastbrain.simulation.exam import Exam, Score, exam_stream, warm_up
-from fastbrain.simulation.structs import Structs
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage.brains import FORMATS, python_for_task
 from fastbrain.storage.user_paths import PathLike
 from fastbrain.tasks.arena import TaskArena
-
-OnProgress = Callable[[float, float], None]
 
 _FORMAT_BY_SUFFIX = {".graphml": "graphml", ".json": "json", ".py": "python"}
 
@@ -81,7 +71,7 @@ def test(
     seed = seed_or_fresh(seed)
     require_listener("on_progress", on_progress)
     tell = on_progress or (lambda *_: None)
-    source = BrainSource(brain, maze_or_task(maze, task), smell, numb)
+    source = BrainSource(brain, maze, smell, numb, task)
     path = None if out is None else source.output_ending_in([".csv"], "a table", out)
     with Workers(threads) as workers:
         wiring = Wiring.of(source.brain)
@@ -91,7 +81,7 @@ def test(
         if path:
             from fastbrain.views.text.tables import csv_text
 
-            write_atomically(path, csv_text(_rows(exam, workers, tell)))
+            write_atomically(path, csv_text(exam.sit_for_rows(workers, tell)))
         else:
             for progress in exam.sit(workers):
                 tell(progress.done, progress.total)
@@ -102,16 +92,9 @@ test.__test__ = False  # type: ignore[attr-defined]  # Or pytest would collect i
 
 
 def scores_in(
-    worlds: Sequence[MazeLike],
-    brain: BrainLike,
-    *,
-    mazes: int | None,
-    seed: int | None,
-    threads: int | None,
-    smell: str | None,
-    numb: Numb,
-    on_progress: OnProgress,
-) -> list[Score]:
+    worlds: Sequence[MazeLike], on_progress: OnProgress, brain: BrainLike, mazes: int | None,
+    seed: int | None, threads: int | None, smell: str | None, numb: Numb,
+) -> list[Score]:  # fmt: skip
     """What `test` gives in each world, with one seed. A bad world is refused before any is played."""
     seed = seed_or_fresh(seed)
     arenas = [open_arena(world, smell, numb) for world in worlds]
@@ -132,12 +115,6 @@ def checked_mazes(mazes: int | None) -> int | None:
     return None if mazes is None else whole_in_range("the number of mazes", mazes, 1, MAX_MAZES)
 
 
-def _rows(exam: Exam, workers: Workers, tell: OnProgress) -> Iterator[Structs]:
-    for rows in exam.sit_for_rows(workers):
-        tell(exam.progress.done, exam.progress.total)
-        yield rows
-
-
 class Mouse(plain.Mouse):
     """A brain that lives a `tick` at a time, in plain Python. `seed` repeats its noise.
 
@@ -152,10 +129,6 @@ class Mouse(plain.Mouse):
         simulated = brain.neurons(Graph.of(brain).numbers)
         super().__init__(plain.Brain(brain.nodes, dict(simulated)), seed=self.seed)
 
-    def tick(
-        self,
-        smells: Iterable[int] | Callable[[], Iterable[int]],
-        on_move: Callable[[int], object] | None = None,
-    ) -> list[int]:
+    def tick(self, smells: Any, on_move: Callable[[int], object] | None = None) -> list[int]:
         require_listener("on_move", on_move)
         return super().tick(smells, on_move)

@@ -14,7 +14,7 @@ from fastbrain.base.limits import DEFAULT_EXPLAIN_SECONDS
 from fastbrain.base.notices import notices
 from fastbrain.base.signature import free_or_ours
 from fastbrain.base.streams import seed_or_fresh
-from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb, TaskLike, maze_or_task
+from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb, TaskLike
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage.brains import native_format
 from fastbrain.storage.user_paths import PathLike
@@ -42,7 +42,7 @@ def explain(
     """
     require_range("the budget", budget, 0, math.inf)
     require_listener("on_stage", on_stage)
-    source, seed = BrainSource(brain, maze_or_task(maze, task), smell, numb), seed_or_fresh(seed)
+    source, seed = BrainSource(brain, maze, smell, numb, task), seed_or_fresh(seed)
     if out is not None:
         brain_file = source.brain_output(out)
         picture = source.output(free_or_ours(Path(f"{brain_file}.png")))
@@ -70,7 +70,6 @@ def _minimal_diagram(explanation: Explanation, cuts: Sequence[Cut]) -> Diagram:
     if len(cuts) == explanation.minimal.connections:
         # Reversed, so that a repeated connection keeps its highest cost.
         costs = {(cut.source, cut.target): max(cut.cost, 0.0) for cut in reversed(cuts)}
-        selection = replace(
-            selection, importance=Importance("cuts", costs, explanation.baseline.mazes, arena.noun)
-        )
+        importance = Importance("cuts", costs, explanation.baseline.mazes, arena.noun)
+        selection = replace(selection, importance=importance)
     return diagram_of(selection, minimal_notes(explanation))

@@ -14,7 +14,7 @@ from fastbrain.base.notices import notices
 from fastbrain.base.streams import seed_or_fresh
 from fastbrain.base.words import counted, printable
 from fastbrain.brain import Brain
-from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb, TaskLike, maze_or_task
+from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb, TaskLike
 from fastbrain.runs.drawing import measured_diagram
 from fastbrain.runs.folder import DIAGRAMS
 from fastbrain.simulation.arena import Arena
@@ -79,7 +79,7 @@ def watch(
     most = MAX_MAZES if flag("missed", missed) else MAX_WATCH_MAZES if gif is None else MAX_GIF_MAZES
     mazes = None if mazes is None else whole_in_range("the number of mazes", mazes, 1, most)
     speed = whole_in_range("the speed", speed, 1, MAX_WATCH_SPEED)
-    source, seed = BrainSource(brain, maze_or_task(maze, task), smell, numb), seed_or_fresh(seed)
+    source, seed = BrainSource(brain, maze, smell, numb, task), seed_or_fresh(seed)
     out = None if gif is None else source.output_ending_in([".gif"], "a GIF", gif)
     if isinstance(source.arena, TaskArena):
         if out is None or missed or beside is not None:

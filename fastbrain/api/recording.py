@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from fastbrain.analysis.choice import Choice, chosen_neurons
-from fastbrain.api.brains import OnProgress, checked_mazes
+from fastbrain.api.brains import checked_mazes
 from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import FastbrainError, flag, require_listener
 from fastbrain.base.limits import DEFAULT_RECORDED_MAZES
-from fastbrain.base.notices import notices
+from fastbrain.base.notices import OnProgress, notices
 from fastbrain.base.streams import seed_or_fresh
 from fastbrain.base.words import counted, mazes_won, printable
 from fastbrain.brain import Bytes, Numbers

@@ -16,7 +16,7 @@ from fastbrain.base.signature import free_or_ours
 from fastbrain.base.words import command_line, counted
 from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Record
-from fastbrain.runs.brain_source import BrainSource, MazeLike, TaskLike, maze_or_task, own_arena
+from fastbrain.runs.brain_source import BrainSource, MazeLike, TaskLike, own_arena
 from fastbrain.runs.folder import RunFolder
 from fastbrain.runs.manifest import MAZE
 from fastbrain.runs.versions import version_name
@@ -29,8 +29,8 @@ from fastbrain.storage.user_paths import PathLike, resolved
 from fastbrain.tasks.arena import TaskArena
 from fastbrain.tasks.task import USUAL_TICKS
 from fastbrain.views import html
+from fastbrain.views.diagram.changes import Growth, Step
 from fastbrain.views.diagram.layout import MOST_HIDDEN_IN_FOREGROUND
-from fastbrain.views.diagram.steps import Growth, Step
 from fastbrain.views.text.captions import rule_options, search_facts
 from fastbrain.views.text.explanation import findings
 
@@ -48,7 +48,7 @@ def report(run: PathLike, *, maze: MazeLike | None = None, task: TaskLike | None
     source = BrainSource(path)
     assert source.run is not None
     source.run.require_history()
-    source.arena = own_arena(path, source.run.manifest.settings.arena, maze_or_task(maze, task))
+    source.arena = own_arena(path, source.run.manifest.settings.arena, maze, task)
     require_writable(page := free_or_ours(path / "report.html"))
     write_atomically(page, _page(source.run, source))
     return page
@@ -64,9 +64,7 @@ def _page(run: RunFolder, source: BrainSource) -> str:
         "thinned": run.manifest.thinned,
         "recipe": _recipe(run),
         "needs": _needs(run),
-        "version": " and then ".join(
-            dict.fromkeys(stretch["fastbrain"] for stretch in run.manifest.stretches)
-        ),
+        "version": " and then ".join(dict.fromkeys(each["fastbrain"] for each in run.manifest.stretches)),
     }
     line = [] if source.is_edited else _champions_line(run, history)
     try:
@@ -87,7 +85,7 @@ def _page(run: RunFolder, source: BrainSource) -> str:
         parts["drawing_error"] = str(error)
     if arena.is_playable and champion.connections:
         parts |= _why_it_works(run, champion, arena)
-    return html.report_html(run.manifest.settings, run.lineage, history, source.sample, parts)
+    return html.report_html(run.manifest.settings, run.lineage, history, source.sample, **parts)
 
 
 def _champions_line(run: RunFolder, history: list[Record]) -> list[Record | None]:

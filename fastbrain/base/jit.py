@@ -6,7 +6,6 @@ package. Its entry is renewed when any source file there changes, but cannot see
 A newer numba may move its private parts. The program then runs slower, and tests/test_jit.py fails.
 """
 
-import logging
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar, cast
@@ -14,19 +13,21 @@ from typing import Any, TypeVar, cast
 import numba
 
 from fastbrain.base.errors import FastbrainError
+from fastbrain.base.notices import notices
 
 if numba.config.DISABLE_JIT:  # The kernel uses machine instructions that have no form in Python.
     raise FastbrainError("NUMBA_DISABLE_JIT is set, but fastbrain's kernel runs only compiled; unset it")
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-compile_log = logging.getLogger("fastbrain.compile")
-
 
 class _CompileNotice(numba.core.event.Listener):  # type: ignore[misc]
+    is_said = False
+
     def on_start(self, event: Any) -> None:
-        if event.data["dispatcher"].py_func.__module__.startswith("fastbrain."):
-            compile_log.info("Compiling for this machine. It takes a few seconds, and is cached.")
+        if not self.is_said and event.data["dispatcher"].py_func.__module__.startswith("fastbrain."):
+            self.is_said = True
+            notices.info("Compiling for this machine. It takes a few seconds, and is cached.")
 
     def on_end(self, event: Any) -> None:
         pass

@@ -9,39 +9,34 @@ import click
 
 import fastbrain
 from fastbrain.base import limits
-from fastbrain.base.notices import progress_bar, staged_progress_bar
-from fastbrain.base.tables import aligned
-from fastbrain.base.words import percent_down, printable
+from fastbrain.base.notices import progress_bar
+from fastbrain.base.words import aligned, percent_down, printable
 from fastbrain.cli import options
-from fastbrain.cli.output import answer, notice
+from fastbrain.cli.options import PATH, Count, Number, choice, command, option
+from fastbrain.cli.process import answer, notice
 
 
 def _mazes_or_all(context: click.Context, parameter: click.Parameter, value: Any) -> int | None:
     is_all = value.strip().lower() == "all"
-    return None if is_all else options.Count(1, limits.MAX_MAZES).convert(value, parameter, context)
+    return None if is_all else Count(1, limits.MAX_MAZES).convert(value, parameter, context)
 
 
 _mazes_option = partial(click.option, "--mazes", callback=_mazes_or_all, metavar="M|all")
 
 
-@click.command()
+@command("test runs/latest --mazes 20000")
 @options.brain
 @_mazes_option(default="all", help="Draw M mazes or episodes in place of the exam.")
-@click.option("--out", type=options.PATH, metavar="FILE.csv", help="Write a row for each maze.")
+@option("--out FILE.csv", PATH, "Write a row for each maze.")
 @options.seed
-@options.maze(multiple=True, help="Where the mouse runs. May be repeated.  [default: its run's, else open]")
+@options.maze("Where the mouse runs. May be repeated.  [default: its run's, else open]", multiple=True)
 @options.smell
 @options.numb
 @options.task
 @options.threads
 @options.as_json
 def test(maze: tuple[str, ...], task: Any, out: Path | None, as_json: bool, **arguments: Any) -> None:
-    """Score a brain file, or a run folder's best brain.
-
-    \b
-    Example:
-      fastbrain test runs/latest --mazes 20000
-    """
+    """Score a brain file, or a run folder's best brain."""
     if len(maze) > 1 and task is None:
         if out:
             raise click.UsageError("--out holds the mazes of one world, so it takes only one --maze")
@@ -63,7 +58,7 @@ def _test_each_world(worlds: tuple[str, ...], as_json: bool, arguments: dict[str
     from fastbrain.api.brains import scores_in
 
     with progress_bar("Worlds") as advance:
-        scores = scores_in(worlds, **arguments, on_progress=advance)
+        scores = scores_in(worlds, advance, **arguments)
     table = [["World", "Mazes", "Found", "Share", "Mean score", "Moves", "Ticks"]]
     for world, score in zip(worlds, scores, strict=True):
         won = [f"{score.mazes:,}", f"{score.found:,}", percent_down(score.found, score.mazes)]
@@ -86,25 +81,13 @@ def _score_facts(score: "fastbrain.Score") -> dict[str, Any]:
     return {name: value for name, value in asdict(score).items() if value is not None}
 
 
-@click.command()
-@click.option("--out", type=options.PATH, required=True, metavar="FILE", help="The brain file to write.")
-@click.option(
-    "--nodes",
-    type=options.NODES,
-    default=limits.DEFAULT_NODES,
-    show_default=True,
-    metavar="N",
-    help="Its size.",
-)
+@command("design --nodes 1M --out designed.brain")
+@option("--out FILE", PATH, "The brain file to write.", required=True)
+@option("--nodes N", options.NODES, "Its size.", default=limits.DEFAULT_NODES)
 @options.seed
 @options.as_json
 def design(out: Path, nodes: int, seed: int | None, as_json: bool) -> None:
-    """Write the hand-wired brain: each sensor straight to its motor.
-
-    \b
-    Example:
-      fastbrain design --nodes 1M --out designed.brain
-    """
+    """Write the hand-wired brain: each sensor straight to its motor."""
     from fastbrain.base.streams import seed_or_fresh
     from fastbrain.views.text.captions import hand_wired_caveat
 
@@ -115,45 +98,37 @@ def design(out: Path, nodes: int, seed: int | None, as_json: bool) -> None:
     answer(f"Wrote {out}", {"out": str(out), "seed": seed}, as_json)
 
 
-@click.command()
+@command("export runs/latest --format classic --out mouse.brain")
 @options.brain
-@click.option(
+@option(
     "--format",
-    "format_name",
-    type=click.Choice(["classic", "graphml", "json", "python", "fastbrain"], case_sensitive=False),
+    choice("classic", "graphml", "json", "python", "fastbrain"),
+    "classic is the original program's; graphml and json open in NetworkX; python runs by itself.",
     required=True,
-    help="classic is the original program's; graphml and json open in NetworkX; python runs by itself.",
 )
-@click.option("--out", type=options.PATH, required=True, metavar="FILE", help="The file to write.")
+@option("--out FILE", PATH, "The file to write.", required=True)
 @options.as_json
-def export(brain: Path, format_name: str, out: Path, as_json: bool) -> None:
-    """Write a brain for other tools.
-
-    \b
-    Example:
-      fastbrain export runs/latest --format classic --out mouse.brain
-    """
-    fastbrain.save(brain, out, format_name)
+def export(brain: Path, format: str, out: Path, as_json: bool) -> None:
+    """Write a brain for other tools."""
+    fastbrain.save(brain, out, format)
     answer(f"Wrote {out}", {"out": str(out)}, as_json)
 
 
-@click.command()
+@command("record runs/latest --out spikes.png")
 @options.brain
-@click.option(
-    "--out",
-    type=options.PATH,
+@option(
+    "--out FILE",
+    PATH,
+    "A .csv with a row for each spike, an .npz with the mazes too, or a .png raster.",
     required=True,
-    metavar="FILE",
-    help="A .csv with a row for each spike, an .npz with the mazes too, or a .png raster.",
 )
 @_mazes_option(default=str(limits.DEFAULT_RECORDED_MAZES), show_default=True, help="As for test.")
-@click.option(
-    "--neurons",
+@option(
+    "--neurons LIST",
+    str,
+    "Numbers, ranges, or sensors, motors, hidden, circuit, all. For example motors,17,100-200.",
     multiple=True,
     default=["all"],
-    show_default=True,
-    metavar="LIST",
-    help="Numbers, ranges, or sensors, motors, hidden, circuit, all. For example motors,17,100-200.",
 )
 @click.option("--voltages", is_flag=True, help="Add each neuron's voltage after every tick.")
 @options.seed
@@ -163,10 +138,6 @@ def record(out: Path, neurons: tuple[str, ...], as_json: bool, **arguments: Any)
     """Record a brain's spikes, as a table, arrays or a raster.
 
     The mazes and the noise are those of test with the same seed. Unconnected neurons are not simulated.
-
-    \b
-    Example:
-      fastbrain record runs/latest --out spikes.png
     """
     with progress_bar("Mazes") as advance:
         recording = fastbrain.record(**arguments, out=out, neurons=",".join(neurons), on_progress=advance)
@@ -182,18 +153,14 @@ def record(out: Path, neurons: tuple[str, ...], as_json: bool, **arguments: Any)
     answer(f"{recording}\nWrote {out}", facts, as_json)
 
 
-@click.command()
+@command("explain runs/latest --out minimal.brain")
 @options.brain
-@click.option(
-    "--out", type=options.PATH, metavar="FILE", help="Save the minimal brain, and draw it in FILE.png."
-)
-@click.option(
-    "--budget",
-    type=options.Number(0),
-    metavar="SECONDS",
+@option("--out FILE", PATH, "Save the minimal brain, and draw it in FILE.png.")
+@option(
+    "--budget SECONDS",
+    Number(0),
+    "Give a partial result after about this long.",
     default=limits.DEFAULT_EXPLAIN_SECONDS,
-    show_default=True,
-    help="Give a partial result after about this long.",
 )
 @options.seed
 @options.world
@@ -201,14 +168,9 @@ def record(out: Path, neurons: tuple[str, ...], as_json: bool, **arguments: Any)
 @options.threads
 @options.as_json
 def explain(as_json: bool, **arguments: Any) -> None:
-    """Find the connections that matter, by cutting each in turn.
-
-    \b
-    Example:
-      fastbrain explain runs/latest --out minimal.brain
-    """
+    """Find the connections that matter, by cutting each in turn."""
     from fastbrain.views.text.explanation import explanation_facts, explanation_text
 
-    with staged_progress_bar("Measuring the whole brain") as advance:
-        study = fastbrain.explain(**arguments, on_stage=advance)
+    with progress_bar("Measuring the whole brain") as advance:
+        study = fastbrain.explain(**arguments, on_stage=lambda stage, *so_far: advance(*so_far, stage))
     answer(explanation_text(study), explanation_facts(study), as_json)

@@ -6,10 +6,10 @@ import sys
 import click
 
 from fastbrain.base.errors import FastbrainError
+from fastbrain.base.notices import notices
 from fastbrain.base.words import printable
-from fastbrain.cli import brains, options, pictures, runs, sweep
-from fastbrain.cli.output import notice
-from fastbrain.cli.process import EXIT_FAILURE, EXIT_USAGE
+from fastbrain.cli import brains, options, pictures, runs
+from fastbrain.cli.process import EXIT_FAILURE, EXIT_USAGE, notice
 from fastbrain.version import __version__
 
 
@@ -27,34 +27,19 @@ class _Commands(options.Group):
         return lab
 
 
-@click.group(
-    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+fastbrain = _Commands(
+    "fastbrain",
+    [
+        *(runs.evolve, runs.resume, runs.follow, runs.thin, runs.rules),
+        *(brains.test, brains.record, brains.design, brains.export),
+        *(pictures.draw, pictures.watch, brains.explain, pictures.diff, pictures.report, runs.sweep),
+    ],
+    help=options.with_examples(
+        "Evolve a blank spiking network into a mouse that finds the cheese.", "evolve --nodes 1000000"
+    ),
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-@click.version_option(__version__, prog_name="fastbrain", message="%(prog)s %(version)s")
-def fastbrain() -> None:
-    """Evolve a blank spiking network into a mouse that finds the cheese.
-
-    \b
-    Example:
-      fastbrain evolve --nodes 1000000
-    """
-
-
-for _command in (
-    *(runs.evolve, runs.resume, runs.follow, runs.thin, runs.rules),
-    *(brains.test, brains.record, brains.design, brains.export),
-    *(pictures.draw, pictures.watch, brains.explain, pictures.diff, pictures.report),
-    sweep.sweep,
-):
-    fastbrain.add_command(_command)
-
-
-class _CompileNotice(logging.Handler):
-    """Says it once, however many functions are compiled."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self.setLevel(logging.CRITICAL)
-        notice(record.getMessage())
+click.version_option(__version__, prog_name="fastbrain", message="%(prog)s %(version)s")(fastbrain)
 
 
 class _Notices(logging.Handler):
@@ -64,10 +49,8 @@ class _Notices(logging.Handler):
 
 def dispatch() -> int:
     """Run the command that was typed, and return its exit code."""
-    for name, handler in (("compile", _CompileNotice()), ("notices", _Notices())):
-        log = logging.getLogger(f"fastbrain.{name}")
-        log.setLevel(logging.INFO)
-        log.addHandler(handler)
+    notices.setLevel(logging.INFO)
+    notices.addHandler(_Notices())
     try:
         with fastbrain.make_context("fastbrain", sys.argv[1:]) as context:
             return fastbrain.invoke(context) or 0

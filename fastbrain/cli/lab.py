@@ -13,13 +13,13 @@ from click.core import ParameterSource
 
 from fastbrain import lab as systems
 from fastbrain.base.errors import FastbrainError, flag
+from fastbrain.base.limits import MAX_SUMMAND
 from fastbrain.base.notices import progress_bar
 from fastbrain.base.words import printable
 from fastbrain.cli import options
-from fastbrain.cli.output import answer, notice
+from fastbrain.cli.process import answer, notice
 from fastbrain.lab.api import GenerationReport
 from fastbrain.lab.arguments import CHECKS, GATE_NAMES, ArgumentError, Choices, Range, path
-from fastbrain.lab.limits import MAX_SUMMAND
 
 Function = Callable[..., Any]
 
@@ -87,7 +87,7 @@ def _run_sum(function: Function, triple: tuple[float, ...], **given: Any) -> Non
 
 def _run_snake(function: Function, delay: float | None, **given: Any) -> None:
     def play(title: str, game: list[Any]) -> None:
-        from fastbrain.lab.genetic.snake_views import play_live
+        from fastbrain.lab.genetic.snake import play_live
 
         if given["load"] or delay is not None:
             play_live(game, title, _WHOLE_GAME_SECONDS, delay)
@@ -108,9 +108,8 @@ def _command(
     def callback(**given: Any) -> None:  # Returns nothing, since a result would be taken for the exit code.
         runner(function, **given)
 
-    help = (function.__doc__ or "").partition("\n")[0] + "\n\n\b\nExample:"
-    for example in examples:
-        help += f"\n  fastbrain lab {' '.join(words)} {example}"
+    summary = (function.__doc__ or "").partition("\n")[0]
+    help = options.with_examples(summary, *(f"lab {' '.join(words)} {example}" for example in examples))
     command = click.Command(words[-1], callback=callback, params=parameters, help=help)
     return options.as_json(options.seed(command))
 
@@ -125,7 +124,7 @@ def _option(name: str, default: object, help: str) -> click.Option:
         max_open = check.excluded == check.highest
         details["type"] = options.Number(check.lowest, check.highest, min_open, max_open)
     elif isinstance(check, Choices):
-        details["type"] = click.Choice(check, case_sensitive=False)
+        details["type"] = options.choice(*check)
     elif check is flag:
         details["is_flag"] = True
     elif check is path:
@@ -189,7 +188,7 @@ _snake = _command(
 _gates = _command(
     systems.gates,
     ["xor --hidden 2", "--table iris.csv --out mine", '--load mine --ask "5.1 3.5 1.4 0.2"'],
-    click.Argument(["gate"], type=click.Choice(GATE_NAMES, case_sensitive=False), required=False),
+    click.Argument(["gate"], type=options.choice(*GATE_NAMES), required=False),
     table="Your own inputs and labels, one sample a line.",
     label="The table's labels, by heading or number. May be repeated.  [default: the last]",
     inputs="In place of a table: the inputs alone.",
@@ -235,24 +234,16 @@ _heal = _command(
 )
 
 
-@click.group(cls=options.Group, commands=[_free, _nand, _flipflop, _letters, _heal])
-def hebb() -> None:
-    """Beta-distributed synapses that learn locally.
+_hebb = options.Group(
+    "hebb",
+    [_free, _nand, _flipflop, _letters, _heal],
+    help=options.with_examples("Beta-distributed synapses that learn locally.", "lab hebb heal"),
+)
+_ABOUT = """Other ways of making a small brain.
 
-    \b
-    Example:
-      fastbrain lab hebb heal
-    """
-
-
-@click.group(cls=options.Group, commands=[_rover, _phrase, _sum, _snake, hebb, _gates])
-def lab() -> None:
-    """Other ways of making a small brain.
-
-    Each command trains one, tests it, and saves it with its pictures. --load opens it again.
-
-    \b
-    Example:
-      fastbrain lab snake --out my-snake
-      fastbrain lab snake --load my-snake
-    """
+Each command trains one, tests it, and saves it with its pictures. --load opens it again."""
+lab = options.Group(
+    "lab",
+    [_rover, _phrase, _sum, _snake, _hebb, _gates],
+    help=options.with_examples(_ABOUT, "lab snake --out my-snake", "lab snake --load my-snake"),
+)

@@ -1,5 +1,6 @@
 """The options and value types that commands share."""
 
+import inspect
 import math
 import re
 from collections import Counter
@@ -24,9 +25,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 class Group(click.Group):
     """Refuses an option that takes one value and is given twice. click would silently keep the last."""
 
-    def resolve_command(
-        self, ctx: click.Context, args: list[str]
-    ) -> tuple[str | None, click.Command | None, list[str]]:
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> tuple[Any, Any, list[str]]:
         name, command, arguments = super().resolve_command(ctx, args)
         if command and not isinstance(command, click.Group):
             # Resilient, so that any other mistake is left for the real parse to report.
@@ -61,17 +60,14 @@ class Count(click.ParamType[int]):
             return whole_in_range("it", parse_count(str(value).strip()), self.lowest, self.highest)
 
 
+@dataclass(eq=False)
 class ListOf(click.ParamType[tuple[Any, ...]]):
     """Values separated by commas. A repeat counts once."""
 
     name = "list"
+    item: click.ParamType[Any]
 
-    def __init__(self, item: click.ParamType[Any]) -> None:
-        self.item = item
-
-    def convert(
-        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
-    ) -> tuple[Any, ...]:
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         items = str(value).replace(",", " ").split()
         # 1,000 and 2,500 look like single numbers: no item starts with 0, and no brain has 2 neurons.
         has_zero_padded_item = any(re.fullmatch(r"0\d\d", item) for item in items)
@@ -97,81 +93,78 @@ class Number(click.FloatRange):
         return number
 
 
+def command(example: str) -> Callable[[Callable[..., Any]], click.Command]:
+    """A command whose help is its docstring and then an example."""
+    return lambda function: click.command(help=with_examples(inspect.getdoc(function), example))(function)
+
+
+def with_examples(help: str | None, *examples: str) -> str:
+    return f"{help}\n\n\b\nExample:" + "".join(f"\n  fastbrain {example}" for example in examples)
+
+
+def option(names: str, type: Any, help: str, **details: Any) -> Callable[[Command], Command]:
+    """`names` is as --help shows it, such as "--out FILE". Any default is shown too."""
+    name, _, metavar = names.partition(" ")
+    return click.option(name, type=type, metavar=metavar or None, help=help, show_default=True, **details)
+
+
+def choice(*choices: str) -> click.Choice[str]:
+    return click.Choice(choices, case_sensitive=False)
+
+
 NODES = Count(model.MIN_NODES, model.MAX_NODES)
 GENERATIONS = Count(1, limits.MAX_GENERATIONS)
 PATH = click.Path(path_type=Path, readable=False)
-RULE_SETS = click.Choice(["growth", "standard", "classic", "task"], case_sensitive=False)
+RULE_SETS = choice("growth", "standard", "classic", "task")
+THREADS = Count(1, limits.MAX_THREADS)
 
 brain = click.argument("brain", type=PATH)
 run = click.argument("run", type=PATH)
-seed = click.option(
-    "--seed",
-    type=Count(0, limits.MAX_SEED),
-    metavar="S",
-    help="Repeats a result exactly.  [default: a fresh one]",
+seed = option("--seed S", Count(0, limits.MAX_SEED), "Repeats a result exactly.  [default: a fresh one]")
+threads = option("--threads T", THREADS, "Never changes a result.  [default: all cores]")
+maze = partial(option, "--maze open|walls|fence|FILE", str)
+smell = option(
+    "--smell", choice("path", "straight"), "Along the corridors, or through walls.  [default: the maze's own]"
 )
-threads = click.option(
-    "--threads",
-    type=Count(1, limits.MAX_THREADS),
-    metavar="T",
-    help="Never changes a result.  [default: all cores]",
-)
-smell = click.option(
-    "--smell",
-    type=click.Choice(["path", "straight"], case_sensitive=False),
-    help="Along the corridors, or through walls.  [default: the maze's own]",
-)
-numb = click.option(
+numb = option(
     "--numb",
-    type=click.Choice([model.NAMES[sensor] for sensor in model.SENSORS], case_sensitive=False),
+    choice(*(model.NAMES[sensor] for sensor in model.SENSORS)),
+    "That sensor smells nothing. May be repeated.",
     multiple=True,
     callback=lambda _context, _parameter, sensors: sensors or None,
-    help="That sensor smells nothing. May be repeated.",
 )
-maze = partial(click.option, "--maze", metavar="open|walls|fence|FILE")
 
 
 def world(command: Command) -> Command:
     """--maze, --smell and --numb."""
-    return maze(help="Where the mouse runs.  [default: its run's, else open]")(smell(numb(command)))
+    return maze("Where the mouse runs.  [default: its run's, else open]")(smell(numb(command)))
 
 
 def task(command: Callable[..., Any]) -> Callable[..., Any]:
     """--task, --observe and --goal, which reach the command as one `task`."""
 
-    @click.option("--task", "name", metavar="ID", help="A Gymnasium environment, in place of a maze.")
-    @click.option(
-        "--observe",
-        type=ListOf(Count(0, 10**9)),
-        metavar="I,J",
-        help="The one or two numbers of its observation to smell, counted from 0.",
-    )
-    @click.option(
-        "--goal", type=float, metavar="RETURN", help="The mean return to reach.  [default: the task's own]"
-    )
+    places = ListOf(Count(0, 10**9))
+
+    @option("--task ID", str, "A Gymnasium environment, in place of a maze.")
+    @option("--observe I,J", places, "The one or two numbers of its observation to smell, counted from 0.")
+    @option("--goal RETURN", float, "The mean return to reach.  [default: the task's own]")
     @wraps(command)
-    def with_task(
-        name: str | None, observe: tuple[int, ...] | None, goal: float | None, **others: Any
-    ) -> Any:
-        if name is None and (observe, goal) != (None, None):
+    def with_task(task: str | None, observe: Any, goal: float | None, **others: Any) -> Any:
+        if task is not None:
+            return command(**others, task=fastbrain.Task(task, observe=observe, goal=goal))
+        if (observe, goal) != (None, None):
             raise click.UsageError("--observe and --goal need --task")
-        return command(
-            **others, task=None if name is None else fastbrain.Task(name, observe=observe, goal=goal)
-        )
+        return command(**others, task=None)
 
     return with_task
 
 
-own_task = click.option(
-    "--task", metavar="MODULE:ID", help="The run's task again, to let it import its module."
-)
-
-
 def generation_limit(help: str) -> Callable[[Command], Command]:
     usual = f"{limits.DEFAULT_GENERATIONS}, or {limits.DEFAULT_TASK_GENERATIONS} for a task"
-    return click.option("--generations", type=GENERATIONS, metavar="MAX", help=f"{help}  [default: {usual}]")
+    return option("--generations MAX", GENERATIONS, f"{help}  [default: {usual}]")
 
 
+own_task = option("--task MODULE:ID", str, "The run's task again, to let it import its module.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
 
 
@@ -188,11 +181,8 @@ def _parse_until(_context: click.Context, _parameter: click.Parameter, typed: st
         return RULES["until"].parsed("until", typed)
 
 
-until = click.option(
-    "--until",
-    metavar="SHARE",
-    callback=_parse_until,
-    help="Finish on winning this much of the exam, such as 95%.",
+until = option(
+    "--until SHARE", str, "Finish on winning this much of the exam, such as 95%.", callback=_parse_until
 )
 
 
@@ -206,13 +196,9 @@ def rule_changes(*, lists: bool) -> Callable[[Command], Command]:
                 _add_change(changes, assignment, lists)
         return changes
 
-    return click.option(
-        "--set",
-        multiple=True,
-        callback=parse,
-        metavar="NAME=VALUE,..." if lists else "NAME=VALUE",
-        help=f"{'Sweep' if lists else 'Change'} a rule; `fastbrain rules` lists them. May be repeated.",
-    )
+    names, verb = ("--set NAME=VALUE,...", "Sweep") if lists else ("--set NAME=VALUE", "Change")
+    help = f"{verb} a rule; `fastbrain rules` lists them. May be repeated."
+    return option(names, str, help, multiple=True, callback=parse)
 
 
 def _add_change(changes: dict[str, Any], assignment: str, lists: bool) -> None:

@@ -12,49 +12,33 @@ from fastbrain.base import limits
 from fastbrain.base.notices import progress_bar
 from fastbrain.base.signature import free_or_ours
 from fastbrain.cli import options
-from fastbrain.cli.output import answer
+from fastbrain.cli.options import PATH, Count, command, option
+from fastbrain.cli.process import answer
 
 
-@click.command()
+@command("draw runs/latest --all --out whole.svg")
 @options.brain
-@click.option(
-    "--out", type=options.PATH, metavar="FILE", help=".png, .svg or .gv.  [default: BRAIN's name + .png]"
-)
+@option("--out FILE", PATH, ".png, .svg or .gv.  [default: BRAIN's name + .png]")
 @click.option("--all", "everything", is_flag=True, help="Show every connected neuron.")
 @options.as_json
 def draw(brain: Path, out: Path | None, everything: bool, as_json: bool) -> None:
-    """Draw the neurons on a path from a sensor to a motor.
-
-    \b
-    Example:
-      fastbrain draw runs/latest --all --out whole.svg
-    """
+    """Draw the neurons on a path from a sensor to a motor."""
     out = out or free_or_ours(Path(f"{brain.absolute().name}.png"))
     fastbrain.draw(brain, out, everything=everything)
     answer(f"Wrote {out}", {"out": str(out)}, as_json)
 
 
-@click.command()
+@command("watch runs/latest --maze walls --gif mouse.gif")
 @options.brain
-@click.option(
-    "--gif", type=options.PATH, metavar="FILE", help="Write a GIF, with the circuit beside the arena."
-)
-@click.option(
-    "--mazes",
-    type=options.Count(1, limits.MAX_MAZES),
-    metavar="M",
-    help="How many to play or, with --missed, to test.  [default: 3, or the exam]",
+@option("--gif FILE", PATH, "Write a GIF, with the circuit beside the arena.")
+@option(
+    "--mazes M",
+    Count(1, limits.MAX_MAZES),
+    "How many to play or, with --missed, to test.  [default: 3, or the exam]",
 )
 @click.option("--missed", is_flag=True, help="Play the first maze that a test with this seed misses.")
-@click.option("--beside", metavar="BRAIN|hand-wired", help="With --gif: another brain, in the same mazes.")
-@click.option(
-    "--speed",
-    type=options.Count(1, limits.MAX_WATCH_SPEED),
-    default=60,
-    show_default=True,
-    metavar="TICKS",
-    help="Ticks a second, in the terminal.",
-)
+@option("--beside BRAIN|hand-wired", str, "With --gif: another brain, in the same mazes.")
+@option("--speed TICKS", Count(1, limits.MAX_WATCH_SPEED), "Ticks a second, in the terminal.", default=60)
 @options.seed
 @options.world
 @options.task
@@ -62,10 +46,6 @@ def watch(**arguments: Any) -> None:
     """Watch the mouse run, in the terminal or as a GIF.
 
     Off a terminal, it prints each maze's path once.
-
-    \b
-    Example:
-      fastbrain watch runs/latest --maze walls --gif mouse.gif
     """
     gif = arguments["gif"]
     os.environ.setdefault("SDL_VIDEODRIVER", "dummy")  # Or a task that draws with pygame seeks a screen.
@@ -75,18 +55,13 @@ def watch(**arguments: Any) -> None:
         answer(f"Wrote {gif}", {}, as_json=False)
 
 
-@click.command()
-@click.argument("before", type=options.PATH)
-@click.argument("after", type=options.PATH)
-@click.option("--out", type=options.PATH, metavar="FILE", help="Draw the changes: .png, .svg or .gv.")
+@command("diff runs/latest/mouse.brain.v1 runs/latest --out changes.png")
+@click.argument("before", type=PATH)
+@click.argument("after", type=PATH)
+@option("--out FILE", PATH, "Draw the changes: .png, .svg or .gv.")
 @options.as_json
 def diff(before: Path, after: Path, out: Path | None, as_json: bool) -> None:
-    """List the connections and kinds that one brain has gained and lost against another.
-
-    \b
-    Example:
-      fastbrain diff runs/latest/mouse.brain.v1 runs/latest --out changes.png
-    """
+    """List the connections and kinds that one brain has gained and lost against another."""
     from fastbrain.views.text.difference import difference_facts, difference_text
 
     difference = fastbrain.diff(before, after, out)
@@ -94,17 +69,12 @@ def diff(before: Path, after: Path, out: Path | None, as_json: bool) -> None:
     answer(difference_text(difference) + (f"\n\nWrote {out}" if out else ""), facts, as_json)
 
 
-@click.command()
+@command("report runs/latest")
 @options.run
 @options.own_task
 @options.as_json
 def report(run: Path, task: str | None, as_json: bool) -> None:
-    """Write RUN/report.html: one page on how the run went.
-
-    \b
-    Example:
-      fastbrain report runs/latest
-    """
+    """Write RUN/report.html: one page on how the run went."""
     with progress_bar("Drawing"):
         page = fastbrain.report(run, task=task)
     answer(f"Wrote {page}", {"run": str(page.parent), "out": str(page)}, as_json)

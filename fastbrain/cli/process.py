@@ -1,20 +1,23 @@
-"""The process around a command: its streams, its signals and its exit code."""
+"""The process around a command: its streams and what is said on them, its signals and its exit code."""
 
 import codecs
 import errno
 import gc
 import io
+import json
 import os
+import re
 import signal
 import socket
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NoReturn, TextIO
 
-from fastbrain.base.words import printable
+from fastbrain.base.words import command_line, printable
 
 EXIT_FAILURE, EXIT_USAGE, EXIT_UNFINISHED, EXIT_INTERRUPTED, EXIT_PIPE_CLOSED = 1, 2, 3, 130, 141
 
@@ -136,3 +139,25 @@ def _in_plain_characters(error: UnicodeError) -> tuple[str | bytes, int]:
     if "\udc80" <= character <= "\udcff":  # A byte of a file name, which goes out as it came in.
         return bytes([ord(character) - 0xDC00]), error.start + 1
     return _PLAIN.get(character, "?"), error.start + 1
+
+
+def notice(text: str) -> None:
+    """Something for the person, which a script reading standard output must not see."""
+    print(_printable_lines(text), file=sys.stderr, flush=True)
+
+
+def answer(text: str, facts: Mapping[str, object], as_json: bool) -> None:
+    """A command's result: in words, or with --json as one object."""
+    print(json.dumps(facts) if as_json else _printable_lines(text), flush=True)
+
+
+def advise_resuming(run: Path) -> None:
+    advise_on_interruption(f"Nothing is lost. Continue with: {command_line('resume', run)}")
+
+
+def _printable_lines(text: str) -> str:
+    """A newline ends a line, unless it is part of a name that the user typed."""
+    for name in re.split(r"[/=\0]", "\0".join(sys.argv[1:])):
+        if "\n" in name and name.strip():
+            text = text.replace(name, printable(name))
+    return "\n".join(map(printable, text.split("\n")))

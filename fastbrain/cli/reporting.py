@@ -6,11 +6,10 @@ from pathlib import Path
 
 from fastbrain.base.words import command_line
 from fastbrain.cli import summary
-from fastbrain.cli.output import advise_resuming, answer, notice
-from fastbrain.cli.process import EXIT_UNFINISHED, tidy_on_interruption
+from fastbrain.cli.process import EXIT_UNFINISHED, advise_resuming, answer, notice, tidy_on_interruption
 from fastbrain.evolution.experiment import Generation
 from fastbrain.evolution.trial import Rounds
-from fastbrain.runs.events import Event, Events, Result, Started
+from fastbrain.runs.events import Events, Result, Started
 from fastbrain.runs.folder import RunFolder
 from fastbrain.runs.follow import Ended, Followed, Lines
 from fastbrain.runs.verdicts import Verdicts
@@ -64,12 +63,7 @@ def show_followed(events: Followed) -> None:
                 return
 
 
-def _report(
-    events: Iterator[Event | Lines | Verdict | Ended],
-    reporter: Reporter,
-    table: ProgressTable,
-    verdicts: Verdicts,
-) -> Result | Ended:
+def _report(events: Iterator[object], reporter: Reporter, table: ProgressTable, verdicts: Verdicts) -> object:
     """Hand one run's events to the reporter, and return its last."""
     tidy_on_interruption(TIDY if isinstance(reporter, LiveStatus) else "")
     with closing(reporter):

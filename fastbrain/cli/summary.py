@@ -11,9 +11,11 @@ from fastbrain.base.words import command_line, counted, printable, short_count
 from fastbrain.evolution.settings import Settings
 from fastbrain.runs.events import Result, Started
 from fastbrain.runs.folder import LOG
-from fastbrain.runs.retest import retest
+from fastbrain.runs.verdicts import retest
 from fastbrain.views.terminal.progress_table import FEWEST_CLIMB_LINES, ProgressTable
 from fastbrain.views.text import captions, status
+
+Text = list[str]
 
 _LARGE_NODES = 10_000
 _MARGIN = 14
@@ -27,17 +29,13 @@ def start_notice(started: Started, folder: Path, *, with_key: bool) -> str:
         return f"{folder} is already complete."
     settings = started.settings
     doing = f"Resuming after generation {started.generations:,}:" if started.generations else "Evolving"
-    lines = [
-        f"{doing} {_experiment(settings)}",
-        *captions.outlook(settings),
-        f"Log to tail: {folder / LOG}",
-    ]
-    return "\n".join(lines + [status.key(settings.rules, settings.arena.is_task)] * with_key)
+    lines = [f"{doing} {_experiment(settings)}", *captions.outlook(settings), f"Log to tail: {folder / LOG}"]
+    return "\n".join([*lines, status.key(settings)] if with_key else lines)
 
 
 def following_notice(started: Started, *, with_key: bool) -> str:
     lines = [f"Following {started.folder}", _experiment(started.settings)]
-    return "\n".join(lines + [status.key(started.settings.rules, started.settings.arena.is_task)] * with_key)
+    return "\n".join([*lines, status.key(started.settings)] if with_key else lines)
 
 
 def _experiment(settings: Settings) -> str:
@@ -78,12 +76,7 @@ def summary(result: Result, folder: Path, table: ProgressTable, width: int, heig
 
 
 def _last_screen(
-    settings: Settings,
-    outcome: list[str],
-    table: ProgressTable,
-    files: list[list[str]],
-    width: int,
-    height: int,
+    settings: Settings, outcome: Text, table: ProgressTable, files: list[Text], width: int, height: int
 ) -> str:
     """The climb gets the rows that are left. If long paths leave it too few, the last of `files` go."""
     above = ["", *outcome, ""]
@@ -99,7 +92,7 @@ def _last_screen(
     return "\n".join([*above, climb, *below])
 
 
-def _rows(lines: list[str], width: int) -> int:
+def _rows(lines: Text, width: int) -> int:
     """How many they take on a terminal, which folds a long line. A file has no edge to fold at."""
     if not sys.stdout.isatty():
         return len(lines)
@@ -110,27 +103,25 @@ def _columns(line: str) -> int:
     return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in printable(line))
 
 
-def _diagram(picture: Path, width: int) -> list[list[str]]:
+def _diagram(picture: Path, width: int) -> list[Text]:
     return [_unbroken("Diagram", [str(picture)], width)] if picture.exists() else []
 
 
-def _wrapped(name: str, value: str, width: int) -> list[str]:
+def _wrapped(name: str, value: str, width: int) -> Text:
     if not sys.stdout.isatty():  # A script finds each fact on one line.
         return _beside(name, [value])
-    room = max(width - _MARGIN, 20)
-    return _beside(
-        name, textwrap.wrap(printable(value), room, break_long_words=False, break_on_hyphens=False)
-    )
+    wrapper = textwrap.TextWrapper(max(width - _MARGIN, 20), break_long_words=False, break_on_hyphens=False)
+    return _beside(name, wrapper.wrap(printable(value)))
 
 
-def _unbroken(name: str, values: list[str], width: int) -> list[str]:
+def _unbroken(name: str, values: Text, width: int) -> Text:
     """Paths and commands must stay whole, so long ones go beneath their name."""
     if width - _MARGIN < max(map(len, values)) <= width - 4:
         return [f"  {name}", *(f"    {value}" for value in values)]
     return _beside(name, values)
 
 
-def _beside(name: str, lines: list[str]) -> list[str]:
+def _beside(name: str, lines: Text) -> Text:
     return [f"  {'' if index else name}".ljust(_MARGIN) + line for index, line in enumerate(lines)]
 
 
@@ -151,7 +142,7 @@ def _outcome(result: Result) -> list[tuple[str, str]]:
     return rows
 
 
-def _suggestions(result: Result, folder: Path) -> list[str]:
+def _suggestions(result: Result, folder: Path) -> Text:
     settings = result.settings
     growth = command_line("evolve", "--nodes", short_count(settings.nodes), "--rules", "growth")
     if result.complete and settings.arena.is_task:
@@ -161,12 +152,9 @@ def _suggestions(result: Result, folder: Path) -> list[str]:
         return [command_line("watch", folder), growth if was_helped else command_line("report", folder)]
     if captions.cannot_learn(settings):
         return [growth]
-    more = (
-        ("--generations", 2 * max(result.generations, 50))
-        if result.generations >= settings.generations
-        else ()
-    )
-    return [command_line("resume", folder, *more)]
+    if result.generations < settings.generations:
+        return [command_line("resume", folder)]
+    return [command_line("resume", folder, "--generations", 2 * max(result.generations, 50))]
 
 
 def facts(result: Result) -> dict[str, object]:

@@ -32,18 +32,17 @@ class Experiment:
         self.settings = settings
         self.checkpoint = checkpoint
         self._workers = workers
-        self._law = LAWS[settings.rules.mutation]
-        self._lookahead = Lookahead(
-            Workers(1) if settings.arena.is_task else workers,
-            settings.generations,
-            checkpoint.current.connections,
-        )
+        self._first_mutations = LAWS[settings.rules.mutation].mutations(settings.rules, settings.nodes, None)
+        threads = Workers(1) if settings.arena.is_task else workers
+        self._lookahead = Lookahead(threads, settings.generations, checkpoint.current.connections)
 
     def run(self, deadline: float) -> Generator[Rounds | ExamProgress | Generation, None, None]:
         """Until it is complete, at the limit of generations, or past a `deadline` of `time.perf_counter`."""
         if self._is_over():
             return
-        self._control = Control(self.checkpoint.current, self.settings)
+        last = self.checkpoint.lineage.last
+        mutations = last.mutations if last else self._first_mutations
+        self._start = Start(Control(self.checkpoint.current, self.settings), mutations)
         try:
             while not self._is_over():
                 generation = yield from self._generation()
@@ -61,10 +60,7 @@ class Experiment:
     def _generation(self) -> Generator[Rounds | ExamProgress, None, Generation]:
         settings, rules, lineage = self.settings, self.settings.rules, self.checkpoint.lineage
         number = lineage.generations + 1
-        mutations = (
-            lineage.last.mutations if lineage.last else self._law.mutations(rules, settings.nodes, None)
-        )
-        contest = yield from self._lookahead.contest(Start(self._control, mutations), number)
+        contest = yield from self._lookahead.contest(self._start, number)
 
         exam = None
         if self._sits_exam(contest.trial):
@@ -72,13 +68,14 @@ class Experiment:
             self._lookahead.pause()
             yield from exam.sit(self._workers)
             if not exam.failed:
+                self._start = self._start._replace(mutations=contest.leads_to.mutations)
                 return self._conclude(contest, None, "complete", exam)
 
-        if win := contest.win:
-            self._control = contest.leads_to.control
-            return self._conclude(contest, *win, exam)
+        self._start = contest.leads_to
+        if contest.win:
+            return self._conclude(contest, *contest.win, exam)
         if lineage.since_win + 1 == rules.patience_at(settings.nodes):
-            self._control = Control(self.checkpoint.first, settings)
+            self._start = Start(Control(self.checkpoint.first, settings), self._first_mutations)
             return self._conclude(contest, None, "died_out", exam)
         return self._conclude(contest, None, "held", exam)
 
@@ -93,7 +90,7 @@ class Experiment:
         return trial.found[0] + trial.found[1] >= rules.until * 2 * trial.rounds
 
     def _exam(self, stream: Stream) -> Exam:
-        wiring, arena, rules = self._control.wiring, self.settings.arena, self.settings.rules
+        wiring, arena, rules = self._start.control.wiring, self.settings.arena, self.settings.rules
         if arena.is_task and rules.finish == "exam":
             return MeanExam(wiring, arena, stream, rules.pass_mark)
         return Exam(wiring, arena, stream, None, rules.misses_allowed(arena.exam_size))
@@ -101,14 +98,12 @@ class Experiment:
     def _conclude(
         self, contest: Contest, mutant: int | None, outcome: Outcome, exam: Exam | None
     ) -> Generation:
-        trial, brain, settings = contest.trial, self._control.brain, self.settings
-        controls = [(figures[0] + figures[1]) / 2 for figures in (trial.means, trial.found, trial.ticks)]
-        score, found, ticks = (
-            controls if mutant is None else (trial.means[mutant], trial.found[mutant], trial.ticks[mutant])
-        )
+        trial, control = contest.trial, self._start.control
+        figures = trial.means, trial.found, trial.ticks
+        controls = [(each[0] + each[1]) / 2 for each in figures]
+        score, found, ticks = controls if mutant is None else [each[mutant] for each in figures]
         passed = exam.score() if exam and outcome == "complete" else None
         number = self.checkpoint.lineage.generations + 1
-        paths = self._control.paths
         record = Record(
             generation=number,
             version=number + 1,
@@ -121,17 +116,15 @@ class Experiment:
             control_score=controls[0],
             control_ticks=controls[2] / trial.rounds,
             lead=0.0 if mutant is None else score - max(trial.means[:2]),
-            mutations=self._law.mutations(
-                settings.rules, settings.nodes, None if outcome == "died_out" else controls[0]
-            ),
-            connections=brain.connections,
-            circuit=paths.circuit_size,
+            mutations=self._start.mutations,
+            connections=control.brain.connections,
+            circuit=control.paths.circuit_size,
             exam_failed_at=exam.failed_at if exam else None,
             exam_found=passed.found if passed else None,
             exam_mazes=passed.mazes if passed else None,
             exam_starts=passed.distinct_starts if passed else None,
-            hidden=paths.hidden_size,
-            motors=" ".join(model.NAMES[motor] for motor in paths.motors_reached),
+            hidden=control.paths.hidden_size,
+            motors=" ".join(model.NAMES[motor] for motor in control.paths.motors_reached),
             tried=sum(each.tried for each in contest.mutants.values()),
         )
-        return Generation(record, brain)
+        return Generation(record, control.brain)

@@ -20,6 +20,8 @@ _LIGHT = 20_000  # The mice of a lighter one are not worth handing to threads.
 _WORK_PER_CONNECTION = 10_000  # A guess, until a contest has been played.
 _LEAST_SHARE_HELD = 0.4  # Below this, too much would be thrown away.
 _AHEAD_PER_THREAD = 32
+# Contests wait in memory with their mutants. Each one's outcomes weigh as much as some thousand neurons.
+_MOST_NEURONS_AHEAD, _OUTCOMES_IN_NEURONS = 1_000_000, 5000
 
 
 class Lookahead:
@@ -40,21 +42,18 @@ class Lookahead:
 
     def contest(self, start: Start, generation: int) -> Generator[Rounds, None, Contest]:
         workers = self._workers
+        ahead = self._how_far_ahead(start)
         with self._lock:
             if start != self._expected or generation not in self._claimed:
                 self._begin_again(generation, start)
-            if workers.count > 1 and self._usual_work < _HEAVY and self._share_held > _LEAST_SHARE_HELD:
-                self._end = min(generation + _AHEAD_PER_THREAD * workers.count, self._last_generation + 1)
+            self._end = min(generation + ahead, self._last_generation + 1)
+            if ahead:
                 self._helpers = [helper for helper in self._helpers if not helper.done()]
                 for _ in range(workers.count - 1 - len(self._helpers)):
                     self._helpers.append(workers.pool.submit(self._help))
-            else:
-                self.pause()
         if generation in self._claimed or generation < self._end:
             # This thread plays too, since to sleep and be woken costs more.
-            while (
-                not (generation in self._claimed and self._claimed[generation].done()) and self._play_next()
-            ):
+            while not self._is_played(generation) and self._play_next():
                 pass
             rounds, contest = self._claimed[generation].result()
             with self._lock:
@@ -75,6 +74,15 @@ class Lookahead:
     def throw_away(self) -> None:
         with self._lock:
             self._end, self._claimed = 0, {}
+
+    def _how_far_ahead(self, start: Start) -> int:
+        if self._workers.count == 1 or self._usual_work > _HEAVY or self._share_held < _LEAST_SHARE_HELD:
+            return 0
+        room = _MOST_NEURONS_AHEAD // (len(start.control.brain.numbers) + _OUTCOMES_IN_NEURONS)
+        return min(_AHEAD_PER_THREAD * self._workers.count, room)
+
+    def _is_played(self, generation: int) -> bool:
+        return generation in self._claimed and self._claimed[generation].done()
 
     def _begin_again(self, generation: int, start: Start) -> None:
         """Forget the contests from this generation on. Any that are under way will notice, and stop."""

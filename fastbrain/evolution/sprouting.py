@@ -13,7 +13,7 @@ from fastbrain.evolution.edits import ADD, FULL, MAKE_KIND_A, Mutant, edited
 from fastbrain.evolution.shuffle import Shuffle
 from fastbrain.evolution.withering import lasting_ends
 from fastbrain.model import SENSORS
-from fastbrain.paths import UNREACHED, Graph
+from fastbrain.paths import UNREACHED, Paths
 
 if TYPE_CHECKING:
     from fastbrain.evolution.rules import Rules
@@ -76,9 +76,9 @@ def sprout_size(rules: "Rules", nodes: int, _control_score: float | None = None)
 
 
 def breeder(rules: "Rules", brain: Brain) -> Callable[[int, np.random.Generator], Mutant]:
-    graph = Graph.of(brain)
-    live = graph.numbers[graph.steps_from_sensors() < UNREACHED]
-    room = FULL - np.minimum(graph.degrees[_SENSORS], FULL)
+    paths = Paths.of(brain)
+    live = paths.numbers[paths.from_sensors < UNREACHED]
+    room = FULL - np.minimum(brain.columns(_SENSORS)[2], FULL)
     ends = lasting_ends(live)
 
     def sprouted(size: int, random: np.random.Generator) -> Mutant:

@@ -68,12 +68,7 @@ class AbandonedError(Exception):
 
 
 def run_trial(
-    wirings: Sequence[Wiring],
-    arena: Arena,
-    rules: Rules,
-    stream: Stream,
-    map_mice: Map | None,
-    should_stop: StopCheck,
+    wirings: list[Wiring], arena: Arena, rules: Rules, stream: Stream, map_mice: Map | None, stop: StopCheck
 ) -> Generator[Rounds, None, Trial]:
     """`map_mice` plays each mouse's batch by itself. Without it, they take turns in one compiled call."""
     if arena.is_task or len({wiring.stepping for wiring in wirings}) > 1:
@@ -96,7 +91,7 @@ def run_trial(
     played = 0
 
     def play(batches: list[Mazes], row: int) -> None:
-        mice[row].play(batches[row % mazes_in_a_round], should_stop, outcomes[row, played:])
+        mice[row].play(batches[row % mazes_in_a_round], stop, outcomes[row, played:])
 
     while True:
         wanted = rules.min_rounds - played if played < rules.min_rounds else max(played // 2, 32)
@@ -117,7 +112,7 @@ def run_trial(
         moves = np.empty((len(MICE), count), np.int64)
         done, state = 0, _GOES_ON
         while done < count and state == _GOES_ON:
-            if should_stop():
+            if stop():
                 raise AbandonedError
             done, state = _race(racers, played_by, ending, outcomes, played, done, totals, figures, moves)
         played += done

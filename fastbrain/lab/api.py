@@ -13,6 +13,7 @@ from fastbrain.storage.user_paths import PathLike
 if TYPE_CHECKING:
     from fastbrain.lab.experiment import Experiment, LabResult
     from fastbrain.lab.genetic import Generation, Observer
+    from fastbrain.lab.genetic.phrase import PhraseTask
     from fastbrain.lab.genetic.snake_game import Scene
 
 _GENERATIONS_PER_GAME = 30
@@ -67,7 +68,7 @@ def phrase(
     trained = experiment.loaded(Phrase)
     if not trained:
         task = PhraseTask(_required(text, "a phrase"), population, mutation_rate)
-        observe = _observer(experiment, generations, on_generation, task.best_text)
+        observe = _observer(experiment, generations, on_generation, task)
         trained = evolve_phrase(task, experiment.start_training(), observe, generations)
     return experiment.finish(trained)
 
@@ -232,10 +233,9 @@ def gates(
     In `facts`, `held_out` is whether the test rows were unseen, `left_out` counts incomplete rows, and
     `classes` and `answers` have an entry for each column of labels. In `test_rms` classes count as 0 and 1.
     """
-    from fastbrain.lab.backprop.datasets import from_gate, from_one_table, from_two_tables
-    from fastbrain.lab.backprop.samples import gate_split, table_split
+    from fastbrain.lab.backprop import datasets
     from fastbrain.lab.backprop.tables import TableOptions
-    from fastbrain.lab.backprop.training import TrainedGate, train_gate
+    from fastbrain.lab.backprop.training import GateSettings, TrainedGate, train_gate
 
     if (inputs is None) != (labels is None):
         raise ArgumentError("`inputs` and `labels` go together; for one file that has both, use `table`")
@@ -248,21 +248,19 @@ def gates(
     experiment = _experiment(common)
     network = experiment.loaded(TrainedGate)
     if not network:
-        options = TableOptions(header, decimal)
+        options = TableOptions(experiment.notice, label, ignore, labels_are, header, decimal)
         if table:
-            samples, columns = from_one_table(
-                Path(table), label, ignore, labels_are, options, experiment.notice
-            )
+            samples, columns = datasets.from_one_table(Path(table), options)
         elif inputs and labels:
-            paths = (Path(inputs), Path(labels))
-            samples, columns = from_two_tables(paths, ignore, labels_are, options, experiment.notice)
+            samples, columns = datasets.from_two_tables((Path(inputs), Path(labels)), options)
         else:
-            samples, columns = from_gate(_required(gate, _GATE_SOURCES))
+            samples, columns = datasets.from_gate(_required(gate, _GATE_SOURCES))
         for row in ask:
             columns.question(row)  # Refuses a wrong question before any training.
         rng = experiment.start_training()
-        split = gate_split(samples, rng) if gate else table_split(samples, rng)
-        network = train_gate(split, columns, hidden, rng, experiment.on_progress, epochs, rate, momentum)
+        split = datasets.gate_split(samples, rng) if gate else datasets.table_split(samples, rng)
+        settings = GateSettings(hidden, epochs, rate, momentum)
+        network = train_gate(split, columns, rng, experiment.on_progress, settings)
     return experiment.finish(network, network.answer(ask) if ask else None)
 
 
@@ -279,10 +277,7 @@ def _required(source: Source | None, description: str) -> Source:
 
 
 def _observer(
-    experiment: Experiment,
-    generations: int,
-    listener: Listener,
-    best_phrase: Callable[[Generation], str | None] = lambda _: None,
+    experiment: Experiment, generations: int, listener: Listener, phrase: PhraseTask | None = None
 ) -> Observer:
     """Reports each generation to `on_progress` and `on_generation`."""
 
@@ -292,6 +287,7 @@ def _observer(
         experiment.on_progress(number, max(generations, number if is_last else number + 1))
         if listener:
             best, average = float(fitness.max()), float(fitness.mean())
-            listener(GenerationReport(number, best, average, is_last, best_phrase(generation)))
+            text = phrase.best_text(generation) if phrase else None
+            listener(GenerationReport(number, best, average, is_last, text))
 
     return observe

@@ -6,17 +6,9 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, ParamSpec, TypedDict, TypeVar
 
-from fastbrain.base.errors import (
-    FastbrainError,
-    flag,
-    one_of,
-    require_listener,
-    require_range,
-    shown,
-    whole_in_range,
-)
+from fastbrain.base import errors, limits
+from fastbrain.base.errors import FastbrainError, flag, one_of, require_range, shown, whole_in_range
 from fastbrain.base.limits import MAX_SEED
-from fastbrain.lab import limits
 from fastbrain.storage.user_paths import PathLike, resolved
 
 Given = ParamSpec("Given")
@@ -89,7 +81,7 @@ def _one_or_more(name: str, value: object) -> list[object]:
 
 
 def _listener(name: str, value: object) -> object:
-    require_listener(name, value)
+    errors.require_listener(name, value)
     return value
 
 

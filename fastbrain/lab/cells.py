@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
 from fastbrain.base.errors import FastbrainError
+from fastbrain.base.limits import MAX_MAGNITUDE
 from fastbrain.base.text import quoted
-from fastbrain.lab.limits import MAX_MAGNITUDE
 
 MISSING = frozenset(("", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>"))
 MISSING |= {"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?"}

@@ -11,12 +11,11 @@ from numpy.random import Generator
 
 from fastbrain.base.atomic import require_writable_folder, write_atomically
 from fastbrain.base.errors import FastbrainError
-from fastbrain.base.notices import Advance
+from fastbrain.base.notices import OnProgress
 from fastbrain.base.streams import seed_or_fresh
 from fastbrain.base.text import quoted
 from fastbrain.lab.arguments import Common
-from fastbrain.lab.fields import SavedFields
-from fastbrain.lab.trained import Phase, Summary, Trained
+from fastbrain.lab.trained import Phase, SavedFields, Summary, Trained
 from fastbrain.storage.result_folder import LAB
 from fastbrain.storage.user_paths import RUNS, new_folder
 from fastbrain.version import __version__
@@ -39,7 +38,7 @@ class Experiment:
     """One call of a lab function. A function that needs more than `run` takes the same steps itself."""
 
     def __init__(self, common: Common) -> None:
-        self.on_progress: Advance = common.get("on_progress", lambda *_: None)
+        self.on_progress: OnProgress = common.get("on_progress", lambda *_: None)
         self._on_notice = common.get("on_notice", lambda _: None)
         self._notices: list[str] = []
         place = common.get("load")
@@ -56,7 +55,7 @@ class Experiment:
         elif self._saves:
             require_writable_folder(RUNS, RUNS)
 
-    def run(self, kind: type[Kind], train: Callable[[Generator, Advance], Kind]) -> LabResult:
+    def run(self, kind: type[Kind], train: Callable[[Generator, OnProgress], Kind]) -> LabResult:
         return self.finish(self.loaded(kind) or train(self.start_training(), self.on_progress))
 
     def loaded(self, kind: type[Kind]) -> Kind | None:
@@ -109,7 +108,7 @@ def save(
             write_atomically(folder / name, content)
         if source := trained.diagram():
             try:
-                save_graph(source, "dot", *(folder / f"brain.{kind}" for kind in ("gv", "png", "svg")))
+                save_graph(source, *(folder / f"brain.{kind}" for kind in ("gv", "png", "svg")))
             except FastbrainError as error:
                 notice(f"No diagram was drawn: {error}")
     return folder

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -69,8 +69,9 @@ def open_arena(maze: MazeLike, smell: str | None = None, numb: Numb = None) -> A
     )
 
 
-def own_arena(run: Path | str, saved: Arena, maze: MazeLike | None = None) -> Arena:
+def own_arena(run: Path | str, saved: Arena, maze: MazeLike | None, task: TaskLike | None) -> Arena:
     """A run's world. One of the user's own must be handed in again, since no saved name is ever imported."""
+    maze = maze_or_task(maze, task)
     if isinstance(maze, Task):
         maze = maze.in_place_of(saved)
         if maze != saved:
@@ -88,16 +89,21 @@ def own_arena(run: Path | str, saved: Arena, maze: MazeLike | None = None) -> Ar
     return saved
 
 
+@dataclass(eq=False)
 class BrainSource:
     """A brain in memory, a brain file, or a run folder's champion. Its path is settled once, here."""
 
-    def __init__(
-        self, source: BrainLike, maze: MazeLike | None = None, smell: str | None = None, numb: Numb = None
-    ) -> None:
-        if not isinstance(source, Brain | str | os.PathLike):
-            raise FastbrainError(f"a brain must be a Brain or a path, not {type(source).__name__}")
-        self._source, self._maze, self._senses = source, maze, (smell, numb)
-        self.path = None if isinstance(source, Brain) else resolved(source, "a brain")
+    source: BrainLike
+    maze: MazeLike | None = None
+    smell: str | None = None
+    numb: Numb = None
+    task: TaskLike | None = None
+
+    def __post_init__(self) -> None:
+        self.maze = maze_or_task(self.maze, self.task)
+        if not isinstance(self.source, Brain | str | os.PathLike):
+            raise FastbrainError(f"a brain must be a Brain or a path, not {type(self.source).__name__}")
+        self.path = None if isinstance(self.source, Brain) else resolved(self.source, "a brain")
         with reporting_os_errors("read", self.path or ""):
             self.run = RunFolder(self.path) if self.path and self.path.is_dir() else None
         self.file = self.run.file_of(self.run.champion) if self.run else self.path
@@ -108,7 +114,7 @@ class BrainSource:
 
     @cached_property
     def brain(self) -> Brain:
-        return self._source if isinstance(self._source, Brain) else read_brain(self.file or Path())
+        return self.source if isinstance(self.source, Brain) else read_brain(self.file or Path())
 
     @cached_property
     def _folder(self) -> Path | None:
@@ -126,31 +132,29 @@ class BrainSource:
     @cached_property
     def arena(self) -> Arena:
         """The one named, else that of the run whose folder the brain is in, else the open field."""
-        maze = self._maze
+        maze = self.maze
         if isinstance(maze, World | Task | None) and (saved := self.saved_arena):
             if maze is None:
-                maze = own_arena(self._folder or "", saved)
+                maze = own_arena(self._folder or "", saved, None, None)
             elif isinstance(maze, Task):
                 maze = maze.in_place_of(saved)
             elif (handed_back := open_arena(maze, saved.smell, saved.numb)).comparable_with(saved) == saved:
                 maze = handed_back
-        return open_arena("open" if maze is None else maze, *self._senses)
+        return open_arena("open" if maze is None else maze, self.smell, self.numb)
 
     def beside(self, typed: PathLike) -> Path:
         """Another path of the same call. If `runs/latest` stands in both, it means one run."""
         path = resolved(typed, "the output")
-        if self.path and not isinstance(self._source, Brain):
-            for named, meant in (
-                (Path(self._source), self.path),
-                (Path(self._source).parent, self.path.parent),
-            ):
+        if self.path and not isinstance(self.source, Brain):
+            source = Path(self.source)
+            for named, meant in ((source, self.path), (source.parent, self.path.parent)):
                 if named.name == LATEST and Path(typed).is_relative_to(named):
                     return meant / Path(typed).relative_to(named)
         return path
 
     def output(self, typed: PathLike) -> Path:
         """A file to write, refused now if it would replace anything that it must not."""
-        path, maze_file = self.beside(typed), None if self._maze is None else self.arena.source
+        path, maze_file = self.beside(typed), None if self.maze is None else self.arena.source
         require_replaceable(path, brain=self.file, maze=maze_file)
         return path
 

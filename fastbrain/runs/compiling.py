@@ -2,11 +2,10 @@
 
 import gc
 import os
-import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, suppress
 from functools import cache
+from subprocess import DEVNULL, Popen
 
 import numpy as np
 
@@ -19,7 +18,6 @@ from fastbrain.evolution.settings import Settings
 from fastbrain.evolution.trial import Rounds, run_trial
 from fastbrain.model import MIN_NODES
 from fastbrain.runs.versions import content_of
-from fastbrain.simulation.arena import Arena
 from fastbrain.simulation.exam import warm_up
 from fastbrain.simulation.player import never
 from fastbrain.simulation.structs import EDGE, NEURON, NOBODY
@@ -30,30 +28,26 @@ from fastbrain.views.text import status
 from fastbrain.worlds.open_field import OpenField
 
 
-def compile_for(first: Brain, arena: Arena) -> None:
-    """Compile or load what a run needs, before its clock starts. Anything else compiles when first called."""
-    _compile_the_trial(skips=first.nodes * SKIP_BELOW_NOISE_SHARE > first.connections + MIN_NODES)
-    warm_up(arena, Wiring.of(first))
+def compile_for(nodes: int) -> None:
+    """Compile or load what a blank brain's run needs. Anything else is compiled when it is first called."""
+    _compile_side_by_side(skips=nodes * SKIP_BELOW_NOISE_SHARE > MIN_NODES)
 
 
 @cache
-def _compile_the_trial(*, skips: bool) -> None:
-    """It plays a wiring that is made by hand, since `Wiring.of` is the other process's to compile."""
+def _compile_side_by_side(*, skips: bool) -> None:
+    # This wiring is made by hand, since `Wiring.of` is the other process's to compile.
     neurons, edges, noise_pool = np.zeros(NOBODY + 1, NEURON), np.zeros(0, EDGE), np.zeros(1, np.uint32)
     wiring = Wiring(np.arange(MIN_NODES), neurons, edges, noise_pool, -1e6 if skips else 0.0, 0b1111)
-    with _second_process() if usable_cores() > 1 and is_cache_cold() else nullcontext():
+    with ExitStack() as ending:
+        other = None
+        with suppress(OSError):
+            if usable_cores() > 1 and is_cache_cold():
+                other = ending.enter_context(Popen([sys.executable, "-P", "-m", __name__], stderr=DEVNULL))
+                ending.callback(other.kill)
         warm_up(OpenField(), wiring)
         next(run_trial([wiring] * 4, OpenField(), GROWTH, Stream(0), None, never))
-
-
-@contextmanager
-def _second_process() -> Iterator[None]:
-    with subprocess.Popen([sys.executable, "-P", "-m", __name__], stderr=subprocess.DEVNULL) as other:
-        try:
-            yield
+        if other:
             other.wait()
-        finally:
-            other.kill()
 
 
 def _compile_the_rest() -> None:

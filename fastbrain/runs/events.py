@@ -63,11 +63,9 @@ class Result:
         notes = run_notes(self.settings, self.lineage, self.sample)
         score = self.sample.brain if self.sample else None
         diagram = measured_diagram(self.brain, notes, self.settings.arena, score)
-        notes += [
-            f"{name}: {fact}"
-            for name, fact in search_facts(self.lineage, self.brain, self.settings.arena.names).items()
-        ]
-        return result_html(self.settings, self.lineage, self.history, diagram, notes, score)
+        facts = search_facts(self.lineage, self.brain, self.settings.arena.names)
+        notes += [f"{name}: {fact}" for name, fact in facts.items()]
+        return result_html(self, diagram, notes)
 
 
 Event = Started | Rounds | ExamProgress | Generation | Result

@@ -1,22 +1,24 @@
-"""A run at reading pace, whether it is live or long finished."""
+"""A run at reading pace, whether it is live or long finished. Nothing here changes its folder."""
 
 import math
+import sys
 import time
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import count, islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from fastbrain.base.errors import require_range
 from fastbrain.base.limits import DEFAULT_FOLLOW_SECONDS, MAX_FOLLOW_SECONDS
 from fastbrain.base.notices import notices
-from fastbrain.runs import live_run
+from fastbrain.evolution.lineage import Record
 from fastbrain.runs.events import Started
 from fastbrain.runs.folder import HISTORY, LOG, RunFolder, size_of
 from fastbrain.runs.history import Entry
 from fastbrain.runs.verdicts import Verdicts
-from fastbrain.storage.result_folder import RUN
+from fastbrain.storage.result_folder import LOCK, RUN
 from fastbrain.storage.user_paths import LATEST, RUNS, PathLike, resolved
 from fastbrain.views.terminal.live_status import FRAME_SECONDS
 from fastbrain.views.terminal.progress_table import Verdict
@@ -26,6 +28,9 @@ _MOST_LINES_PER_SECOND = 1000
 # Shares of the time: for all the trials that change nothing, for one of them at most, and for a live win.
 _ALL_HELD, _ONE_HELD, _LIVE_WIN = 1 / 4, 1 / 120, 1 / 12
 _VERDICT = 0.3  # Of a win's time.
+_SILENT_SECONDS = 1.0
+_MOST_BYTES_PER_LINE = 200
+_MOST_VERDICT_LINES = 10
 
 
 @dataclass(frozen=True)
@@ -61,16 +66,13 @@ def follow(run: PathLike | None = None, *, seconds: float = DEFAULT_FOLLOW_SECON
 def _one_after_another(seconds: float) -> Followed:
     last = None
     while True:
-        if (newest := _newest()) in (None, last):
-            notices.info(f"Waiting for {'the next' if last else 'a'} run in {RUNS}/")
-        while newest is None or newest == last:
+        for attempt in count():
+            if (newest := resolved(RUNS / LATEST)) != last and RUN.is_in(newest):
+                break
+            if attempt == 0:
+                notices.info(f"Waiting for {'the next' if last else 'a'} run in {RUNS}/")
             time.sleep(_POLL_SECONDS)
-            newest = _newest()
         yield from _Follower(last := newest, seconds).events()
-
-
-def _newest() -> Path | None:
-    return folder if RUN.is_in(folder := resolved(RUNS / LATEST)) else None
 
 
 class _Scene(NamedTuple):
@@ -85,9 +87,8 @@ class _Follower:
         self._run.require_history()
         self._verdicts = Verdicts(folder, self._run.manifest.settings.arena, self._run.manifest.first_digest)
         self._generations, self._complete = 0, False
-        self._log_bytes = (
-            0  # How far it has been shown. A resumed run cuts it back, but writes it again alike.
-        )
+        # How far it has been shown. A resumed run cuts it back, but writes it again alike.
+        self._log_bytes = 0
         self._has_log = not self._run.manifest.thinned
 
     def events(self) -> Followed:
@@ -96,22 +97,20 @@ class _Follower:
         moved_at = time.monotonic()
         while True:
             # In this order, so that a run's last rows are never missed.
-            is_live = not run.lineage.complete and live_run.is_live(self._folder)
+            is_going = not run.lineage.complete and is_live(self._folder)
             size, began = size_of(self._folder / HISTORY), time.process_time()
             entries = list(islice(run.entries(), self._generations, None)) if size != known_size else []
             # A long history is read less often, to leave the processor to the run.
-            known_size, next_look = (
-                size,
-                time.monotonic() + max(10 * (time.process_time() - began), _POLL_SECONDS),
-            )
+            next_look = time.monotonic() + max(10 * (time.process_time() - began), _POLL_SECONDS)
+            known_size = size
             if entries:
                 yield from _played(self._scenes(entries))
                 moved_at = time.monotonic()
-            if self._complete or not is_live:
+            if self._complete or not is_going:
                 yield Ended(self._complete)
                 return
             is_slow = self._seconds and time.monotonic() - moved_at > 1  # Then a trial is shown as it goes.
-            if is_slow and (text := "".join(live_run.lines_under_way(self._folder, self._log_bytes))):
+            if is_slow and (text := "".join(lines_under_way(self._folder, self._log_bytes))):
                 self._log_bytes += len(text.encode())
                 yield Lines(text)
             time.sleep(max(next_look - time.monotonic(), 0))
@@ -119,10 +118,9 @@ class _Follower:
     def _scenes(self, entries: list[Entry]) -> list[_Scene]:
         """All is read before any is shown, since loop.sh may thin the run within seconds."""
         last = entries[-1].record
-        is_whole = not self._generations and (
-            last.outcome == "complete" or not live_run.is_live(self._folder)
-        )
-        self._generations, self._complete = last.generation, last.outcome == "complete"
+        self._complete = last.outcome == "complete"
+        is_whole = not self._generations and (self._complete or not is_live(self._folder))
+        self._generations = last.generation
         wins = sum(entry.record.mutant_won for entry in entries)
         win_seconds, held_seconds = _pace(wins, len(entries) - wins, self._seconds, is_whole)
 
@@ -134,7 +132,7 @@ class _Follower:
             unshown += (seconds := win_seconds if record.mutant_won else held_seconds)
             if unshown >= FRAME_SECONDS and self._has_log:  # Otherwise it would be gone before it was seen.
                 most, unshown = int(unshown * _MOST_LINES_PER_SECOND), 0
-                found = live_run.trial_lines(self._folder, record, self._log_bytes, log_bytes or 0, most)
+                found = trial_lines(self._folder, record, self._log_bytes, log_bytes or 0, most)
                 lines, self._has_log = found or [], found is not None
                 if found is None:
                     notices.info(f"{self._folder / LOG} is missing or changed, so only the wins are shown")
@@ -170,3 +168,49 @@ def _played(scenes: list[_Scene]) -> Iterator[Lines | Verdict]:
             wait(for_lines / pieces)
         yield verdict
         wait(seconds - for_lines)
+
+
+def is_live(folder: Path) -> bool:
+    """Its lock is tried only once its log has fallen silent, and then only for an instant."""
+    with suppress(OSError):
+        if 0 <= time.time() - (folder / LOG).stat().st_mtime < _SILENT_SECONDS:
+            return True
+    # filelock cannot ask without taking the lock whole, and writing to the folder.
+    with suppress(OSError), (folder / LOCK).open("rb", buffering=0) as lock:
+        try:
+            if sys.platform == "win32":
+                lock.read(1)
+            else:
+                import fcntl
+
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            return True
+    return False
+
+
+def trial_lines(folder: Path, record: Record, start: int, end: int, most: int) -> list[str] | None:
+    """The last status lines between two places in the log; None if this record's verdict is not there."""
+    first = max(start, end - (most + _MOST_VERDICT_LINES) * _MOST_BYTES_PER_LINE)
+    text = _read(folder, first, end)
+    if not text.endswith("\n") or f"Saving New Version {record.version}\n" not in text:
+        return None
+    return list(filter(_is_status_line, text.splitlines(keepends=True)))[-most:]
+
+
+def lines_under_way(folder: Path, start: int) -> list[str]:
+    """Those written so far, from this place on, of a trial that has no verdict yet."""
+    text = _read(folder, start, start + 1000 * _MOST_BYTES_PER_LINE)
+    return list(takewhile(_is_status_line, text.splitlines(keepends=True)))
+
+
+def _is_status_line(line: str) -> bool:
+    return line.startswith("Won: ") and line.endswith(" \n")
+
+
+def _read(folder: Path, start: int, end: int) -> str:
+    """The log is never kept open, since Windows could then not thin the run."""
+    with suppress(OSError), (folder / LOG).open("rb") as log:
+        log.seek(start)
+        return log.read(max(end - start, 0)).decode(errors="replace")
+    return ""

@@ -99,11 +99,8 @@ def _from_format_1(content: dict[str, Any], folder: Path) -> dict[str, Any]:
     settings = content["settings"] | {"maze_options": {}}
     if settings["maze_is_file"]:
         settings |= {"maze": "file", "maze_options": format_1_maze(folder, settings["maze"])}
-    return content | {
-        "settings": settings,
-        "first_digest": None,
-        "stretches": [format_1_stretch(content["program_version"])],
-    }
+    stretches = [format_1_stretch(content["program_version"])]
+    return content | {"settings": settings, "first_digest": None, "stretches": stretches}
 
 
 def format_1_stretch(version: str) -> Stretch:

@@ -21,17 +21,10 @@ from fastbrain.evolution.experiment import Generation
 from fastbrain.evolution.lineage import Lineage, Record
 from fastbrain.evolution.settings import Settings
 from fastbrain.evolution.trial import Rounds
-from fastbrain.runs import history
+from fastbrain.runs import history, versions
 from fastbrain.runs.folder import HISTORY, LOG, RunFolder, size_of
 from fastbrain.runs.manifest import MAZE, Manifest
-from fastbrain.runs.versions import (
-    SHARED_ABOVE_BYTES,
-    VersionWriter,
-    content_of,
-    digest_of,
-    remove,
-    version_name,
-)
+from fastbrain.runs.versions import VersionWriter, content_of, digest_of, version_name
 from fastbrain.simulation.exam import ExamProgress
 from fastbrain.storage.result_folder import RUN
 from fastbrain.views.text import status
@@ -70,13 +63,13 @@ def thin(run: RunFolder) -> None:
     kept = {run.file_of(run.champion).name, version_name(1) if run.manifest.settings.start else None}
     with reporting_os_errors("thin", run.path):
         for file in [run.path / LOG, *run.path.glob(LEFTOVER_PATTERN)]:
-            remove(file)
+            versions.remove(file)
         for version in range(run.lineage.current.version, 0, -1):
             file = run.path / version_name(version)
             if file.name in kept or not file.is_file():
                 continue
             if not size_of(file) or not run.is_edited(version):
-                remove(file)
+                versions.remove(file)
     update_manifest(run, run.lineage, thinned=True)  # Last, since a full disk has room only now.
 
 
@@ -165,10 +158,8 @@ def appending(run: RunFolder, settings: Settings) -> Iterator[RunWriter]:
 
     with ExitStack() as files:
         with reporting_os_errors("write", run.path):
-            log, table = (
-                files.enter_context(open_when_free(run.path / name, "ab", buffering=0))
-                for name in (LOG, HISTORY)
-            )
+            log = files.enter_context(open_when_free(run.path / LOG, "ab", buffering=0))
+            table = files.enter_context(open_when_free(run.path / HISTORY, "ab", buffering=0))
             log.seek(log.truncate(log_bytes))
         writer = RunWriter(run, log, table)
         try:
@@ -209,5 +200,5 @@ def _mend_versions(run: RunFolder) -> None:
         path = run.path / version_name(version)
         with suppress(FileNotFoundError):
             file = path.stat()
-            if not file.st_size or (file.st_nlink > 1 and file.st_size <= SHARED_ABOVE_BYTES):
+            if not file.st_size or (file.st_nlink > 1 and file.st_size <= versions.SHARED_ABOVE_BYTES):
                 write_atomically(path, run.file_of(version).read_bytes())

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
@@ -51,12 +51,8 @@ class Mazes:
     def __getitem__(self, which: slice) -> "Mazes":
         return replace(self, records=self.records[which])
 
-    def position(self, cell: int) -> Position:
-        """A cell's row and column, counted inside the border."""
-        return self.positions(int(cell))
-
     def positions(self, cells: Any) -> tuple[Any, Any]:
-        """The rows and the columns of an array of cells."""
+        """The row and the column of a cell, or of each in an array, counted inside the border."""
         rows, columns = divmod(cells % (self.shape[0] * self.shape[1]), self.shape[1])
         return rows - 1, columns - 1
 
@@ -95,6 +91,7 @@ class Arena(ABC):
 
     smell: str | None = None
     numb: Collection[str] = ()
+    source: Path | None = field(default=None, compare=False, repr=False, metadata=UNSAVED)  # Its file.
 
     def __post_init__(self) -> None:
         typed = self.numb if isinstance(self.numb, list | tuple | set | frozenset) else [self.numb]
@@ -109,9 +106,9 @@ class Arena(ABC):
         return sum(1 << SENSOR_NAMES.index(sensor) for sensor in self.numb)
 
     @property
-    @abstractmethod
     def place(self) -> str:
         """Where its mazes are, such as "in the open field"."""
+        return f"in {self.label}"
 
     @abstractmethod
     def _mazes(self, maze_seeds: MazeSeeds) -> Mazes: ...
@@ -134,11 +131,6 @@ class Arena(ABC):
     def names(self) -> model.Names:
         """What each sensor smells and each motor does, in a word or two."""
         return model.NAMES
-
-    @property
-    def source(self) -> Path | None:
-        """The file that it was read from."""
-        return None
 
     @property
     def text(self) -> str | None:
@@ -174,7 +166,7 @@ class Arena(ABC):
 
     def options(self) -> dict[str, Any]:
         """Its fields, as plain data."""
-        values = {field.name: getattr(self, field.name) for field in fields(self) if not field.metadata}
+        values = {each.name: getattr(self, each.name) for each in fields(self) if not each.metadata}
         return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
 
     def player(self, wiring: Wiring, noise_seed: int) -> Player:

@@ -15,6 +15,7 @@ from itertools import chain, takewhile
 import numpy as np
 
 from fastbrain.base.jit import lean_jit
+from fastbrain.base.notices import OnProgress
 from fastbrain.base.streams import Purpose, Stream
 from fastbrain.brain import Numbers
 from fastbrain.model import FULL_SCORE
@@ -139,21 +140,22 @@ class Exam:
                 task.result()
             if not busy:
                 return
-            yield self.progress
+            yield ExamProgress(self._played, self._mazes.total)
 
-    def sit_for_rows(self, workers: Workers) -> Iterator[Structs]:
-        """Play every maze and yield a row for each, in order."""
+    def sit_for_rows(self, workers: Workers, tell: OnProgress) -> Iterator[Structs]:
+        """Play every maze and yield a row for each, in order. `tell` hears of the progress."""
 
         def rows_of(block: int) -> list[Structs]:
-            batches = self._play(self._arena.player(self._wiring, 0), block, workers.stopped)
-            return [
-                self._arena.table_of(*batch) for batch in takewhile(lambda _: not workers.stopped(), batches)
-            ]
+            stop = workers.stopped
+            batches = self._play(self._arena.player(self._wiring, 0), block, stop)
+            return [self._arena.table_of(*each) for each in takewhile(lambda _: not stop(), batches)]
 
         blocks = self._mazes.blocks
         ahead = _BLOCKS_AHEAD * workers.count
         for first in blocks[::ahead]:
-            yield from chain.from_iterable(workers.pool.map(rows_of, blocks[first : first + ahead]))
+            for rows in workers.pool.map(rows_of, blocks[first : first + ahead]):
+                tell(self._played, self._mazes.total)
+                yield from rows
 
     def sit_alone(self, should_stop: StopCheck) -> Score:
         """Play on this thread only."""
@@ -165,10 +167,6 @@ class Exam:
         player = self._arena.player(self._wiring, 0)
         batches = chain.from_iterable(self._play(player, block, should_stop) for block in blocks)
         return any(self._missed > self._misses_allowed for _ in batches)
-
-    @property
-    def progress(self) -> ExamProgress:
-        return ExamProgress(self._played, self._mazes.total)
 
     @property
     def finished(self) -> bool:

@@ -24,21 +24,9 @@ from numpy.typing import NDArray
 from fastbrain.base.jit import inlined, lean_jit, outlined
 from fastbrain.brain import Bytes
 from fastbrain.model import FULL_SCORE, LOWEST_SCORE
+from fastbrain.simulation import structs
 from fastbrain.simulation.intrinsics import choose, high_product, leading_zeros, prefetch, seldom
-from fastbrain.simulation.structs import (
-    ALREADY_QUEUED,
-    FIRING,
-    FIRST_SENSOR,
-    HELD,
-    MOTOR_COUNT,
-    NOBODY,
-    ONE,
-    VOLT,
-    ZERO,
-    Slots,
-    Struct,
-    Structs,
-)
+from fastbrain.simulation.structs import FIRING, FIRST_SENSOR, NOBODY, ONE, VOLT, ZERO, Slots, Struct, Structs
 
 Ticks = NDArray[np.uint64]
 
@@ -74,13 +62,13 @@ def _fire(
         state = uint64(target.state)
         is_queued = target.queued_at == uint32(now)
         if traffic == _HEAVY:  # With no branch, a repeat goes on, but changes no state and writes to NOBODY.
-            state = choose(is_queued, state + uint64(ALREADY_QUEUED), state)
+            state = choose(is_queued, state + uint64(structs.ALREADY_QUEUED), state)
             entry = neurons[choose(is_queued, uint64(NOBODY), slot)]
         elif seldom(is_queued):
             continue
         target.queued_at = now
         if seldom(slot == held):
-            state |= uint64(HELD)
+            state |= uint64(structs.HELD)
         else:
             target.state = mouse.once_queued[state]
         level = uint64(mouse.level[state])
@@ -201,7 +189,7 @@ def _run_ticks(
                 occupied, waiting, next_slot = _fire(
                     mouse, neurons, edges, neuron, now, occupied, waiting, _NONE, late
                 )
-                if slot < uint64(MOTOR_COUNT):
+                if slot < uint64(structs.MOTOR_COUNT):
                     ahead = mouse.cell + mouse.steps[slot]
                     if not walls[uint64(ahead)]:
                         mouse.cell = ahead

@@ -12,15 +12,7 @@ import numpy as np
 from fastbrain.base.jit import lean_jit
 from fastbrain.brain import Bytes
 from fastbrain.simulation import kernel
-from fastbrain.simulation.structs import (
-    FIRING_EVENT,
-    OUTCOME,
-    TICK_END,
-    VOLT,
-    Slots,
-    Structs,
-    fresh_mouse,
-)
+from fastbrain.simulation.structs import FIRING_EVENT, OUTCOME, TICK_END, VOLT, Slots, Structs, fresh_mouse
 from fastbrain.simulation.wiring import Wiring
 
 if TYPE_CHECKING:

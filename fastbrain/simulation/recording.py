@@ -55,7 +55,7 @@ class Episode:
 
     @property
     def start(self) -> Position:
-        return self.maze.position(self.maze.records[0]["start"])
+        return self.maze.positions(int(self.maze.records[0]["start"]))
 
     @cached_property
     def cheeses(self) -> list[Position]:
@@ -68,9 +68,9 @@ class Episode:
         for tick, end in zip(ticks, self.firings["tick"].searchsorted(ticks, "right"), strict=True):
             firings = self.firings[start:end]
             start = end
-            steps = [self.maze.position(cell) for cell in firings["cell"][_is_move(firings)]]
+            steps = [self.maze.positions(cell) for cell in firings["cell"][_is_move(firings)].tolist()]
             if len(firings):
-                mouse = self.maze.position(firings["cell"][-1])
+                mouse = self.maze.positions(int(firings["cell"][-1]))
                 moves = int(firings["moves"][-1])
             yield Frame(min(tick, self.ticks), moves, mouse, steps, frozenset(firings["neuron"].tolist()))
 

@@ -32,77 +32,70 @@ NOBODY = MIN_NODES
 UNUSED_KEY = 63
 LARGE_WIRING = 20_000  # More neurons than stay in a core's own cache.
 
-NEURON = np.dtype(
-    [
-        ("occupied_before", "u8"),  # The `occupied` mask from just before it was queued.
-        ("queued_at", "u4"),  # The tick on which it was last queued.
-        ("state", "u4"),
-        ("below", "u4"),  # The next slot down in its stack.
-        ("first_edge", "u4"),
-        ("end_edge", "u4"),
-        ("smell", "u4"),  # In units of state, and 0 for all but sensors.
-    ],
-    align=True,
+
+def struct(**fields: Any) -> np.dtype[np.void]:
+    return np.dtype(list(fields.items()), align=True)
+
+
+NEURON = struct(
+    occupied_before="u8",  # The `occupied` mask from just before it was queued.
+    queued_at="u4",  # The tick on which it was last queued.
+    state="u4",
+    below="u4",  # The next slot down in its stack.
+    first_edge="u4",
+    end_edge="u4",
+    smell="u4",  # In units of state, and 0 for all but sensors.
 )
 
-EDGE = np.dtype(
-    [
-        ("target", "u4"),
-        ("blocking_key", "u4"),  # The target's number, up to UNUSED_KEY. An equal key blocks it.
-    ],
-    align=True,
+EDGE = struct(
+    target="u4",
+    blocking_key="u4",  # The target's number, up to UNUSED_KEY. An equal key blocks it.
 )
 
-MAZE = np.dtype(
-    [
-        ("start", "i4"),  # Cells, as indices into the walls.
-        ("cheese", "i4"),  # The first, if there are several. Every one is at distance 0.
-        ("smell_offset", "i4"),  # Add to a cell to find its smells and its distance from this cheese.
-        ("tick_limit", "i4"),
-        ("steps", "i4"),  # The length of the shortest path.
-    ],
-    align=True,
+MAZE = struct(
+    start="i4",  # Cells, as indices into the walls.
+    cheese="i4",  # The first, if there are several. Every one is at distance 0.
+    smell_offset="i4",  # Add to a cell to find its smells and its distance from this cheese.
+    tick_limit="i4",
+    steps="i4",  # The length of the shortest path.
 )
 
-OUTCOME = np.dtype([("ticks", "i8"), ("moves", "i8"), ("end", "i8"), ("score", "f8")], align=True)
+OUTCOME = struct(ticks="i8", moves="i8", end="i8", score="f8")
 
-FIRING_EVENT = np.dtype([("maze", "i8"), ("tick", "i8"), ("slot", "i8"), ("cell", "i8")], align=True)
-TICK_END = np.dtype([("maze", "i8"), ("tick", "i8"), ("cell", "i8")], align=True)
+FIRING_EVENT = struct(maze="i8", tick="i8", slot="i8", cell="i8")
+TICK_END = struct(maze="i8", tick="i8", cell="i8")
 
 # All else that the kernel keeps, in one record so that it costs one register.
-MOUSE = np.dtype(
-    [
-        ("top", "u4", (64,)),  # For each level, which is key + 1, the newest waiting slot.
-        ("now", "u8"),
-        ("work", "i8"),  # So far, counted roughly in stimulations.
-        ("work_per_call", "i8"),
-        ("numb", "u8"),  # A bit for each sensor that smells nothing.
-        ("smell_gain", "u4", (len(SENSORS),)),  # VOLT, or 0 for a numb sensor.
-        ("ticks_at_a_time", "u8"),  # How many to play before checking `work`.
-        ("maze", "i8"),
-        ("entered_at", "u8"),
-        ("deadline", "u8"),  # 0 between mazes.
-        ("cell", "i8"),
-        ("distance", "f8"),
-        ("smell_offset", "i8"),
-        ("moves", "i8"),
-        ("steps", "i8", (MOTOR_COUNT,)),
-        ("random_state", "u8"),
-        ("next_noise", "u8"),
-        ("gap_scale", "f8"),  # 1 / log(1 − chance of a noise event in a tick), or 0 for one every tick.
-        ("traced", "i8"),  # How many firings are in the trace.
-        # Tables, indexed by state.
-        ("charged", "u2", (STATES,)),  # The state once the kind has acted, before any smell is added.
-        ("settled", "u2", (STATES,)),  # The state that a charged one ends in, having fired or not.
-        ("once_queued", "u2", (STATES,)),  # Settled already, unless the neuron must wait its turn.
-        ("level", "u1", (STATES,)),  # Its key + 1 if it must wait, else 0.
-        ("key_bit", "u8", (STATES,)),  # Its key, as a bit for the `occupied` mask.
-        ("keys_below", "u8", (64,)),  # For each level, a mask of the keys lower than its own.
-        ("keys_up_to", "u8", (64,)),
-        # By voltage + 32 × smell: for how many ticks a sensor will charge without firing.
-        ("quiet_ticks", "u1", (32 * 2 * VOLT,)),
-    ],
-    align=True,
+MOUSE = struct(
+    top=("u4", 64),  # For each level, which is key + 1, the newest waiting slot.
+    now="u8",
+    work="i8",  # So far, counted roughly in stimulations.
+    work_per_call="i8",
+    numb="u8",  # A bit for each sensor that smells nothing.
+    smell_gain=("u4", len(SENSORS)),  # VOLT, or 0 for a numb sensor.
+    ticks_at_a_time="u8",  # How many to play before checking `work`.
+    maze="i8",
+    entered_at="u8",
+    deadline="u8",  # 0 between mazes.
+    cell="i8",
+    distance="f8",
+    smell_offset="i8",
+    moves="i8",
+    steps=("i8", MOTOR_COUNT),
+    random_state="u8",
+    next_noise="u8",
+    gap_scale="f8",  # 1 / log(1 − chance of a noise event in a tick), or 0 for one every tick.
+    traced="i8",  # How many firings are in the trace.
+    # Tables, indexed by state.
+    charged=("u2", STATES),  # The state once the kind has acted, before any smell is added.
+    settled=("u2", STATES),  # The state that a charged one ends in, having fired or not.
+    once_queued=("u2", STATES),  # Settled already, unless the neuron must wait its turn.
+    level=("u1", STATES),  # Its key + 1 if it must wait, else 0.
+    key_bit=("u8", STATES),  # Its key, as a bit for the `occupied` mask.
+    keys_below=("u8", 64),  # For each level, a mask of the keys lower than its own.
+    keys_up_to=("u8", 64),
+    # By voltage + 32 × smell: for how many ticks a sensor will charge without firing.
+    quiet_ticks=("u1", 32 * 2 * VOLT),
 )
 
 # numba makes a float of an unsigned and a signed number, so even these must be unsigned.

@@ -10,21 +10,8 @@ from fastbrain.base.jit import brief_jit
 from fastbrain.brain import Brain, Bytes, Numbers
 from fastbrain.model import FIRST_NOISY
 from fastbrain.paths import Graph
-from fastbrain.simulation.structs import (
-    EDGE,
-    FIRST_SENSOR,
-    LARGE_WIRING,
-    MOTOR_COUNT,
-    NEURON,
-    NOBODY,
-    RELAY,
-    SENSOR,
-    SILENT,
-    UNUSED_KEY,
-    VOLT,
-    Slots,
-    Structs,
-)
+from fastbrain.simulation import structs
+from fastbrain.simulation.structs import EDGE, FIRST_SENSOR, NEURON, NOBODY, VOLT, Slots, Structs
 
 # Skipping quiet ticks pays only if noise hits a simulated neuron in less than this share of ticks.
 SKIP_BELOW_NOISE_SHARE = 0.1
@@ -46,7 +33,7 @@ class Wiring(NamedTuple):
         neurons = np.zeros(len(numbers) + 1, NEURON)
         edges = np.empty(brain.connections, EDGE)
         noisy = np.empty(len(numbers) - FIRST_NOISY, np.uint32)
-        connected = _lay_out(*graph, RELAY if every_firing else SILENT, neurons, edges, noisy)
+        connected = _lay_out(*graph, structs.RELAY if every_firing else structs.SILENT, neurons, edges, noisy)
         idle_sensors = 0 if every_firing else ~connected >> FIRST_SENSOR & 0b1111
 
         all_noisy = brain.nodes - FIRST_NOISY
@@ -69,7 +56,7 @@ class Wiring(NamedTuple):
         """Each has a compiled kernel of its own."""
         if self.gap_scale:
             return "skipping"
-        return "prefetching" if len(self.neurons) > LARGE_WIRING else "plain"
+        return "prefetching" if len(self.neurons) > structs.LARGE_WIRING else "plain"
 
     def plays_like(self, other: "Wiring") -> bool:
         """Whether, in a brain of the same size, the two must have the same outcomes from the same noise."""
@@ -94,9 +81,9 @@ def _lay_out(
     end = connected = 0
     for row in range(len(numbers)):
         slot = row + (row >= NOBODY)  # Slots are rows, but for a gap at NOBODY.
-        mode = RELAY if degrees[row] or row < MOTOR_COUNT else leaf_mode
+        mode = structs.RELAY if degrees[row] or row < structs.MOTOR_COUNT else leaf_mode
         if FIRST_SENSOR <= row < NOBODY:
-            mode = SENSOR
+            mode = structs.SENSOR
         neuron = neurons[slot]
         neuron.state = voltages[row] * VOLT + kinds[row] + mode
         neuron.first_edge, neuron.end_edge = end, end + degrees[row]
@@ -107,7 +94,7 @@ def _lay_out(
             noisy[row - FIRST_NOISY] = slot
     for edge in range(len(targets)):
         edges[edge].target = targets[edge] + (targets[edge] >= NOBODY)
-        edges[edge].blocking_key = min(numbers[targets[edge]], UNUSED_KEY)
+        edges[edge].blocking_key = min(numbers[targets[edge]], structs.UNUSED_KEY)
         if targets[edge] < NOBODY:
             connected |= 1 << targets[edge]
     return connected

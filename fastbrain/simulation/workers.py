@@ -25,8 +25,7 @@ class Workers:
     """A thread pool. Its tasks should ask `stopped` now and then, and give up once the pool is closing."""
 
     def __init__(self, threads: int | None = None) -> None:
-        threads = usable_cores() if threads is None else threads
-        self.count = whole_in_range("the number of threads", threads, 1, MAX_THREADS)
+        self.count = cores_to_use("the number of threads", threads)
         self.pool = ThreadPoolExecutor(self.count)
         self._stop = threading.Event()
         self.stopped = self._stop.is_set
@@ -44,6 +43,10 @@ class Workers:
 
 _MEMBERSHIPS = Path("/proc/self/cgroup")
 _GROUPS = Path("/sys/fs/cgroup")
+
+
+def cores_to_use(name: str, asked_for: int | None) -> int:
+    return usable_cores() if asked_for is None else whole_in_range(name, asked_for, 1, MAX_THREADS)
 
 
 def usable_cores() -> int:

@@ -7,9 +7,7 @@ from pathlib import Path
 from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import reporting_os_errors
 from fastbrain.base.notices import notices
-from fastbrain.base.signature import is_taken
-from fastbrain.base.tables import csv_line
-from fastbrain.base.words import first_free
+from fastbrain.base.words import csv_line, first_free
 from fastbrain.sweeps.jobs import BRAIN
 
 
@@ -22,7 +20,7 @@ def replace_table(path: Path, lines: list[str]) -> None:
     if old := _lines_in(path):
         ours = {*_lines_in(twin), *_lines_of(_with_columns(lines, old[0].split(",")))}
         if not ours.issuperset(old):
-            _keep_a_copy(path)
+            keep_a_copy(path)
     write_atomically(path, lines)
     write_atomically(twin, lines)
 
@@ -34,13 +32,7 @@ def keep_edited_brains(folder: Path, new_files: dict[str, bytes]) -> None:
     staying = (old | new_files).values()
     for name, content in old.items():
         if content not in staying:
-            _keep_a_copy(folder / name)
-
-
-def keep_users_picture(path: Path) -> None:
-    """Before a plot is replaced or removed, copy a file of its name that we did not draw."""
-    if is_taken(path):
-        _keep_a_copy(path)
+            keep_a_copy(folder / name)
 
 
 def _with_columns(lines: list[str], columns: list[str]) -> str:
@@ -61,7 +53,7 @@ def _lines_of(text: str) -> list[str]:
     return [line for line in text.encode(errors="replace").decode().splitlines() if line]
 
 
-def _keep_a_copy(path: Path) -> None:
+def keep_a_copy(path: Path) -> None:
     copy = first_free(
         path.with_name(f"kept-{path.name}"),
         lambda number: path.with_name(f"kept-{number}-{path.name}"),

@@ -8,27 +8,19 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
+from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import (
-    FuncFormatter,
-    LogLocator,
-    MaxNLocator,
-    NullFormatter,
-    NullLocator,
-    PercentFormatter,
-)
 from numpy.typing import NDArray
 
 from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import reporting_os_errors
-from fastbrain.base.signature import signed
-from fastbrain.sweeps.curves import Curve, learning_curves
-from fastbrain.sweeps.edits import keep_users_picture
+from fastbrain.base.signature import is_taken, signed
+from fastbrain.sweeps.edits import keep_a_copy
 from fastbrain.sweeps.jobs import RETURN
-from fastbrain.sweeps.summary import Group, Summary
+from fastbrain.sweeps.summary import Curve, Group, Summary, learning_curves
 from fastbrain.views.charts import COLOURS, figure_bytes, styled_figure
 
 _SIZE = 10.5, 4.4
@@ -52,7 +44,8 @@ def save_plots(folder: Path, summary: Summary) -> list[Path]:
         files["finished.png"] = _finished(summary)
     left_out = {"learning.png", "learning.svg", "finished.png"} - files.keys()
     for name in (*files, *left_out):
-        keep_users_picture(folder / name)
+        if is_taken(folder / name):  # By a file that we did not draw.
+            keep_a_copy(folder / name)
     for name, content in files.items():
         write_atomically(folder / name, signed(content, name.rpartition(".")[2]))
     for name in left_out:
@@ -74,10 +67,12 @@ def _learning(summary: Summary, curves: list[Curve]) -> Files:
         for axes in figure.axes:
             if max(lengths) > 10 * min(lengths):  # Or the quick runs would be squeezed against the edge.
                 axes.set_xscale("log")
-                axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
-                axes.xaxis.set_minor_formatter(NullFormatter())
+                axes.xaxis.set_major_formatter("{x:,g}")
+                axes.xaxis.set_minor_formatter(ticker.NullFormatter())
             else:
-                axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5], integer=True, min_n_ticks=1))
+                axes.xaxis.set_major_locator(
+                    ticker.MaxNLocator(5, steps=[1, 2, 5], integer=True, min_n_ticks=1)
+                )
         return _png_and_svg(figure, "learning")
 
 
@@ -139,7 +134,7 @@ def _finished(summary: Summary) -> bytes:
             axes.set_xscale("log")
             _plain_ticks(axes.xaxis)
         by_generation.set(xlabel="Generations", ylabel="Runs finished", ylim=(-0.02, 1.02))
-        by_generation.yaxis.set_major_formatter(PercentFormatter(1))
+        by_generation.yaxis.set_major_formatter(ticker.PercentFormatter(1))
         by_time.set(xlabel="Seconds, on one core")
         names = list(dict.fromkeys(["rules", "nodes", *others]))
         labels = [f"{group.label(names)} ({group.finished} of {len(group.rows)})" for group in groups]
@@ -204,7 +199,7 @@ def _outcome(summary: Summary) -> Files:
             if not is_numeric:  # Mazes' names may be too long to stand side by side.
                 for label in panel.get_xticklabels():
                     label.set(rotation=30, horizontalalignment="right")
-            panel.xaxis.set_minor_locator(NullLocator())
+            panel.xaxis.set_minor_locator(ticker.NullLocator())
         _legend(figure, lines, list(series), "Median, and each run")
         return _png_and_svg(figure, "outcome")
 
@@ -229,8 +224,8 @@ def _share_axis(axes: Axes) -> None:
     """From 0 to just above the highest share, so that early gains can be seen."""
     top = min(max(axes.get_ylim()[1], 0.05), 1)
     axes.set_ylim(-0.04 * top, 1.04 * top)
-    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5]))
-    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.yaxis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5]))
+    axes.yaxis.set_major_formatter(ticker.PercentFormatter(1, decimals=0))
 
 
 def _legend(figure: Figure, lines: list[Line2D], labels: list[str], title: str | None = None) -> None:
@@ -250,8 +245,8 @@ def _plain_ticks(axis: Axis) -> None:
     """Write 1,000 rather than 10³, and give a short axis more ticks in each power of ten."""
     low, high = axis.get_view_interval()
     if high < 40 * low:
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
     else:
-        axis.set_major_locator(LogLocator(subs=(1, 3) if high < 300 * low else (1,)))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
-    axis.set_minor_formatter(NullFormatter())
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 3) if high < 300 * low else (1,)))
+    axis.set_major_formatter("{x:,g}")
+    axis.set_minor_formatter(ticker.NullFormatter())

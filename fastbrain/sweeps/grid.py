@@ -81,17 +81,15 @@ class Grid:
 def distinct_labels(arenas: Mapping[str, Arena]) -> dict[str, str]:
     """Each one's label. A world whose label an earlier, different world has is numbered: "maze.txt (2)"."""
     by_world: dict[Arena, str] = {}
-    labels = {}
-    for key, arena in arenas.items():
+
+    def label_of(arena: Arena) -> str:
         world = replace(arena, smell=None, numb=())  # These have columns of their own.
         if world not in by_world:
-            by_world[world] = _new_label(arena.label, set(by_world.values()))
-        labels[key] = by_world[world]
-    return labels
+            label, taken = arena.label, set(by_world.values())
+            by_world[world] = first_free(label, lambda number: f"{label} ({number})", taken.__contains__)
+        return by_world[world]
 
-
-def _new_label(label: str, taken: set[str]) -> str:
-    return first_free(label, lambda number: f"{label} ({number})", lambda name: name in taken)
+    return {key: label_of(arena) for key, arena in arenas.items()}
 
 
 def safe_name(text: str) -> str:

@@ -8,10 +8,9 @@ from itertools import product
 from pathlib import Path
 from typing import Any, Literal, cast
 
-from fastbrain.api.brains import OnProgress
 from fastbrain.base.errors import FastbrainError, require_listener, shown, whole_in_range
-from fastbrain.base.limits import MAX_SWEEP_RUNS, MAX_THREADS
-from fastbrain.base.notices import notices
+from fastbrain.base.limits import MAX_SWEEP_RUNS
+from fastbrain.base.notices import OnProgress, notices
 from fastbrain.base.words import counted
 from fastbrain.brain import Brain
 from fastbrain.evolution.rules import RULES, Rules, Value, rule_changes, rules_named
@@ -19,7 +18,9 @@ from fastbrain.evolution.settings import Settings, usual_generations, usual_rule
 from fastbrain.runs.brain_source import MazeLike, Numb, TaskLike, maze_or_task, open_arena
 from fastbrain.runs.compiling import compile_for
 from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.workers import usable_cores
+from fastbrain.simulation.exam import warm_up
+from fastbrain.simulation.wiring import Wiring
+from fastbrain.simulation.workers import cores_to_use
 from fastbrain.storage.user_paths import RUNS, PathLike, resolved
 from fastbrain.sweeps.folder import SweepFolder
 from fastbrain.sweeps.grid import Grid
@@ -70,7 +71,7 @@ def sweep(
     require_listener("on_progress", on_progress)
     values = rule_changes(set, until)
     if task is not None:
-        maze = _tasks(maze, task)
+        maze = [cast(Task, maze_or_task(cast(Any, maze), each)) for each in _listed("task", task)]
     arenas = _arenas("open" if maze is None else maze, smell, numb)
     rules = usual_rules(arenas[0]) if rules is None else rules
     grid = Grid(
@@ -105,18 +106,17 @@ def sweep(
     return rows
 
 
-def _axis(name: str, given: Any, checked: Callable[[Any], Any]) -> tuple[Any, ...]:
-    """The checked values of an argument that is one value or a list, without repeats."""
+def _listed(name: str, given: Any) -> list[Any]:
+    """An argument that is one value or a list."""
     is_list = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
-    axis = tuple(dict.fromkeys(checked(each) for each in (given if is_list else [given])))
-    if not axis:
+    if not (values := list(given) if is_list else [given]):
         raise FastbrainError(f"the list for {name} is empty")
-    return axis
+    return values
 
 
-def _tasks(maze: Any, tasks: TaskLike | Iterable[TaskLike]) -> list[Any]:
-    is_list = isinstance(tasks, Iterable) and not isinstance(tasks, str)
-    return [maze_or_task(maze, task) for task in cast(Any, tasks if is_list else [tasks])]
+def _axis(name: str, given: Any, checked: Callable[[Any], Any]) -> tuple[Any, ...]:
+    """Its checked values, without repeats."""
+    return tuple(dict.fromkeys(checked(each) for each in _listed(name, given)))
 
 
 def _arenas(mazes: MazeLike | Iterable[MazeLike], smell: str | None, numb: Numb) -> tuple[Arena, ...]:
@@ -125,15 +125,11 @@ def _arenas(mazes: MazeLike | Iterable[MazeLike], smell: str | None, numb: Numb)
 
     def opened(maze: MazeLike) -> Arena:
         arena = open_arena(maze, smell, numb)
-        if isinstance(maze, World) and worlds.setdefault(arena, maze) != maze:
-            raise FastbrainError(
-                f"two worlds called {arena.label} cannot be told apart; "
-                "keep each argument of the class in an attribute of the same name"
-            )
-        if isinstance(maze, Task) and worlds.setdefault(arena, maze) != maze:
-            raise FastbrainError(
-                f"two tasks called {arena.label} cannot be told apart; give each its own name"
-            )
+        if isinstance(maze, World | Task) and worlds.setdefault(arena, maze) != maze:
+            kind, remedy = "worlds", "keep each argument of the class in an attribute of the same name"
+            if isinstance(maze, Task):
+                kind, remedy = "tasks", "give each its own name"
+            raise FastbrainError(f"two {kind} called {arena.label} cannot be told apart; {remedy}")
         return arena
 
     return _axis("maze", mazes, opened)
@@ -142,11 +138,10 @@ def _arenas(mazes: MazeLike | Iterable[MazeLike], smell: str | None, numb: Numb)
 def _local(folder: SweepFolder, workers: int | None) -> Backend:
     from fastbrain.sweeps.local import run_locally
 
-    workers = whole_in_range(
-        "the number of workers", usable_cores() if workers is None else workers, 1, MAX_THREADS
-    )
+    workers = cores_to_use("the number of workers", workers)
     for nodes, arena in product({min(folder.grid.nodes), max(folder.grid.nodes)}, folder.grid.arenas):
-        compile_for(Brain.blank(nodes), arena)  # Once here, in place of once in every worker.
+        compile_for(nodes)  # Once here, in place of once in every worker.
+        warm_up(arena, Wiring.of(Brain.blank(nodes)))
     return partial(run_locally, workers=min(workers, folder.total))
 
 

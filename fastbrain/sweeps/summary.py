@@ -1,17 +1,24 @@
-"""A sweep's medians. A run that did not finish counts as taking for ever, so it is never dropped."""
+"""A sweep's medians and learning curves. A run that did not finish counts as taking for ever."""
 
 import math
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from fastbrain.base.tables import aligned, csv_line, not_a_formula
-from fastbrain.base.words import amount, printable, short_count
+import numpy as np
+from numpy.typing import NDArray
+
+from fastbrain.base.notices import notices
+from fastbrain.base.words import aligned, amount, counted, csv_line, not_a_formula, printable, short_count
 from fastbrain.evolution.rules import as_typed
+from fastbrain.runs.folder import HISTORY
 from fastbrain.sweeps.jobs import RETURN, Row
 
 _TAIL = 0.025  # The chance that the true median lies beyond either end of its interval.
 _TIMES = ("generations", "seconds")
+_CURVE_COLUMNS = (b"found", b"score")
+_POINTS = 100  # Of each spacing, even and logarithmic, so that the curve suits either axis.
 
 
 class Estimate(NamedTuple):
@@ -140,3 +147,52 @@ def estimate(values: Sequence[float]) -> Estimate:
     if outside == 0:
         return Estimate(median(ordered), None, None)
     return Estimate(median(ordered), ordered[outside - 1], ordered[-outside])
+
+
+class Curve(NamedTuple):
+    group: Group
+    generations: list[int]
+    # Each has three rows: the lower quartile, the median and the upper quartile.
+    found: NDArray[np.float32]
+    score: NDArray[np.float32]
+
+
+def learning_curves(folder: Path, groups: list[Group]) -> list[Curve]:
+    """A curve ends with its setting's longest run. Failed runs are left out."""
+    curves = []
+    unreadable = []
+    for group in groups:
+        rows = [row for row in group.rows if not row["error"]]
+        generations = _spread(max((row["generations"] for row in rows), default=1))
+        runs = []
+        for row in rows:
+            path = folder / row["run"] / HISTORY
+            try:
+                runs.append(_values_at(path, np.minimum(generations, row["generations"]).tolist()))
+            except (OSError, ValueError, IndexError):
+                unreadable.append(path)
+        if runs:
+            quartiles = np.quantile(runs, [0.25, 0.5, 0.75], axis=0)
+            curves.append(Curve(group, generations, quartiles[..., 0], quartiles[..., 1]))
+    if unreadable:
+        left_out = counted(len(unreadable), "run")
+        notices.warning(f"The learning curves leave out {left_out}: cannot read {unreadable[0]}")
+    return curves
+
+
+def _spread(last: int) -> list[int]:
+    points = np.concatenate([np.linspace(1, last, _POINTS), np.geomspace(1, last, _POINTS)])
+    return sorted(set(points.round().astype(int).tolist()))
+
+
+def _values_at(path: Path, generations: list[int]) -> NDArray[np.float32]:
+    """A row for each generation. Only those lines are parsed, since a sweep may have many millions."""
+    lines = path.read_bytes().splitlines()
+    columns = [lines[0].split(b",").index(name) for name in _CURVE_COLUMNS]
+    values = []
+    for generation in generations:
+        cells = lines[generation].split(b",")
+        if int(cells[0]) != generation:
+            raise ValueError
+        values.append([float(cells[column]) for column in columns])
+    return np.array(values, np.float32)

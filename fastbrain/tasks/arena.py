@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -10,21 +10,16 @@ from typing import Any
 import numpy as np
 
 from fastbrain import model
-from fastbrain.base.errors import FastbrainError, WorldError, require_range, shown, whole_in_range
+from fastbrain.base.errors import FastbrainError, WorldError, require_range, whole_in_range
 from fastbrain.base.limits import MAX_RETURN, MAX_TICKS_PER_STEP
 from fastbrain.simulation.arena import UNSAVED, Arena, Mazes, MazeSeeds
-from fastbrain.simulation.plain import SMELLS
-from fastbrain.simulation.structs import MAZE, Structs
+from fastbrain.simulation.structs import MAZE, Structs, struct
 from fastbrain.simulation.wiring import Wiring
-from fastbrain.tasks.environment import Environment, Maker, gymnasium
+from fastbrain.tasks.environment import Environment, Maker, Senses, gymnasium
 from fastbrain.tasks.plain import smells_of
 from fastbrain.tasks.player import Played, TaskPlayer
 
-Senses = Callable[[Any], Sequence[int]]
-
-_EPISODE_ROW = np.dtype(
-    [("episode", "i8"), ("seed", "i8"), ("steps", "i8"), ("return", "f8"), ("score", "f8")]
-)
+_EPISODE_ROW = struct(**{"episode": "i8", "seed": "i8", "steps": "i8", "return": "f8", "score": "f8"})
 _NO_GRID = np.zeros(0, np.bool_), np.zeros((0, 4), np.uint8), np.zeros(0), (0, 0), (0, 0)
 
 
@@ -78,10 +73,6 @@ class TaskArena(Arena):
     def __getstate__(self) -> dict[str, Any]:
         """A sweep's worker makes an environment of its own."""
         return {name: value for name, value in vars(self).items() if name not in ("environment", "recent")}
-
-    @property
-    def place(self) -> str:
-        return f"in {self.title}"
 
     @property
     def label(self) -> str:
@@ -142,7 +133,7 @@ class TaskArena(Arena):
     def senses(self) -> Senses:
         """The function from an observation to four smells."""
         if self.own_senses:
-            return checked_senses(self.own_senses, self.environment)
+            return self.environment.checked(self.own_senses)
         numbers_in, observe, scales = self.environment.numbers_in, self.observe, self.scales
         return lambda observation: smells_of(numbers_in(observation), observe, scales)
 
@@ -171,30 +162,3 @@ class TaskArena(Arena):
         records = np.zeros(len(maze_seeds), MAZE)
         records["start"] = maze_seeds % 2**31
         return Mazes(records, *_NO_GRID)
-
-
-def checked_senses(senses: Senses, environment: Environment) -> Senses:
-    def checked(observation: Any) -> Sequence[int]:
-        if not _is_finite(observation):  # A comparison in the user's senses would hide a NaN.
-            raise WorldError(
-                f"{environment.title} gave an observation that is not finite: {shown(observation)}"
-            )
-        smells = senses(observation)
-        try:
-            front, rear, left, right = smells
-            return SMELLS[front], SMELLS[rear], SMELLS[left], SMELLS[right]
-        except (KeyError, TypeError, ValueError):
-            raise WorldError(
-                f"senses must give four whole numbers from 0 to 27, not {shown(smells)}"
-            ) from None
-
-    return checked
-
-
-def _is_finite(observation: Any) -> bool:
-    if isinstance(observation, dict):
-        return _is_finite(list(observation.values()))
-    if isinstance(observation, list | tuple):
-        return all(map(_is_finite, observation))
-    array = np.asarray(observation)
-    return array.dtype.kind != "f" or bool(np.isfinite(array).all())

@@ -4,7 +4,7 @@ import math
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,10 @@ import numpy as np
 from fastbrain.base.errors import FastbrainError, WorldError, shown
 from fastbrain.base.limits import MAX_EPISODE_STEPS
 from fastbrain.model import MOTORS
+from fastbrain.simulation.plain import SMELLS
 
 Maker = str | Callable[[], Any]  # An id, or a function that makes an environment.
+Senses = Callable[[Any], Sequence[int]]
 Policy = Callable[[Any], int]  # From an observation to a motor's number.
 
 _MOST_LISTED = 12
@@ -92,8 +94,28 @@ class Environment:
                 "from Python, give the Task senses="
             ) from None
         if not math.isfinite(sum(numbers)):
-            raise WorldError(f"{self.title} gave an observation that is not finite: {shown(numbers)}")
+            self._require_finite(np.array(numbers))
         return numbers
+
+    def checked(self, senses: Senses) -> Senses:
+        """A user's senses, with checks on what they are given and what they give."""
+
+        def smells_in(observation: Any) -> Sequence[int]:
+            self._require_finite(observation)  # A comparison in the user's senses would hide a NaN.
+            smells = senses(observation)
+            with suppress(KeyError, TypeError, ValueError):
+                front, rear, left, right = smells
+                return SMELLS[front], SMELLS[rear], SMELLS[left], SMELLS[right]
+            raise WorldError(f"senses must give four whole numbers from 0 to 27, not {shown(smells)}")
+
+        return smells_in
+
+    def _require_finite(self, observation: Any) -> None:
+        if isinstance(observation, dict | list | tuple):
+            for part in observation.values() if isinstance(observation, dict) else observation:
+                self._require_finite(part)
+        elif (array := np.asarray(observation)).dtype.kind == "f" and not np.isfinite(array).all():
+            raise WorldError(f"{self.title} gave an observation that is not finite: {shown(observation)}")
 
     def frame(self) -> Any:
         """What it looks like now, as rows of red, green and blue."""

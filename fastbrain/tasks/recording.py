@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterator
 from itertools import count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -60,9 +60,5 @@ def _episode(
             taken.append(Still(number, step, picture(), fired))
 
     senses, voter = arena.senses(), arena.player(wiring, 0).watched_voter(start, on_step)
-
-    def policy(observation: Any) -> int:
-        return voter(*senses(observation))
-
-    total = environment.episode(start, policy)
+    total = environment.episode(start, lambda observation: voter(*senses(observation)))
     return [*taken, Still(number, next(steps), picture(), frozenset(), total)]

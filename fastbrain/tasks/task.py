@@ -11,8 +11,10 @@ import numpy as np
 from fastbrain.base.errors import FastbrainError, require_listener, shown
 from fastbrain.base.notices import notices
 from fastbrain.simulation.arena import Arena
-from fastbrain.tasks.arena import Senses, TaskArena, checked_senses
-from fastbrain.tasks.environment import Environment, Maker, listed
+from fastbrain.tasks.arena import TaskArena
+from fastbrain.tasks.environment import Environment, Maker, Senses, listed
+
+_Chooser = Callable[[int, int], Callable[[], int]]  # From a seed and a count of motors to a way of acting.
 
 USUAL_TICKS = 8
 # A measure plays episodes until it has this many steps, within these counts of episodes.
@@ -56,7 +58,7 @@ class Task:
     def arena(self) -> TaskArena:
         """Check it, and measure its scales and its floor. The same task always measures the same."""
         environment = Environment(self.environment, self.title)
-        read = checked_senses(self.senses, environment) if self.senses else environment.numbers_in
+        read = environment.checked(self.senses) if self.senses else environment.numbers_in
         at_random = _play(environment, read, _at_random)
         observe = () if self.senses else self._places(at_random.seen)
         goal = environment.goal if self.goal is None else self.goal
@@ -134,11 +136,7 @@ def _in_turn(_seed: int, motors: int) -> Callable[[], int]:
     return lambda: next(steps) % motors
 
 
-def _play(
-    environment: Environment,
-    read: Callable[[Any], Sequence[float]],
-    chooser: Callable[[int, int], Callable[[], int]],
-) -> _Play:
+def _play(environment: Environment, read: Callable[[Any], Sequence[float]], chooser: _Chooser) -> _Play:
     play = _Play([], [])
 
     def policy(observation: Any) -> int:

@@ -19,7 +19,6 @@ from fastbrain.worlds.smell_maps import UNREACHED, SmellMaps
 _SHORT_FINGERPRINT_MAZES = 8
 _LONG_FINGERPRINT_MAZES = 256
 _LONGEST_PARAMETER = 60  # In characters.
-_BATCH = 16
 
 # Many maze libraries draw from a global generator, which is safe to seed only for one thread at a time.
 _ONE_AT_A_TIME = threading.RLock()
@@ -70,6 +69,7 @@ class CustomArena(Arena):
 
     name = "custom"
     is_built_in = False
+    batch_size = 16
 
     title: str
     parameters: str = ""
@@ -103,20 +103,12 @@ class CustomArena(Arena):
         return self
 
     @property
-    def place(self) -> str:
-        return f"in {self.label}"
-
-    @property
     def label(self) -> str:
         return f"{self.title}({self.parameters})" if self.parameters else self.title
 
     @property
     def exam_size(self) -> int:
         return self.exam_mazes
-
-    @property
-    def batch_size(self) -> int:
-        return _BATCH
 
     @property
     def is_playable(self) -> bool:

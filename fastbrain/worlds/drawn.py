@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from fastbrain.base.errors import FastbrainError
 from fastbrain.base.jit import lean_jit
 from fastbrain.base.limits import MAX_MAZE_SIDE
 from fastbrain.base.words import counted
-from fastbrain.simulation.arena import BLOCK, UNSAVED, Arena, Mazes, MazeSeeds
+from fastbrain.simulation.arena import BLOCK, Arena, Mazes, MazeSeeds
 from fastbrain.worlds.smell_maps import UNREACHED, Cells, SmellMaps, Walls
 from fastbrain.worlds.walls import LEAST_STEPS
 
@@ -38,7 +37,6 @@ class DrawnMaze(Arena):
 
     file: str = field(compare=False)
     rows: Sequence[str] = field(repr=False)  # Equally long, with at most one mouse and any number of cheeses.
-    path: Path | None = field(default=None, compare=False, metadata=UNSAVED)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -52,16 +50,8 @@ class DrawnMaze(Arena):
             raise FastbrainError(TOO_LARGE)
 
     @property
-    def place(self) -> str:
-        return f"in {self.file}"
-
-    @property
     def label(self) -> str:
         return self.file
-
-    @property
-    def source(self) -> Path | None:
-        return self.path
 
     @property
     def text(self) -> str:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from fastbrain.base.jit import inlined, lean_jit, outlined
 from fastbrain.simulation.arena import Arena, Mazes, MazeSeeds
 from fastbrain.simulation.intrinsics import choose
-from fastbrain.simulation.structs import ONE, ZERO, Struct, Structs
+from fastbrain.simulation.structs import ONE, ZERO, Struct, Structs, struct
 from fastbrain.worlds.smell_maps import Cells, SmellMaps, Walls
 
 Words = NDArray[np.uint32]
@@ -40,14 +40,11 @@ _WAYS = [[move for bit, move in enumerate(_MOVES) if ways >> bit & 1] for ways i
 _IS_FORK = np.array([len(moves) > 1 for moves in _WAYS], np.uint64)
 _PICKS = np.array([[*moves, 0] if len(moves) == 3 else np.resize(moves or [0], 4) for moves in _WAYS])
 
-_DIGGER = np.dtype(
-    [
-        ("next_word", "u8"),
-        ("depth", "u8"),  # The index of its room in `trail`.
-        ("trail", "u2", _WORDS),  # The forks that it has passed, and then its room.
-        ("unvisited", "u1", _STRIDE**2),
-    ],
-    align=True,
+_DIGGER = struct(
+    next_word="u8",
+    depth="u8",  # The index of its room in `trail`.
+    trail=("u2", _WORDS),  # The forks that it has passed, and then its room.
+    unvisited=("u1", _STRIDE**2),
 )
 
 

@@ -3,8 +3,8 @@ import pytest
 
 from fastbrain.lab.backprop import Weights, outputs_of, random_weights, train_on
 from fastbrain.lab.backprop.columns import Columns
-from fastbrain.lab.backprop.samples import GATES, Samples, gate_split, table_split
-from fastbrain.lab.backprop.training import train_gate
+from fastbrain.lab.backprop.datasets import GATES, Samples, gate_split, table_split
+from fastbrain.lab.backprop.training import GateSettings, train_gate
 
 
 @pytest.fixture
@@ -14,7 +14,9 @@ def rng():
 
 def trained(split, rng):
     columns = Columns.plain(*(rows.shape[1] for rows in split.test))
-    return train_gate(split, columns, None, rng, lambda *_: None, epochs=30, rate=0.08, momentum=0.1)
+    return train_gate(
+        split, columns, rng, lambda *_: None, GateSettings(None, epochs=30, rate=0.08, momentum=0.1)
+    )
 
 
 def test_a_step_follows_the_gradient_by_finite_differences_and_keeps_its_momentum(rng):

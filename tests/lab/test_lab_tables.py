@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from fastbrain import FastbrainError, lab
-from fastbrain.lab.backprop.columns import Classes, decoded
+from fastbrain.lab.backprop.columns import Classes
 from fastbrain.lab.backprop.datasets import from_one_table, from_two_tables
 from fastbrain.lab.backprop.tables import TableOptions
 
@@ -27,12 +27,12 @@ def read(file):
 
     def read(table, labels=None, label=(), ignore=(), labels_are=None, **said):
         read.notices = []
-        options = (ignore, labels_are, TableOptions(**said), read.notices.append)
+        options = TableOptions(read.notices.append, label, ignore, labels_are, **said)
         if labels is None:
-            samples, read.columns = from_one_table(file(table), label, *options)
+            samples, read.columns = from_one_table(file(table), options)
         else:
-            samples, read.columns = from_two_tables((file(table), file(labels, "labels.csv")), *options)
-        parts = decoded(read.columns.inputs, samples.inputs), decoded(read.columns.labels, samples.labels)
+            samples, read.columns = from_two_tables((file(table), file(labels, "labels.csv")), options)
+        parts = read.columns.inputs.decoded(samples.inputs), read.columns.labels.decoded(samples.labels)
         return [inputs + labels for inputs, labels in zip(*parts, strict=True)]
 
     return read

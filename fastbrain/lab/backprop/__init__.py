@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from fastbrain.base.jit import inlined, jit
-from fastbrain.lab.arrays import Floats, Integers
+from fastbrain.lab.trained import Floats, Integers
 
 TARGET_ERROR = 0.0001
 _ERROR_MEMORY = 50  # The rows that the running error is averaged over.
@@ -61,15 +61,9 @@ def _descend(
 
 @jit
 def train_on(
-    weights: Weights,
-    steps: Weights,
-    inputs: Floats,
-    labels: Floats,
-    order: Integers,
-    rate: float,
-    momentum: float,
-    running_error: float,
-) -> float:
+    weights: Weights, steps: Weights, inputs: Floats, labels: Floats, order: Integers, rate: float,
+    momentum: float, running_error: float,
+) -> float:  # fmt: skip
     """Descend half the squared error of each row in turn, and return the new running error.
 
     `steps` holds each weight's last change. It and `weights` are updated in place.

@@ -1,19 +1,17 @@
 """How each column's values become activities of the network's units, and are decoded and printed again."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from fastbrain.base.errors import FastbrainError
-from fastbrain.base.tables import aligned, csv_line, not_a_formula
+from fastbrain.base.limits import MAX_CELLS, MAX_MAGNITUDE
 from fastbrain.base.text import quoted
-from fastbrain.base.words import printable
-from fastbrain.lab.arrays import Floats
+from fastbrain.base.words import aligned, csv_line, not_a_formula, printable
 from fastbrain.lab.cells import NumberReader, tidied, typed_cells
-from fastbrain.lab.fields import SavedFields
-from fastbrain.lab.limits import MAX_CELLS, MAX_MAGNITUDE
+from fastbrain.lab.trained import Floats, SavedFields
 
 Value = str | float
 
@@ -72,21 +70,52 @@ class Classes:
 Coding = Amount | Classes
 
 
+class Codings(tuple[Coding, ...]):
+    """Those of some columns, whose units stand side by side."""
+
+    @property
+    def units(self) -> int:
+        return sum(coding.units for coding in self)
+
+    def encoded(self, columns: Sequence[Sequence[Value]]) -> Floats:
+        return np.hstack([coding.encoded(values) for coding, values in zip(self, columns, strict=True)])
+
+    def by_column(self, activities: Floats) -> list[Floats]:
+        return np.split(activities, np.cumsum([coding.units for coding in self])[:-1], axis=1)
+
+    def decoded(self, activities: Floats) -> list[list[Value]]:
+        """By [row, column]."""
+        columns = [each.decoded(part) for each, part in zip(self, self.by_column(activities), strict=True)]
+        return [list(row) for row in zip(*columns, strict=True)]
+
+    def file_text(self, activities: Floats) -> str:
+        """Of a file that `lab gates` can read again."""
+        rows = ([_as_text(value, ".15g") for value in row] for row in self.decoded(activities))
+        return "".join(csv_line(row, separator=" ") for row in rows)
+
+    def rows_in_words(self, activities: Floats) -> list[str]:
+        return [" ".join(map(_as_text, row)) for row in self.decoded(activities)]
+
+    def outputs_in_words(self, activities: Floats) -> list[str]:
+        """Each starts with a space or a minus sign, so that they line up."""
+        return [" ".join(map(_output_in_words, self, row)) for row in self.decoded(activities)]
+
+
 @dataclass(frozen=True)
 class Columns:
-    inputs: tuple[Coding, ...]
-    labels: tuple[Coding, ...]
+    inputs: Codings
+    labels: Codings
     left_out: int = 0  # Rows with a missing value.
 
     @classmethod
     def plain(cls, inputs: int, labels: int) -> Self:
         """For numbers that the network takes as they are."""
         codings = tuple(Amount(f"column {place + 1}") for place in range(max(inputs, labels)))
-        return cls(codings[:inputs], codings[:labels])
+        return cls(Codings(codings[:inputs]), Codings(codings[:labels]))
 
     @classmethod
     def from_saved(cls, saved: SavedFields) -> Self:
-        inputs, labels = (tuple(map(_coding_from_saved, saved.sections(key))) for key in ("inputs", "labels"))
+        inputs, labels = (Codings(map(_saved_coding, saved.sections(key))) for key in ("inputs", "labels"))
         return cls(inputs, labels, saved.integer("left_out", 0, MAX_CELLS))
 
     def question(self, row: object) -> Floats:
@@ -105,26 +134,7 @@ class Columns:
             [reader.read(cell) if isinstance(coding, Amount) else cell]
             for coding, cell in zip(self.inputs, cells, strict=True)
         ]
-        return encoded(self.inputs, columns)
-
-
-def encoded(codings: Sequence[Coding], columns: Sequence[Sequence[Value]]) -> Floats:
-    return np.hstack([coding.encoded(values) for coding, values in zip(codings, columns, strict=True)])
-
-
-def decoded(codings: Sequence[Coding], activities: Floats) -> list[list[Value]]:
-    """By [row, column]."""
-    parts = by_column(codings, activities)
-    columns = [coding.decoded(part) for coding, part in zip(codings, parts, strict=True)]
-    return [list(row) for row in zip(*columns, strict=True)]
-
-
-def unit_count(codings: Iterable[Coding]) -> int:
-    return sum(coding.units for coding in codings)
-
-
-def by_column(codings: Sequence[Coding], activities: Floats) -> list[Floats]:
-    return np.split(activities, np.cumsum([coding.units for coding in codings])[:-1], axis=1)
+        return self.inputs.encoded(columns)
 
 
 def value_text(value: Value, style: str = "g") -> str:
@@ -136,28 +146,12 @@ def listed(values: Sequence[Value], most: int = 12) -> str:
     return f"{text}, ..." if len(values) > most else text
 
 
-def _coding_from_saved(saved: SavedFields) -> Coding:
+def _saved_coding(saved: SavedFields) -> Coding:
     if "classes" in saved.fields:
         return Classes(saved.text("name"), saved.distinct_values("classes"))
     return Amount(
         saved.text("name"), saved.number("centre"), saved.number("scale", (1e-100, 2 * MAX_MAGNITUDE))
     )
-
-
-def rows_text(codings: Sequence[Coding], activities: Floats) -> str:
-    """The text of a file that `lab gates` can read again."""
-    rows = ([_as_text(value, ".15g") for value in row] for row in decoded(codings, activities))
-    return "".join(csv_line(row, separator=" ") for row in rows)
-
-
-def rows_in_words(codings: Sequence[Coding], activities: Floats) -> list[str]:
-    return [" ".join(map(_as_text, row)) for row in decoded(codings, activities)]
-
-
-def outputs_in_words(codings: Sequence[Coding], activities: Floats) -> list[str]:
-    """Each starts with a space or a minus sign, so that they line up."""
-    rows = decoded(codings, activities)
-    return [" ".join(map(_output_in_words, codings, row)) for row in rows]
 
 
 def side_by_side(columns: Sequence[Sequence[str]], widest: int | None = None) -> list[str]:

@@ -1,37 +1,80 @@
-"""From a user's tables to samples: which columns are labels, which hold classes, and which rows to keep."""
+"""What a network learns from and is tested on: a built-in gate, or the chosen columns of a user's tables."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+from numpy.random import Generator
+
 from fastbrain.base.errors import FastbrainError
+from fastbrain.base.limits import MAX_CLASSES, MAX_COLUMNS, MAX_ENCODED_CELLS
 from fastbrain.base.text import quoted
 from fastbrain.base.words import counted, printable
 from fastbrain.lab.arguments import ArgumentError
-from fastbrain.lab.backprop.columns import (
-    Amount,
-    Classes,
-    Coding,
-    Columns,
-    Value,
-    encoded,
-    listed,
-    unit_count,
-)
-from fastbrain.lab.backprop.samples import GATES, Samples
-from fastbrain.lab.backprop.tables import Notice, Table, TableOptions, read_table
+from fastbrain.lab.backprop.columns import Amount, Classes, Coding, Codings, Columns, Value, listed
+from fastbrain.lab.backprop.tables import Table, TableOptions, read_table
 from fastbrain.lab.cells import MISSING, MISSING_NUMBER, AmbiguousNumberError, are_numbers
-from fastbrain.lab.limits import MAX_CLASSES, MAX_COLUMNS, MAX_ENCODED_CELLS
+from fastbrain.lab.trained import Flags, Floats, Integers
 
+TRAINING_ROWS, TEST_ROWS = 250, 100
+HELD_OUT_SHARE = 0.2
+_FEWEST_TO_SPLIT = 10
+_LARGEST_PARTIAL_TABLE = 32  # Up to this many rows of two values count as a truth table, even with gaps.
 _MOST_NUMBERED_CLASSES = 20
 _SCALED_LIMIT = 0.8  # Amounts are scaled to where tanh is not yet flat.
 _ROW_NUMBERS = re.compile(r"|#|id|index|row ?names|unnamed: 0", re.IGNORECASE)
 
 
-class Dataset(NamedTuple):
-    samples: Samples
-    columns: Columns
+class Samples(NamedTuple):
+    inputs: Floats
+    labels: Floats
+
+    def taken(self, rows: Integers | Flags) -> "Samples":
+        return Samples(self.inputs[rows], self.labels[rows])
+
+    def distinct(self) -> "Samples":
+        return self.taken(np.unique(np.hstack(self), axis=0, return_index=True)[1])
+
+
+class Split(NamedTuple):
+    training: Samples
+    test: Samples
+    held_out: bool  # Whether the test's inputs were kept out of training.
+
+
+def _truth_table(width: int, rule: Callable[..., tuple[int, ...]]) -> Samples:
+    cases = list(product((0, 1), repeat=width))
+    return Samples(np.array(cases, float), np.array([rule(*case) for case in cases], float))
+
+
+GATES = {
+    "xor": _truth_table(2, lambda x, y: (x ^ y,)),
+    "cswap": _truth_table(3, lambda c, x, y: (c, y, x) if c else (c, x, y)),
+}
+
+
+def gate_split(table: Samples, rng: Generator) -> Split:
+    """The cases are repeated and shuffled, not drawn at random, so that none can be missing."""
+    cases = len(table.inputs)
+    training, test = (table.taken(rng.permutation(rows) % cases) for rows in (TRAINING_ROWS, TEST_ROWS))
+    return Split(training, test, held_out=False)
+
+
+def table_split(samples: Samples, rng: Generator) -> Split:
+    """Hold out a fifth of the distinct inputs, unless they are a truth table or too few to spare any."""
+    distinct, case_of_row = np.unique(samples.inputs, axis=0, return_inverse=True)
+    cases, width = distinct.shape
+    is_table = len(np.unique(distinct)) <= 2 and (cases <= _LARGEST_PARTIAL_TABLE or cases == 2**width)
+    if is_table or cases < _FEWEST_TO_SPLIT:
+        return Split(samples, samples, held_out=False)
+    held = np.isin(case_of_row.ravel(), rng.choice(cases, round(HELD_OUT_SHARE * cases), replace=False))
+    return Split(samples.taken(~held), samples.taken(held), held_out=True)
+
+
+Dataset = tuple[Samples, Columns]
 
 
 class _Column(NamedTuple):
@@ -71,39 +114,26 @@ class _Column(NamedTuple):
 
 
 def from_gate(name: str) -> Dataset:
-    return Dataset(GATES[name], Columns.plain(*(rows.shape[1] for rows in GATES[name])))
+    return GATES[name], Columns.plain(*(rows.shape[1] for rows in GATES[name]))
 
 
-def from_one_table(
-    path: Path,
-    label: Sequence[str],
-    ignore: Sequence[str],
-    labels_are: str | None,
-    options: TableOptions,
-    notice: Notice,
-) -> Dataset:
-    table = read_table(path, options, notice, may_be_one_column=False)
-    labels = [_named(table, name) for name in label] or _columns(table, ignore)[-1:]
+def from_one_table(path: Path, options: TableOptions) -> Dataset:
+    table = read_table(path, options, may_be_one_column=False)
+    labels = [_named(table, name) for name in options.label] or _columns(table, options.ignore)[-1:]
     label_places = {column.place for column in labels}
-    inputs = [column for column in _columns(table, ignore) if column.place not in label_places]
-    return _dataset(inputs, labels, labels_are, notice)
+    inputs = [column for column in _columns(table, options.ignore) if column.place not in label_places]
+    return _dataset(inputs, labels, options)
 
 
-def from_two_tables(
-    paths: tuple[Path, Path],
-    ignore: Sequence[str],
-    labels_are: str | None,
-    options: TableOptions,
-    notice: Notice,
-) -> Dataset:
-    inputs, labels = (read_table(path, options, notice) for path in paths)
+def from_two_tables(paths: tuple[Path, Path], options: TableOptions) -> Dataset:
+    inputs, labels = (read_table(path, options) for path in paths)
     if len(inputs.rows) != len(labels.rows):
         counts = " and ".join(f"{len(table.rows):,} in {table.path}" for table in (inputs, labels))
         if abs(len(inputs.rows) - len(labels.rows)) == 1:
             counts += "; if both files have a header, or neither has, set `header` to yes or no"
         raise ArgumentError(f"unequal row counts: {counts}")
     answers = [column for column in _columns(labels, ()) if not column.is_row_numbers()]
-    return _dataset(_columns(inputs, ignore), answers, labels_are, notice)
+    return _dataset(_columns(inputs, options.ignore), answers, options)
 
 
 def _columns(table: Table, ignore: Sequence[str]) -> list[_Column]:
@@ -124,7 +154,8 @@ def _named(table: Table, name: str) -> _Column:
     raise FastbrainError(f"{table.path}: {quoted(name)} names no single column; give {choices}")
 
 
-def _dataset(inputs: list[_Column], labels: list[_Column], labels_are: str | None, notice: Notice) -> Dataset:
+def _dataset(inputs: list[_Column], labels: list[_Column], options: TableOptions) -> Dataset:
+    notice = options.notice
     if inputs and inputs[0].is_row_numbers():
         notice(f"{inputs.pop(0).table.path}: left out the first column, which only tells the rows apart")
     if not inputs or not labels:
@@ -134,11 +165,11 @@ def _dataset(inputs: list[_Column], labels: list[_Column], labels_are: str | Non
     values, left_out = _complete_rows(inputs + labels, notice)
     questions, answers = values[: len(inputs)], values[len(inputs) :]
     columns = Columns(
-        tuple(_input_coding(*pair) for pair in zip(inputs, questions, strict=True)),
-        tuple(_label_coding(*pair, labels_are) for pair in zip(labels, answers, strict=True)),
+        Codings(_input_coding(*pair) for pair in zip(inputs, questions, strict=True)),
+        Codings(_label_coding(*pair, options.labels_are) for pair in zip(labels, answers, strict=True)),
         left_out,
     )
-    units = unit_count(columns.inputs + columns.labels)
+    units = columns.inputs.units + columns.labels.units
     if units > (most := min(2 * MAX_COLUMNS, MAX_ENCODED_CELLS // len(values[0]))):
         problem = f"it needs {units:,} columns, with one for each class; the limit at its length is {most:,}"
         raise FastbrainError(f"{inputs[0].table.path}: {problem}")
@@ -147,10 +178,10 @@ def _dataset(inputs: list[_Column], labels: list[_Column], labels_are: str | Non
             notice(f"In {printable(coding.name)}, these are taken for different classes: {listed(similar)}")
     if columns != Columns.plain(len(inputs), len(labels)):
         notice(_summary(columns, len(values[0])))
-    return Dataset(Samples(encoded(columns.inputs, questions), encoded(columns.labels, answers)), columns)
+    return Samples(columns.inputs.encoded(questions), columns.labels.encoded(answers)), columns
 
 
-def _complete_rows(columns: list[_Column], notice: Notice) -> tuple[list[list[Value]], int]:
+def _complete_rows(columns: list[_Column], notice: Callable[[str], None]) -> tuple[list[list[Value]], int]:
     """Each column's values, without the rows that have a missing value, and the count of those rows."""
     rows = list(zip(*(column.values() for column in columns), strict=True))
     if gaps := [number for number, row in enumerate(rows) if None in row]:

@@ -1,21 +1,27 @@
-"""A user's file as rows of cells: what divides its columns, and which lines are not rows."""
+"""A user's file as rows of cells: what divides its columns, which lines are not rows, and its header."""
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 from fastbrain.base.errors import FastbrainError
+from fastbrain.base.limits import MAX_CELLS, MAX_COLUMNS, MAX_TABLE_BYTES
 from fastbrain.base.text import quoted, read_text
 from fastbrain.base.words import counted
 from fastbrain.lab.arguments import ArgumentError
-from fastbrain.lab.backprop.headers import starts_with_header
-from fastbrain.lab.cells import MISSING_NUMBER, NumberReader, looks_numeric, separator_of, split
-from fastbrain.lab.limits import MAX_CELLS, MAX_COLUMNS, MAX_TABLE_BYTES
+from fastbrain.lab.cells import (
+    MISSING_NUMBER,
+    NumberReader,
+    are_numbers,
+    looks_numeric,
+    possible_values,
+    separator_of,
+    split,
+)
 
-Notice = Callable[[str], None]
 Rows = dict[int, list[str]]  # By line number.
 
 # A comment needs a space after its #, since #00ff00 and #N/A are cells.
@@ -23,12 +29,17 @@ _COMMENT = re.compile(r"\s*#+( |$)")
 _COMMA_DECIMAL = re.compile(r"[-+−]?\d+(,\d+(e[-+]?\d+)?)?", re.IGNORECASE)
 _DECIMAL_MARKS = {"dot": ".", "comma": ","}
 _LINES_TO_JUDGE_BY = 200
+_FEWEST_TO_COMPARE_WITH = 4  # Among fewer cells, any cell may stand out by chance.
 
 
 @dataclass(frozen=True)
 class TableOptions:
-    """What the user has said about their files. None leaves it to be judged."""
+    """What the user has said about their files, and where to say how they were read. None is not said."""
 
+    notice: Callable[[str], None]
+    label: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    labels_are: str | None = None  # "classes" or "amounts".
     header: str | None = None  # "yes" or "no".
     decimal: str | None = None  # "dot" or "comma".
 
@@ -42,7 +53,7 @@ class Table:
     numbers: NumberReader
 
 
-def read_table(path: Path, options: TableOptions, notice: Notice, *, may_be_one_column: bool = True) -> Table:
+def read_table(path: Path, options: TableOptions, *, may_be_one_column: bool = True) -> Table:
     """Each line that is neither empty nor a row gets a notice."""
     lines = read_text(path, "table", MAX_TABLE_BYTES).split("\n")
     comments = [number for number, line in enumerate(lines, 1) if _COMMENT.match(line)]
@@ -63,14 +74,14 @@ def read_table(path: Path, options: TableOptions, notice: Notice, *, may_be_one_
     width = _checked_width(path, rows)
     for kind, numbers in (("comment", comments), ("title", titles)):
         if numbers:
-            notice(f"{path}: skipped {counted(len(numbers), f'{kind} line')}, from line {numbers[0]}")
-    names = _take_header(path, rows, options, notice)
+            options.notice(f"{path}: skipped {counted(len(numbers), f'{kind} line')}, from line {numbers[0]}")
+    names = _take_header(path, rows, options)
 
     used = [column for column in range(width) if any(cells[column] for cells in rows.values())]
     if not used:
         raise FastbrainError(f"{path}: it has no rows")
     if empty := [name for column, name in enumerate(names) if name and column not in used]:
-        notice(f"{path}: left out {counted(len(empty), 'empty column')}, from {quoted(empty[0])}")
+        options.notice(f"{path}: left out {counted(len(empty), 'empty column')}, from {quoted(empty[0])}")
     body = [[cells[column] for column in used] for cells in rows.values()]
     # Spreadsheets that write 1.050 for 1050 never put commas or spaces between columns.
     likely_mark = "." if separator in ", " and len(used) > 1 else None
@@ -156,7 +167,7 @@ def _checked_width(path: Path, rows: Rows) -> int:
     return width
 
 
-def _take_header(path: Path, rows: Rows, options: TableOptions, notice: Notice) -> list[str]:
+def _take_header(path: Path, rows: Rows, options: TableOptions) -> list[str]:
     """Remove the first row and return it, if it is a header."""
     line = next(iter(rows))
     if options.header:
@@ -167,9 +178,64 @@ def _take_header(path: Path, rows: Rows, options: TableOptions, notice: Notice) 
         raise ArgumentError(f"{path}, line {line}: this may be a header or a row; set `header` to yes or no")
     if not is_header:
         return []
-    notice(f"{path}: line {line} is the header")
+    options.notice(f"{path}: line {line} is the header")
     return rows.pop(line)
 
 
 def _filled_width(cells: list[str]) -> int:
     return next((width for width in range(len(cells), 0, -1) if cells[width - 1]), 0)
+
+
+def starts_with_header(rows: list[list[str]]) -> bool | None:
+    """None if it can be read both ways."""
+    columns = [(top, below) for top, *below in zip(*rows, strict=False) if top or any(below)]
+    words = [(top, below) for top, below in columns if top not in MISSING_NUMBER and not looks_numeric(top)]
+    numbers = [(top, below) for top, below in columns if possible_values(top)]
+    a_word_recurs = any(top in below for top, below in words)
+    if words and not a_word_recurs and not any(looks_numeric(top) for top, _ in columns):
+        return True
+
+    has_heading = any(_is_heading(top, below) for top, below in words)
+    if a_word_recurs:
+        return None if has_heading else False
+
+    has_heading = has_heading or any(_is_index(top, below) for top, below in columns[:1])
+    standing_out = sum(_stands_out(top, below) for top, below in numbers)
+    are_counted = len(columns) > 1 and _count_up([max(possible_values(top)) for top, _ in numbers])
+    has_numbered_headings = are_counted or 2 * standing_out > len(numbers)
+    if has_heading and has_numbered_headings:
+        return True
+    if has_heading or has_numbered_headings:
+        return None
+    return False
+
+
+def _is_heading(word: str, below: list[str]) -> bool:
+    """Whether a word stands above numbers, or is the only one in its column that never repeats."""
+    if are_numbers(below):
+        return True
+    return len(below) >= _FEWEST_TO_COMPARE_WITH and word not in below and min(Counter(below).values()) > 1
+
+
+def _is_index(top: str, below: list[str]) -> bool:
+    """Whether a column is like pandas' index: whole numbers that never repeat, under an empty heading."""
+    return not top and all(map(str.isdigit, below)) and len(set(below)) == len(below)
+
+
+def _stands_out(number: str, below: list[str]) -> bool:
+    """Whether a number is far outside its column's range, or is the only whole one in it."""
+    values = [max(readings) for readings in map(possible_values, below) if readings]
+    if len(values) < _FEWEST_TO_COMPARE_WITH:
+        return False
+    if number.isdigit() and not any(value.is_integer() for value in values):
+        return True
+    spread = max(values) - min(values)
+    return spread > 0 and not min(values) - spread <= max(possible_values(number)) <= max(values) + spread
+
+
+def _count_up(numbers: list[float]) -> bool:
+    """Whether they are like pandas' default headings 0, 1, 2, or rise in equal steps as years do."""
+    if numbers and numbers == list(range(len(numbers))):
+        return True
+    steps = {after - before for before, after in pairwise(numbers)}
+    return len(numbers) > 2 and len(steps) == 1 and min(steps) >= 1

@@ -2,35 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.random import Generator
 
-from fastbrain.base.notices import Advance
+from fastbrain.base.notices import OnProgress
 from fastbrain.base.words import counted
-from fastbrain.lab.arrays import Floats
 from fastbrain.lab.backprop import TARGET_ERROR, Weights, outputs_of, random_weights, train_on
-from fastbrain.lab.backprop.columns import (
-    Amount,
-    Classes,
-    Columns,
-    by_column,
-    decoded,
-    outputs_in_words,
-    rows_in_words,
-    rows_text,
-    side_by_side,
-    unit_count,
-)
-from fastbrain.lab.backprop.samples import TRAINING_ROWS, Samples, Split
-from fastbrain.lab.fields import SavedFields
+from fastbrain.lab.backprop.columns import Amount, Classes, Columns, side_by_side
+from fastbrain.lab.backprop.datasets import TRAINING_ROWS, Samples, Split
 from fastbrain.lab.plots import curve_png
-from fastbrain.lab.trained import Summary, Trained
+from fastbrain.lab.trained import Floats, SavedFields, Summary, Trained
 
 _PRINTED_ROWS = 16
 _PRINTED_WIDTH = 48
 _ANY_WEIGHT = (-1e100, 1e100)
+
+
+class GateSettings(NamedTuple):
+    hidden: int | None
+    epochs: int
+    rate: float
+    momentum: float
 
 
 @dataclass(frozen=True)
@@ -54,7 +48,7 @@ class TrainedGate(Trained):
         training, test = samples(saved.section("training")), samples(saved.section("test"))
         split = Split(training, test, saved.flag("held_out"))
         columns = Columns.from_saved(saved.section("terms"))
-        if (unit_count(columns.inputs), unit_count(columns.labels)) != (len(hidden) - 1, output.shape[1]):
+        if (columns.inputs.units, columns.labels.units) != (len(hidden) - 1, output.shape[1]):
             raise saved.damaged("terms", "does not fit the network")
         return cls(Weights(hidden, output), split, columns, saved.floats("errors", None, span=(1e-12, 2)))
 
@@ -107,27 +101,27 @@ class TrainedGate(Trained):
     def answer(self, rows: Sequence[object]) -> Summary:
         inputs = np.vstack([self.columns.question(row) for row in rows])
         outputs = outputs_of(self.weights, inputs)
-        questions = rows_in_words(self.columns.inputs, inputs)
-        answers = [" ".join(words.split()) for words in outputs_in_words(self.columns.labels, outputs)]
+        questions = self.columns.inputs.rows_in_words(inputs)
+        answers = [" ".join(words.split()) for words in self.columns.labels.outputs_in_words(outputs)]
         text = "\n".join(
             f"{question} → {answer}" for question, answer in zip(questions, answers, strict=True)
         )
-        return Summary(text, {"answers": decoded(self.columns.labels, outputs)})
+        return Summary(text, {"answers": self.columns.labels.decoded(outputs)})
 
     def files(self, rng: Generator) -> dict[str, bytes]:
         texts = {"table.txt": "\n".join(side_by_side(self._table(self.split.test.distinct()))) + "\n"}
         for name, samples in (("train", self.split.training), ("test", self.split.test)):
-            texts[f"{name}-inputs.txt"] = rows_text(self.columns.inputs, samples.inputs)
-            texts[f"{name}-labels.txt"] = rows_text(self.columns.labels, samples.labels)
+            texts[f"{name}-inputs.txt"] = self.columns.inputs.file_text(samples.inputs)
+            texts[f"{name}-labels.txt"] = self.columns.labels.file_text(samples.labels)
         plot = curve_png("Backpropagation", "Epoch", "Running RMS error", {"error": self.errors}, log=True)
         return {"error.png": plot} | {name: text.encode() for name, text in texts.items()}
 
     def _table(self, cases: Samples) -> list[list[str]]:
         """By [column, row]."""
         table = [
-            ["Input", *rows_in_words(self.columns.inputs, cases.inputs)],
-            ["Label", *rows_in_words(self.columns.labels, cases.labels)],
-            [" Output", *outputs_in_words(self.columns.labels, outputs_of(self.weights, cases.inputs))],
+            ["Input", *self.columns.inputs.rows_in_words(cases.inputs)],
+            ["Label", *self.columns.labels.rows_in_words(cases.labels)],
+            [" Output", *self.columns.labels.outputs_in_words(outputs_of(self.weights, cases.inputs))],
         ]
         if correct := self._correct_rows(cases):
             table.append(["", *("" if right else "wrong" for right in correct)])
@@ -136,9 +130,9 @@ class TrainedGate(Trained):
     def _correct_rows(self, cases: Samples) -> list[bool]:
         """Whether each row is right. Empty unless every label is a class or takes only two values."""
         codings = self.columns.labels
-        all_seen = by_column(codings, np.vstack([self.split.training.labels, self.split.test.labels]))
-        all_outputs = by_column(codings, outputs_of(self.weights, cases.inputs))
-        all_labels = by_column(codings, cases.labels)
+        all_seen = codings.by_column(np.vstack([self.split.training.labels, self.split.test.labels]))
+        all_outputs = codings.by_column(outputs_of(self.weights, cases.inputs))
+        all_labels = codings.by_column(cases.labels)
         right = np.ones(len(cases.labels), bool)
         for coding, seen, outputs, labels in zip(codings, all_seen, all_outputs, all_labels, strict=True):
             if isinstance(coding, Classes):
@@ -153,20 +147,14 @@ class TrainedGate(Trained):
 
 def _default_hidden(columns: Columns) -> int:
     """Twice the inputs or classes, from 4 to 32."""
-    classes = unit_count(coding for coding in columns.labels if isinstance(coding, Classes))
-    return min(2 * max(unit_count(columns.inputs), classes, 2), 32)
+    classes = sum(coding.units for coding in columns.labels if isinstance(coding, Classes))
+    return min(2 * max(columns.inputs.units, classes, 2), 32)
 
 
 def train_gate(
-    split: Split,
-    columns: Columns,
-    hidden: int | None,
-    rng: Generator,
-    advance: Advance,
-    epochs: int,
-    rate: float,
-    momentum: float,
+    split: Split, columns: Columns, rng: Generator, advance: OnProgress, settings: GateSettings
 ) -> TrainedGate:
+    hidden, epochs, rate, momentum = settings
     inputs, labels = split.training
     centres, scales = _scaling(inputs)
     scaled = (inputs - centres) / scales

@@ -10,9 +10,7 @@ from typing import ClassVar, NamedTuple, Protocol, Self
 import numpy as np
 from numpy.random import Generator, RandomState
 
-from fastbrain.lab.arrays import Floats, Genes, Integers
-from fastbrain.lab.fields import SavedFields
-from fastbrain.lab.trained import Trained
+from fastbrain.lab.trained import Floats, Genes, Integers, SavedFields, Trained
 
 LEAK = 0.1  # The slope of a hidden unit below zero.
 _RARE_MUTATION_RATE = 0.001
@@ -111,10 +109,8 @@ class Shape:
         """Each gene's starting standard deviation."""
         deviations = []
         for sources, targets in ((self.inputs, self.hidden), (self.hidden, self.outputs)):
-            deviations += [
-                np.full(sources * targets, np.sqrt(2 / sources)),
-                np.ones(targets),
-            ]  # Weights, biases.
+            weights, biases = np.full(sources * targets, np.sqrt(2 / sources)), np.ones(targets)
+            deviations += [weights, biases]
         return np.concatenate(deviations)
 
     def layers(self, genomes: Floats) -> Layers:

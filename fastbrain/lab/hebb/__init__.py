@@ -4,15 +4,15 @@ After JnBrymn/build-a-brain.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from fastbrain.lab.arrays import Flags, Floats, Integers
-from fastbrain.lab.fields import SavedFields
-from fastbrain.lab.limits import MAX_MAGNITUDE
+from fastbrain.base.limits import MAX_MAGNITUDE
+from fastbrain.lab.trained import Flags, Floats, Integers, SavedFields
 
 Activities = Mapping[int, float]  # By neuron.
 
@@ -73,29 +73,21 @@ class Synapses:
         self.b[incoming] *= factor
 
 
+@dataclass
 class Network:
-    def __init__(
-        self,
-        neurons: int,
-        synapses: Synapses,
-        rng: Generator,
-        *,
-        sampled: bool = True,
-        weights: str = "linear",
-        output: str = "step",
-        threshold: float = THRESHOLD,
-        noise: float = 0,
-    ) -> None:
-        self.synapses = synapses
-        self.rng = rng
-        self.sampled = sampled
-        self.weight_of = WEIGHT_MAPS[weights]
-        self.activity_of = OUTPUTS[output]
-        self.threshold = threshold
-        self.noise = noise
-        self.activity: Floats = np.zeros(neurons)
-        self.fired: Flags = np.zeros(neurons, bool)
-        self._outgoing = [np.flatnonzero(synapses.sources == neuron) for neuron in range(neurons)]
+    neurons: int
+    synapses: Synapses
+    rng: Generator
+    sampled: bool = True
+    weights: str = "linear"
+    output: str = "step"
+    threshold: float = THRESHOLD
+    noise: float = 0
+
+    def __post_init__(self) -> None:
+        self.activity: Floats = np.zeros(self.neurons)
+        self.fired: Flags = np.zeros(self.neurons, bool)
+        self._outgoing = [np.flatnonzero(self.synapses.sources == neuron) for neuron in range(self.neurons)]
         self._eligible = _NO_SYNAPSES  # Those that may learn: their source fired just before the last tick.
 
     def clamp(self, activities: Activities) -> None:
@@ -107,16 +99,16 @@ class Network:
     def tick(self, clamped: Activities | None = None) -> None:
         """Update all neurons at once. Only synapses whose source is active draw a weight."""
         synapses = self.synapses
-        neurons = len(self.activity)
         live = np.concatenate([_NO_SYNAPSES, *(self._outgoing[n] for n in self.activity.nonzero()[0])])
         sources = synapses.sources[live]
         draws = self.rng.beta(synapses.a[live], synapses.b[live]) if self.sampled else synapses.means(live)
-        drive = np.bincount(synapses.targets[live], self.weight_of(draws) * self.activity[sources], neurons)
+        signals = WEIGHT_MAPS[self.weights](draws) * self.activity[sources]
+        drive = np.bincount(synapses.targets[live], signals, self.neurons)
         excess = drive.astype(np.float64) - self.threshold
         if self.noise:
-            excess += self.rng.exponential(self.noise, neurons)
+            excess += self.rng.exponential(self.noise, self.neurons)
         self._eligible = live[self.fired[sources]]
-        self.activity = self.activity_of(excess)
+        self.activity = OUTPUTS[self.output](excess)
         self.fired = excess >= 0
         self.clamp(clamped or {})
 

@@ -7,13 +7,11 @@ import numpy as np
 from numpy.random import Generator
 
 from fastbrain.base.errors import FastbrainError
-from fastbrain.base.notices import Advance
+from fastbrain.base.notices import OnProgress
 from fastbrain.base.words import counted
-from fastbrain.lab.arrays import Flags
-from fastbrain.lab.fields import SavedFields
 from fastbrain.lab.hebb import WEIGHT_MAPS, Network, Synapses
 from fastbrain.lab.plots import draw_matrix, draw_raster
-from fastbrain.lab.trained import Summary, Trained
+from fastbrain.lab.trained import Flags, SavedFields, Summary, Trained
 from fastbrain.views.charts import figure_bytes, styled_figure
 
 REPLAY_TICKS = 200
@@ -30,12 +28,8 @@ class Dynamics:
 
     def network(self, synapses: Synapses, rng: Generator) -> Network:
         """With the threshold and noise of the last tick."""
-        network = Network(
-            self.neurons, synapses, rng, sampled=self.sampled, weights=self.weights, output=self.output
-        )
-        network.threshold = self.threshold[1]
-        network.noise = self.noise[1]
-        return network
+        last = self.threshold[1], self.noise[1]
+        return Network(self.neurons, synapses, rng, self.sampled, self.weights, self.output, *last)
 
 
 @dataclass(frozen=True)
@@ -102,7 +96,7 @@ class FreeRun(Trained):
             return {"raster.png": raster, "synapses.png": figure_bytes(figure)}
 
 
-def run_free(rng: Generator, advance: Advance, dynamics: Dynamics, density: float, ticks: int) -> FreeRun:
+def run_free(rng: Generator, advance: OnProgress, dynamics: Dynamics, density: float, ticks: int) -> FreeRun:
     connected = rng.random((dynamics.neurons,) * 2) < density
     np.fill_diagonal(connected, False)
     if not connected.any():

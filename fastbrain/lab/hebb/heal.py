@@ -6,13 +6,11 @@ from typing import Self
 import numpy as np
 from numpy.random import Generator
 
-from fastbrain.base.notices import Advance
+from fastbrain.base.notices import OnProgress
 from fastbrain.base.words import percent_down
-from fastbrain.lab.arrays import Floats
-from fastbrain.lab.fields import SavedFields
 from fastbrain.lab.hebb import THRESHOLD, Network, Synapses
 from fastbrain.lab.plots import draw_raster, draw_weights
-from fastbrain.lab.trained import Summary, Trained
+from fastbrain.lab.trained import Floats, SavedFields, Summary, Trained
 from fastbrain.views import theme
 from fastbrain.views.charts import figure_bytes, styled_figure
 
@@ -74,7 +72,7 @@ class Healing(Trained):
             return {"raster.png": raster, "synapses.png": figure_bytes(figure)}
 
 
-def heal(rng: Generator, advance: Advance, *, drop: bool, shrink: bool) -> Healing:
+def heal(rng: Generator, advance: OnProgress, *, drop: bool, shrink: bool) -> Healing:
     synapses = Synapses([X, Y], [Z, Z], 700, 300)
     network = Network(len(NEURONS), synapses, rng)
     ticks = CUT_TICK + RECOVERY_TICKS

@@ -18,12 +18,10 @@ import numpy as np
 from numpy.random import Generator
 
 from fastbrain.base.errors import FastbrainError
+from fastbrain.base.limits import MAX_MAGNITUDE, MAX_TEXT_BYTES, MIN_LETTERS
 from fastbrain.base.text import read_text
-from fastbrain.lab.arrays import Floats
-from fastbrain.lab.fields import SavedFields
-from fastbrain.lab.limits import MAX_MAGNITUDE, MAX_TEXT_BYTES, MIN_LETTERS
 from fastbrain.lab.plots import draw_matrix, draw_raster
-from fastbrain.lab.trained import Summary, Trained
+from fastbrain.lab.trained import Floats, SavedFields, Summary, Trained
 from fastbrain.views.charts import figure_bytes, styled_figure
 
 ALPHABET = string.ascii_lowercase + " "

@@ -8,13 +8,11 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.random import Generator
 
-from fastbrain.base.notices import Advance
+from fastbrain.base.notices import OnProgress
 from fastbrain.base.words import percent_down
-from fastbrain.lab.arrays import Flags, Floats
-from fastbrain.lab.fields import SavedFields
 from fastbrain.lab.hebb import Network, Synapses
 from fastbrain.lab.plots import draw_raster, draw_weights
-from fastbrain.lab.trained import Summary, Trained
+from fastbrain.lab.trained import Flags, Floats, SavedFields, Summary, Trained
 from fastbrain.views.charts import figure_bytes, styled_figure
 
 TEST_EXAMPLES, SHOWN_EXAMPLES = 4000, 40
@@ -39,7 +37,7 @@ class LogicCircuit(Trained):
         """On random inputs: who fired at the end of each example, and what the output should have been."""
 
     @classmethod
-    def learn(cls, rng: Generator, advance: Advance, examples: int, rule: str) -> Self:
+    def learn(cls, rng: Generator, advance: OnProgress, examples: int, rule: str) -> Self:
         synapses = Synapses(range(3), [cls.OUTPUT] * 3)
         network = Network(len(cls.NAMES), synapses, rng)
         cases = list(cls.TABLE)

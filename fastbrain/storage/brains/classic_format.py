@@ -11,21 +11,13 @@ from fastbrain.base.limits import MAX_CLASSIC_EXPORT_NODES
 from fastbrain.base.text import quoted
 from fastbrain.brain import Brain, Bytes, Numbers
 from fastbrain.model import MAX_CONNECTIONS, MAX_NODES, MAX_VOLTAGE, MIN_NODES
+from fastbrain.storage.brains import tokens
 from fastbrain.storage.brains.neuron_lines import Layout, text_of
-from fastbrain.storage.brains.tokens import (
-    FIRST_KIND,
-    BrainFileError,
-    bad_kind,
-    bad_voltage,
-    code_of,
-    not_in_range,
-    tokens_of,
-    too_many_connections,
-)
+from fastbrain.storage.brains.tokens import BrainFileError
 
 _LAYOUT = Layout("Neuron ", "\nKind ", "\nVoltage ", "\nConnection ", "\nConnection ", "\nEndNeuron\n\n")
-_NEURON, _KIND, _VOLTAGE = map(code_of, ("neuron", "kind", "voltage"))
-_CONNECTION, _END = map(code_of, ("connection", "endneuron"))
+_NEURON, _KIND, _VOLTAGE = map(tokens.code_of, ("neuron", "kind", "voltage"))
+_CONNECTION, _END = map(tokens.code_of, ("connection", "endneuron"))
 
 # What the next word must be, in the order of a record. The even ones are the keywords.
 _RECORD, _NUMBER, _KIND_WORD, _A_KIND, _VOLTAGE_WORD, _A_VOLTAGE, _MORE, _TARGET = range(8)
@@ -48,24 +40,24 @@ def read(chunks: Iterable[str]) -> Brain:
     states = np.zeros(1, _STATE)
     state = states[0]
     all_columns, all_targets = [], []
-    for tokens in tokens_of(chunks, by_lines=False):
-        columns = np.empty((3, len(tokens.codes) // 7 + 1), np.uint8)  # A neuron takes at least 7 words.
-        targets = np.empty(len(tokens.codes) // 2 + 1, np.int64)
-        taken, neurons, connections, highest_at = _parse(tokens.codes, states, columns, targets)
-        if taken < len(tokens.codes):
-            cause = _fault(state["expects"], state["number"], tokens.word(taken), tokens.codes[taken])
-            raise BrainFileError(cause, tokens.line(taken))
+    for chunk in tokens.tokens_of(chunks, by_lines=False):
+        columns = np.empty((3, len(chunk.codes) // 7 + 1), np.uint8)  # A neuron takes at least 7 words.
+        targets = np.empty(len(chunk.codes) // 2 + 1, np.int64)
+        taken, neurons, connections, highest_at = _parse(chunk.codes, states, columns, targets)
+        if taken < len(chunk.codes):
+            cause = _fault(state["expects"], state["number"], chunk.word(taken), chunk.codes[taken])
+            raise BrainFileError(cause, chunk.line(taken))
         all_columns.append(columns[:, :neurons])
         all_targets.append(targets[:connections].copy())
         if highest_at >= 0:  # Whether it is in the brain is known only at the end.
-            highest = tokens, highest_at
+            highest = chunk, highest_at
 
     nodes = int(state["number"])
     if state["expects"] != _RECORD:
-        raise BrainFileError(f"the file is cut short inside neuron {nodes}", tokens.line(-1))
+        raise BrainFileError(f"the file is cut short inside neuron {nodes}", chunk.line(-1))
     if nodes < MIN_NODES:
         cause = f"the file is cut short: it has {nodes} neurons, and a brain has at least {MIN_NODES}"
-        raise BrainFileError(cause, tokens.line(-1))
+        raise BrainFileError(cause, chunk.line(-1))
     if state["highest"] >= nodes:
         cause = f"target {state['highest']} is outside the brain, whose last neuron is {nodes - 1}"
         raise BrainFileError(f"{cause} (is the file cut short?)", highest[0].line(highest[1]))
@@ -99,8 +91,8 @@ def _parse(codes: Numbers, states: Any, columns: Bytes, targets: Numbers) -> tup
             state.number += 1
             state.degree = 0
             expects = _RECORD
-        elif expects == _A_KIND and 0 <= FIRST_KIND - code < 3:
-            state.kind = FIRST_KIND - code
+        elif expects == _A_KIND and 0 <= tokens.FIRST_KIND - code < 3:
+            state.kind = tokens.FIRST_KIND - code
             expects = _VOLTAGE_WORD
         elif expects == _A_VOLTAGE and 0 <= code <= MAX_VOLTAGE:
             state.voltage = code
@@ -125,11 +117,13 @@ def _fault(expects: int, number: int, word: str, code: int) -> str:
         fault = "listed twice" if code < number else "out of order"
         return f"neuron {code} is {fault}; expected neuron {number}"
     if expects in (_NUMBER, _TARGET):
-        return not_in_range(word, "a target" if expects == _TARGET else "a neuron's number", 0, MAX_NODES - 1)
+        return tokens.not_in_range(
+            word, "a target" if expects == _TARGET else "a neuron's number", 0, MAX_NODES - 1
+        )
     if expects in (_A_KIND, _A_VOLTAGE):
-        return bad_kind(word) if expects == _A_KIND else bad_voltage(word)
+        return tokens.bad_kind(word) if expects == _A_KIND else tokens.bad_voltage(word)
     if expects == _MORE and code == _CONNECTION:
-        return too_many_connections(number)
+        return tokens.too_many_connections(number)
     expected = _KEYWORDS[expects // 2]
     is_cut = any(keyword.startswith(word.lower()) for keyword in expected.lower().split())
     hint = " (is the file cut short?)" if is_cut else ""

@@ -8,19 +8,9 @@ import numpy as np
 from fastbrain import model
 from fastbrain.base.limits import MAX_SEED
 from fastbrain.brain import Brain, Numbers
+from fastbrain.storage.brains import tokens
 from fastbrain.storage.brains.neuron_lines import Layout, text_of
-from fastbrain.storage.brains.tokens import (
-    FIRST_KIND,
-    LINE_END,
-    BrainFileError,
-    Tokens,
-    bad_kind,
-    bad_voltage,
-    code_of,
-    not_in_range,
-    tokens_of,
-    too_many_connections,
-)
+from fastbrain.storage.brains.tokens import BrainFileError, Tokens
 
 VERSION = 1
 
@@ -30,7 +20,7 @@ _HEADER = (  # Each line's name, and the range of its number.
     ("kind-seed", 0, MAX_SEED),
 )
 LAYOUT = Layout(number="", kind=" ", voltage=" ", first_target=" -> ", other_target=" ", end="\n")
-_ARROW, _END = code_of("->"), code_of("end")
+_ARROW, _END = tokens.code_of("->"), tokens.code_of("end")
 _CUT_SHORT = "the file is cut short: its last line is not 'end'"
 _MORE_AFTER_END = "there is more after 'end'"
 
@@ -50,74 +40,78 @@ def read(chunks: Iterable[str]) -> Brain:
     header: list[int] = []
     parts = [[np.empty(0, np.int64)] * 5]  # Five columns for each chunk, and these in case there is none.
     highest = -1
-    stream = tokens_of(chunks, by_lines=True)
-    for tokens in stream:
-        ends = np.flatnonzero(tokens.codes == LINE_END)
+    stream = tokens.tokens_of(chunks, by_lines=True)
+    for chunk in stream:
+        ends = np.flatnonzero(chunk.codes == tokens.LINE_END)
         starts = np.concatenate([[0], ends[:-1] + 1])
-        end_lines = np.flatnonzero((tokens.codes[starts] == _END) & (ends == starts + 1))
+        end_lines = np.flatnonzero((chunk.codes[starts] == _END) & (ends == starts + 1))
         stop = end_lines[0] if len(end_lines) else len(starts)
         first = 0
         try:
             while len(header) < len(_HEADER) and first < len(starts):
-                header.append(_setting(tokens, starts[first], ends[first], *_HEADER[len(header)]))
+                header.append(_setting(chunk, starts[first], ends[first], *_HEADER[len(header)]))
                 first += 1
             if first < stop:
-                parts.append(_neurons(tokens, starts[first:stop], ends[first:stop], header[1], highest))
+                parts.append(_neurons(chunk, starts[first:stop], ends[first:stop], header[1], highest))
                 highest = parts[-1][0][-1]
         except _NewerFormatError:
             raise
         except BrainFileError as error:
-            is_cut = not len(end_lines) and error.line == tokens.line(-1) and next(stream, None) is None
+            is_cut = not len(end_lines) and error.line == chunk.line(-1) and next(stream, None) is None
             raise BrainFileError(_CUT_SHORT if is_cut else str(error), error.line) from None
         if len(end_lines):
             if stop + 1 < len(starts):
-                raise BrainFileError(_MORE_AFTER_END, tokens.line(starts[stop + 1]))
+                raise BrainFileError(_MORE_AFTER_END, chunk.line(starts[stop + 1]))
             if later := next(stream, None):
                 raise BrainFileError(_MORE_AFTER_END, later.line(0))
             _, nodes, kind_seed = header
             columns: Iterable[Any] = map(np.concatenate, zip(*parts, strict=True))
             return Brain(nodes, kind_seed, *columns)
-    raise BrainFileError(_CUT_SHORT, tokens.line(-1))
+    raise BrainFileError(_CUT_SHORT, chunk.line(-1))
 
 
-def _setting(tokens: Tokens, start: int, end: int, name: str, lowest: int, highest: int) -> int:
-    if tokens.codes[start : end - 1].tolist() != list(map(code_of, name.split())):
-        raise BrainFileError(f"expected '{name}' and a number", tokens.line(start))
-    word = tokens.word(end - 1).partition("#")[0]
+def _setting(chunk: Tokens, start: int, end: int, name: str, lowest: int, highest: int) -> int:
+    if chunk.codes[start : end - 1].tolist() != list(map(tokens.code_of, name.split())):
+        raise BrainFileError(f"expected '{name}' and a number", chunk.line(start))
+    word = chunk.word(end - 1).partition("#")[0]
     if not (word.isascii() and word.isdigit() and lowest <= int(word) <= highest):
-        raise BrainFileError(not_in_range(word, f"'{name}'", lowest, highest), tokens.line(start))
+        raise BrainFileError(tokens.not_in_range(word, f"'{name}'", lowest, highest), chunk.line(start))
     if name == _HEADER[0][0] and int(word) > VERSION:
         cause = f"format version {word} is newer than this fastbrain reads; upgrade it"
-        raise _NewerFormatError(cause, tokens.line(start))
+        raise _NewerFormatError(cause, chunk.line(start))
     return int(word)
 
 
-def _neurons(tokens: Tokens, starts: Numbers, ends: Numbers, nodes: int, highest: int) -> list[Numbers]:
+def _neurons(chunk: Tokens, starts: Numbers, ends: Numbers, nodes: int, highest: int) -> list[Numbers]:
     """The numbers, kinds, voltages, degrees and targets on these lines, which follow neuron `highest`."""
-    numbers, kinds, voltages, arrows = (tokens.codes[np.minimum(starts + place, ends)] for place in range(4))
-    kinds = FIRST_KIND - kinds
+    numbers, kinds, voltages, arrows = (chunk.codes[np.minimum(starts + place, ends)] for place in range(4))
+    kinds = tokens.FIRST_KIND - kinds
     degrees = np.maximum(ends - starts - 4, 0)
     target_places = np.arange(degrees.sum()) + (ends - degrees.cumsum()).repeat(degrees)
-    targets = tokens.codes[target_places]
+    targets = chunk.codes[target_places]
     previous = np.concatenate([[highest], numbers[:-1]])
     faults: list[tuple[int, int, str]] = []  # The earliest line is reported, and of its faults the first.
 
     def check(is_wrong: Any, places: Numbers, cause: Callable[[str], str]) -> None:
         if is_wrong.any():
             place = places[is_wrong.argmax()]
-            faults.append((tokens.line(place), len(faults), cause(tokens.word(place))))
+            faults.append((chunk.line(place), len(faults), cause(chunk.word(place))))
 
     def check_in_brain(what: str, values: Numbers, places: Numbers) -> None:
-        check((values < 0) | (values >= nodes), places, lambda word: not_in_range(word, what, 0, nodes - 1))
+        check(
+            (values < 0) | (values >= nodes),
+            places,
+            lambda word: tokens.not_in_range(word, what, 0, nodes - 1),
+        )
 
-    is_whole = (voltages != LINE_END) & ((arrows == LINE_END) | (arrows == _ARROW))
+    is_whole = (voltages != tokens.LINE_END) & ((arrows == tokens.LINE_END) | (arrows == _ARROW))
     check(~is_whole, starts, lambda _: "expected a neuron such as '5 B 1 -> 17 0', or 'end'")
     check_in_brain("a neuron's number", numbers, starts)
     check(numbers == previous, starts, lambda word: f"neuron {word} is listed twice")
     check(numbers < previous, starts, lambda word: f"neuron {word} is out of order, or listed twice")
-    check(degrees > model.MAX_CONNECTIONS, starts, too_many_connections)
-    check(is_whole & ((kinds < 0) | (kinds >= len(model.KINDS))), starts + 1, bad_kind)
-    check(is_whole & ((voltages < 0) | (voltages > model.MAX_VOLTAGE)), starts + 2, bad_voltage)
+    check(degrees > model.MAX_CONNECTIONS, starts, tokens.too_many_connections)
+    check(is_whole & ((kinds < 0) | (kinds >= len(model.KINDS))), starts + 1, tokens.bad_kind)
+    check(is_whole & ((voltages < 0) | (voltages > model.MAX_VOLTAGE)), starts + 2, tokens.bad_voltage)
     check_in_brain("a target", targets, target_places)
     if faults:
         line, _, cause = min(faults)

@@ -9,8 +9,7 @@ from fastbrain.base.limits import MAX_MAZE_FILE_BYTES, MAX_MAZE_SIDE
 from fastbrain.base.notices import notices
 from fastbrain.base.text import quoted, read_text
 from fastbrain.base.words import printable
-from fastbrain.storage.mazes.maze_border import is_inside_out
-from fastbrain.storage.mazes.maze_forms import DIGITS, Form, recognised
+from fastbrain.storage.mazes.maze_forms import DIGITS, Form, is_inside_out, recognised
 from fastbrain.storage.mazes.maze_layouts import SEE_THE_LIST, MazeFileError, Sheet, lines_of
 from fastbrain.worlds.drawn import CHEESE, FLOOR, MOUSE, TOO_LARGE, WALL, DrawnMaze
 
@@ -85,7 +84,7 @@ def _require_one_pair(form: Form, sheet: Sheet, marks: dict[str, tuple[int, int]
 
 
 def _playable(path: Path, rows: list[str], sheet: Sheet | None = None) -> DrawnMaze:
-    maze = DrawnMaze(file=path.name, rows=rows, path=path)
+    maze = DrawnMaze(file=path.name, rows=rows, source=path)
     try:
         _ = maze.plan
     except FastbrainError as error:

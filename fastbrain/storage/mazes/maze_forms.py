@@ -5,8 +5,11 @@ from collections.abc import Callable
 from itertools import dropwhile
 from typing import NamedTuple
 
+import numpy as np
+
 from fastbrain.storage.mazes import maze_layouts
 from fastbrain.storage.mazes.maze_layouts import Line, MazeFileError, Sheet
+from fastbrain.worlds.smell_maps import Walls
 
 _LETTERS = ("MC", "SE", "SG", "SF", "AB")
 _SIZE = r"[(\[]?([1-9]\d{0,2})(?:[\s,;xX×]+([1-9]\d{0,2}))?[\s)\],;]*"
@@ -101,3 +104,22 @@ def _is_caption(text: str, a_row: str) -> bool:
         return False
     has_word = any(len(set(word)) > 2 for word in re.findall(r"[^\W\d_]{3,}", text.lower()))
     return not re.search(_CELLS, text) if has_word else bool(re.fullmatch(_NO_WORDS, text))
+
+
+def gaps(walls: Walls) -> list[int]:
+    """The middle cell of each stretch of floor in the border."""
+    if min(walls.shape) < 2:
+        return []
+    cells = np.arange(walls.size).reshape(walls.shape)
+    border = np.concatenate([np.rot90(cells, turns)[0, :-1] for turns in range(4)])
+    border = np.roll(border, -walls.flat[border].argmax())  # From a wall, so that no gap is cut in two.
+    stretches = np.split(border, np.flatnonzero(np.diff(walls.flat[border])) + 1)
+    return [int(gap[len(gap) // 2]) for gap in stretches[1::2]]
+
+
+def is_inside_out(walls: Walls) -> bool:
+    """Whether floor runs round as an outer wall would, with as much wall inside as a maze has floor."""
+    inner = walls[1:-1, 1:-1]
+    has_open_corners = not walls[np.ix_([0, -1], [0, -1])].any()
+    is_ringed = has_open_corners and walls.sum() - inner.sum() <= 2
+    return bool(is_ringed and inner.size > 2 and inner.mean() > 0.45)

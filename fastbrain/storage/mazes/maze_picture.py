@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 from PIL.PngImagePlugin import PngImageFile
 
 from fastbrain.base.limits import MAX_MAZE_FILE_BYTES, MAX_MAZE_PICTURE_SIDE
-from fastbrain.storage.mazes.maze_border import gaps, is_inside_out
+from fastbrain.storage.mazes.maze_forms import gaps, is_inside_out
 from fastbrain.storage.mazes.maze_layouts import MazeFileError
 from fastbrain.storage.mazes.picture_grid import Grid, Mask, Tones, box_round, grid_of
 from fastbrain.worlds.drawn import CHEESE, FLOOR, MOUSE, WALL

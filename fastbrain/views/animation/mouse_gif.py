@@ -12,25 +12,18 @@ from PIL import Image, ImageColor, ImageDraw
 
 from fastbrain.analysis.selection import Selection
 from fastbrain.base.words import amount, counted
-from fastbrain.views import theme
-from fastbrain.views.animation import (
-    FRAME_MILLISECONDS,
-    REST_FRAMES,
-    Board,
-    Tile,
-    around_the_mouse,
-    boards_at,
-    headline,
-    scenes,
-)
+from fastbrain.views import animation, theme
+from fastbrain.views.animation import Board, Tile
 from fastbrain.views.animation.gif import font, gif_bytes
-from fastbrain.views.diagram import dot, part_shown, strokes_of, style
+from fastbrain.views.diagram import part_shown, source_of, style
 from fastbrain.views.diagram.layout import Layout
 from fastbrain.views.diagram.render import render_each
 
 if TYPE_CHECKING:
     from fastbrain.simulation.recording import Episode, Frame
     from fastbrain.tasks.recording import Still
+
+    Painter = Callable[[Image.Image, int, str, Frame, Board], None]
 
 # In pixels.
 _SIDE = 372
@@ -52,7 +45,7 @@ def animate(episodes: Sequence[Episode], selection: Selection) -> bytes:
         circuit.paint(picture, words, frame.fired)
 
     pictures = _pictures([episodes], circuit.backdrop(), paint)
-    return gif_bytes(pictures, FRAME_MILLISECONDS, _COLOURS + _lit_colours())
+    return gif_bytes(pictures, animation.FRAME_MILLISECONDS, _COLOURS + _lit_colours())
 
 
 def animate_task(stills: Sequence[Still], selection: Selection) -> bytes:
@@ -69,9 +62,9 @@ def animate_task(stills: Sequence[Still], selection: Selection) -> bytes:
                 yield picture
             else:
                 circuit.paint(picture, f"{words}, with a return of {amount(still.total)}", still.fired)
-                yield from [picture] * REST_FRAMES
+                yield from [picture] * animation.REST_FRAMES
 
-    return gif_bytes(pictures(), FRAME_MILLISECONDS, [theme.PAPER, theme.INK, *_lit_colours()])
+    return gif_bytes(pictures(), animation.FRAME_MILLISECONDS, [theme.PAPER, theme.INK, *_lit_colours()])
 
 
 def animate_side_by_side(mice: Sequence[tuple[str, Sequence[Episode]]]) -> bytes:
@@ -89,7 +82,7 @@ def animate_side_by_side(mice: Sequence[tuple[str, Sequence[Episode]]]) -> bytes
         ImageDraw.Draw(picture).text((middle, _HEADER), words, theme.INK, font(11), anchor="ma")
 
     pictures = _pictures([episodes for _, episodes in mice], backdrop, paint)
-    return gif_bytes(pictures, FRAME_MILLISECONDS, _COLOURS)
+    return gif_bytes(pictures, animation.FRAME_MILLISECONDS, _COLOURS)
 
 
 class _Circuit:
@@ -98,9 +91,8 @@ class _Circuit:
     def __init__(self, selection: Selection) -> None:
         self._note = part_shown(selection)
         layout = Layout.of(selection)
-        strokes = strokes_of(selection, layout)
-        sources = [dot.source(selection, layout, strokes, lit=lit) for lit in (False, True)]
-        rendered = render_each(sources, dot.PLACED, ["png", "cmapx"])
+        sources = [source_of(selection, layout, lit=lit) for lit in (False, True)]
+        rendered = render_each(sources, ["png", "cmapx"])
         full = [Image.open(io.BytesIO(each["png"])).convert("RGB") for each in rendered]
         scale = min(_CIRCUIT_WIDTH / full[0].width, (_SIDE - _FOOTER) / full[0].height)
         size = round(full[0].width * scale), round(full[0].height * scale)
@@ -149,18 +141,14 @@ def _box(area: ElementTree.Element, scale: float) -> tuple[int, int, int, int]:
     return int(left), int(top), int(right), int(bottom)
 
 
-def _pictures(
-    mice: Sequence[Sequence[Episode]],
-    backdrop: Image.Image,
-    paint: Callable[[Image.Image, int, str, Frame, Board], None],
-) -> Iterator[Image.Image]:
-    for episodes, ticks in scenes(mice):
-        for moment in zip(*(boards_at(episode, ticks) for episode in episodes), strict=True):
+def _pictures(mice: list[Sequence[Episode]], backdrop: Image.Image, paint: Painter) -> Iterator[Image.Image]:
+    for episodes, ticks in animation.scenes(mice):
+        for moment in zip(*(animation.boards_at(episode, ticks) for episode in episodes), strict=True):
             picture = backdrop.copy()
             for index, (frame, board) in enumerate(moment):
-                paint(picture, index, headline(episodes[index], frame), frame, board)
+                paint(picture, index, animation.headline(episodes[index], frame), frame, board)
             yield picture
-        yield from [picture] * REST_FRAMES
+        yield from [picture] * animation.REST_FRAMES
 
 
 def _paste_centred(picture: Image.Image, corner: tuple[int, int], arena: Image.Image) -> None:
@@ -168,7 +156,7 @@ def _paste_centred(picture: Image.Image, corner: tuple[int, int], arena: Image.I
 
 
 def _arena(whole: Board, frame: Frame) -> Image.Image:
-    board = around_the_mouse(whole, frame, _MOST_CELLS, _MOST_CELLS)
+    board = animation.around_the_mouse(whole, frame, _MOST_CELLS, _MOST_CELLS)
     cell = min(_SIDE // max(board.shape), 36)
     colours = np.array([ImageColor.getrgb(colour) for colour in theme.TILES], np.uint8)
     picture = Image.fromarray(colours[board].repeat(cell, axis=0).repeat(cell, axis=1))

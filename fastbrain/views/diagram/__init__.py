@@ -22,20 +22,19 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Diagram:
-    """Graphviz source, and the layout engine that it is meant for."""
+    """Graphviz source, which names its own layout engine."""
 
     source: str
-    engine: str
 
     def svg(self) -> str:
-        return render.render(self.source, self.engine, ["svg"])["svg"].decode()
+        return render.render(self.source, ["svg"])["svg"].decode()
 
     def png(self) -> bytes:
-        return render.render(self.source, self.engine, ["png"])["png"]
+        return render.render(self.source, ["png"])["png"]
 
     def save(self, *paths: str | os.PathLike[str]) -> None:
         """Each path must end in .png, .svg or .gv."""
-        render.save_graph(self.source, self.engine, *map(Path, paths))
+        render.save_graph(self.source, *map(Path, paths))
 
     def _repr_svg_(self) -> str:
         return self.svg()
@@ -47,8 +46,7 @@ def diagram_of(selection: Selection, notes: Sequence[str], sample: Score | None 
     caption = dot.caption(
         _title(selection, sample), [*notes, *omissions(selection)], arrow_key(selection, layout)
     )
-    source = dot.source(selection, layout, strokes_of(selection, layout), caption=caption)
-    return Diagram(source, dot.PLACED if layout else dot.LAYERED)
+    return Diagram(source_of(selection, layout, caption=caption))
 
 
 def layout_of(selection: Selection) -> Layout | None:
@@ -56,7 +54,11 @@ def layout_of(selection: Selection) -> Layout | None:
     return None if suits_layers(selection) else Layout.of(selection)
 
 
-def strokes_of(selection: Selection, layout: Layout | None) -> dict[Connection, Stroke]:
+def source_of(selection: Selection, layout: Layout | None, *, caption: str = "", lit: bool = False) -> str:
+    return dot.source(selection, layout, _strokes(selection, layout), caption=caption, lit=lit)
+
+
+def _strokes(selection: Selection, layout: Layout | None) -> dict[Connection, Stroke]:
     importance = selection.importance
     # The more arrows a hairball has, the fainter is each one.
     boldness = min(1, 500 / max(len(selection.connections), 1)) ** 0.5

@@ -1,9 +1,10 @@
-"""What one brain has gained and lost against another: marked on its circuit."""
+"""What a brain has gained and lost, marked on its circuit: against another brain, or step by step."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from fastbrain.analysis.difference import Difference
 from fastbrain.analysis.selection import Connection, Selection
 from fastbrain.base.words import counted
 from fastbrain.brain import Brain
+from fastbrain.evolution.lineage import Record
 from fastbrain.views import theme
 from fastbrain.views.diagram import Diagram, dot, style
 from fastbrain.views.diagram.layout import MOST_HIDDEN_IN_FOREGROUND, MOST_IN_FOREGROUND, Layout
@@ -23,6 +25,10 @@ KEY = [
     ("◯", style.NEW_KIND, "new kind"),
     ("→", theme.FAINT, "kept"),
 ]
+_MOST_STEPS = 100
+# In all the steps together, since each has a place of its own.
+_MOST_HIDDEN = 56
+_MOST_ARROWS = 300
 
 
 @dataclass(frozen=True)
@@ -80,7 +86,7 @@ def difference_diagram(before: Brain, after: Brain, difference: Difference) -> D
     if unseen:
         notes.append(f"Left out for want of room: {counted(unseen, 'change')}")
     caption = dot.caption(tally(*totals).capitalize(), notes, KEY)
-    return Diagram(marked.source(Layout.of(marked.selection), caption), dot.PLACED)
+    return Diagram(marked.source(Layout.of(marked.selection), caption))
 
 
 def _changed(difference: Difference, in_circuit: bool) -> Iterator[int]:
@@ -88,11 +94,75 @@ def _changed(difference: Difference, in_circuit: bool) -> Iterator[int]:
     for part in (difference.added, difference.removed):
         for ends in part.where(part.in_circuit == in_circuit, model.MAX_CONNECTIONS * MOST_IN_FOREGROUND):
             yield from ends
-    yield from difference.kinds.numbers[difference.kinds.in_circuit == in_circuit][
-        :MOST_IN_FOREGROUND
-    ].tolist()
+    kinds = difference.kinds
+    yield from kinds.numbers[kinds.in_circuit == in_circuit][:MOST_IN_FOREGROUND].tolist()
 
 
 def _hidden(numbers: Iterable[int], most: int) -> list[int]:
     """The first `most` distinct hidden neurons."""
     return list(islice((number for number in dict.fromkeys(numbers) if number not in model.NAMES), most))
+
+
+class Step(NamedTuple):
+    win: Record | None  # None for the brain that the line began with.
+    circuit: Selection
+
+
+class Growth(NamedTuple):
+    """The steps at which the circuit changed, oldest first."""
+
+    steps: list[Step]
+    lacks_room: bool  # For earlier steps.
+
+    @classmethod
+    def of(cls, newest_first: Iterable[Step]) -> "Growth":
+        """Go back as far as one layout has room."""
+        steps: list[Step] = []
+        hidden: set[int] = set()
+        arrows: set[Connection] = set()
+        for step in newest_first:
+            if steps and _wiring(step.circuit) == _wiring(steps[-1].circuit):
+                steps[-1] = step
+                continue
+            hidden.update(step.circuit.hidden)
+            arrows.update(step.circuit.connections)
+            if len(steps) == _MOST_STEPS or len(hidden) > _MOST_HIDDEN or len(arrows) > _MOST_ARROWS:
+                return cls(steps[::-1], lacks_room=True)
+            steps.append(step)
+        return cls(steps[::-1], lacks_room=False)
+
+
+def marked(before: Selection, after: Selection) -> MarkedCircuit:
+    """The later circuit with what left it put back. A branch may join or leave through a change elsewhere."""
+    left = before.connections - after.connections
+    old_kinds, new_kinds = _kinds_in(before), _kinds_in(after)
+    return MarkedCircuit(
+        replace(after, kinds=before.kinds | after.kinds, connections=after.connections + left),
+        gained=after.connections - before.connections,
+        lost=left,
+        new_kinds=frozenset(
+            number for number, kind in new_kinds.items() if old_kinds.get(number, kind) != kind
+        ),
+        gone=frozenset(before.hidden) - set(after.hidden),
+    )
+
+
+def common_layout(pictures: Sequence[MarkedCircuit]) -> Layout:
+    """The last circuit's arrows are laid out first, and so most clearly."""
+    kinds: dict[int, str] = {}
+    drawn_with: dict[Connection, set[int]] = defaultdict(set)
+    for picture in reversed(pictures):
+        kinds |= dict.fromkeys(picture.selection.kinds, style.WIDEST_KIND)
+        for arrow in picture.selection.connections:
+            drawn_with[arrow].update(picture.selection.kinds)
+    together = replace(pictures[-1].selection, kinds=kinds, connections=Counter(list(drawn_with)))
+    return Layout.traceable(together, drawn_with)
+
+
+def _kinds_in(circuit: Selection) -> dict[int, str]:
+    """Without the sensors and motors that are drawn but lie on no path."""
+    return {end: circuit.kinds[end] for arrow in circuit.connections for end in arrow}
+
+
+def _wiring(circuit: Selection) -> tuple[Counter[Connection], dict[int, str]]:
+    return circuit.connections, _kinds_in(circuit)

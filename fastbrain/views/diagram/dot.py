@@ -17,9 +17,6 @@ from fastbrain.views.diagram.edge_routing import along, midpoint, trimmed
 from fastbrain.views.diagram.layout import Layout
 from fastbrain.views.diagram.style import Attributes, KeyEntry, Stroke
 
-PLACED = "nop2"  # The engine that draws everything where it is told to.
-LAYERED = "dot"
-
 _FONT = f"{theme.FONT},Verdana,sans-serif"
 _DPI = 110
 _MOST_PIXELS_ACROSS = 1800
@@ -103,14 +100,14 @@ def _fix_size(graph: graphviz.Digraph, layout: Layout) -> None:
     low = complex(points.real.min(), points.imag.min())
     high = complex(points.real.max(), points.imag.max())
     dpi = min(_DPI, int(72 * _MOST_PIXELS_ACROSS / (high - low).real))
-    graph.attr(layout=PLACED, splines="line", dpi=str(dpi))
+    graph.attr(layout="nop2", splines="line", dpi=str(dpi))  # This engine moves nothing.
     graph.node("low", pos=_point(low - 4 - 4j), shape="point", style="invis")
     graph.node("high", pos=_point(high + 4 + 4j), shape="point", style="invis")
 
 
 def _fix_columns(graph: graphviz.Digraph) -> None:
     """Add invisible arrows that keep the sensors in order on the left, and the motors on the right."""
-    graph.attr(layout=LAYERED, rankdir="LR", pack="14", nodesep="0.12", dpi="80")
+    graph.attr(layout="dot", rankdir="LR", pack="14", nodesep="0.12", dpi="80")
     # Graphviz packs unconnected parts separately, so the two columns must be joined.
     graph.edge(str(model.SENSORS[0]), str(model.MOTORS[0]), style="invis")
     for rank, numbers in (("source", model.SENSORS), ("sink", model.MOTORS)):
@@ -140,9 +137,7 @@ def _arrow(arrow: Connection, stroke: Stroke, selection: Selection, layout: Layo
         attributes["pos"] = f"e,{_point(tip)} " + " ".join(map(_point, shaft))
         if repeats > 1:
             direction = curve[2] - curve[1]
-            attributes["lp"] = _point(
-                midpoint(curve) + 13j * direction / abs(direction)
-            )  # The label's place.
+            attributes["lp"] = _point(midpoint(curve) + 13j * direction / abs(direction))  # Of the label.
     return attributes
 
 

@@ -115,11 +115,8 @@ def suits_layers(selection: Selection) -> bool:
     """Whether to leave the layout to `dot`."""
     arrows = list(selection.connections)
     is_part_of_a_hairball = selection.too_far and not selection.is_small  # Which only looks like a tree.
-    if (
-        _fits_foreground(selection)
-        or is_part_of_a_hairball
-        or len(arrows) - len(selection.kinds) > MOST_LOOPS
-    ):
+    has_many_loops = len(arrows) - len(selection.kinds) > MOST_LOOPS
+    if _fits_foreground(selection) or is_part_of_a_hairball or has_many_loops:
         return False
     import networkx as nx  # Too slow to import for every run.
 

@@ -25,14 +25,14 @@ _CHILD = Path(__file__).with_name("render_child.py")
 _FONT_CONFIG = Path(__file__).with_name("fonts.conf")
 
 
-def render(source: str, engine: str, formats: Sequence[str]) -> dict[str, bytes]:
+def render(source: str, formats: Sequence[str]) -> dict[str, bytes]:
     """Each format's bytes, from the Graphviz inside pygraphviz or, where that cannot run, from `dot`."""
-    return render_each([source], engine, formats)[0]
+    return render_each([source], formats)[0]
 
 
-def render_each(sources: Sequence[str], engine: str, formats: Sequence[str]) -> list[dict[str, bytes]]:
-    """As `render`, in one process for all. A source's own `layout` attribute overrides the engine."""
-    with _start_child(engine, formats) as child, ThreadPoolExecutor(1) as reader:
+def render_each(sources: Sequence[str], formats: Sequence[str]) -> list[dict[str, bytes]]:
+    """As `render`, in one process for all. A source's `layout` attribute names its engine."""
+    with _start_child(formats) as child, ThreadPoolExecutor(1) as reader:
         assert child.stdin and child.stdout and child.stderr
         complaints = reader.submit(child.stderr.read)  # A full pipe would stall the child.
         try:
@@ -53,7 +53,7 @@ def render_each(sources: Sequence[str], engine: str, formats: Sequence[str]) -> 
                 child.stdin.close()
 
 
-def save_graph(source: str, engine: str, *paths: Path) -> None:
+def save_graph(source: str, *paths: Path) -> None:
     """Write each path as its suffix says. A .gv comes first, so it is kept even if Graphviz cannot run."""
     for path in paths:
         require_picture_suffix(path)
@@ -61,7 +61,7 @@ def save_graph(source: str, engine: str, *paths: Path) -> None:
     for path in set(paths) - set(pictures):
         write_atomically(path, source)
     if pictures:
-        rendered = render(source, engine, list(pictures.values()))
+        rendered = render(source, list(pictures.values()))
         for path, extension in pictures.items():
             write_atomically(path, rendered[extension])
 
@@ -71,11 +71,11 @@ def require_picture_suffix(path: Path) -> None:
         raise FastbrainError(f"cannot draw {path}: the name must end in .png, .svg or .gv")
 
 
-def _start_child(engine: str, formats: Sequence[str]) -> subprocess.Popen[bytes]:
+def _start_child(formats: Sequence[str]) -> subprocess.Popen[bytes]:
     font_places = dict.fromkeys(("XDG_DATA_HOME", "XDG_DATA_DIRS"), str(font_folder().parent))
     try:
         return subprocess.Popen(
-            [sys.executable, "-P", _CHILD, str(TIME_LIMIT_SECONDS), engine, *formats],
+            [sys.executable, "-P", _CHILD, str(TIME_LIMIT_SECONDS), *formats],
             env=os.environ | {"FONTCONFIG_FILE": str(_FONT_CONFIG)} | font_places,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -1,6 +1,6 @@
 """Run as a script: draw each graph that arrives on standard input, and send its pictures back pickled.
 
-The arguments are SECONDS ENGINE FORMAT... Each graph follows a line that gives its size in bytes. Any
+The arguments are SECONDS FORMAT... Each graph follows a line that gives its size in bytes. Any
 failure ends the process, with the cause on standard error.
 """
 
@@ -16,7 +16,7 @@ _PR_SET_PDEATHSIG = 1
 _SIGKILL = 9
 
 
-def main(seconds: float, engine: str, formats: list[str]) -> None:
+def main(seconds: float, formats: list[str]) -> None:
     _die_with_parent()
     graphs = io.FileIO(0)  # Unbuffered, because Graphviz reads the source from it directly.
     with _time_limit(seconds):
@@ -24,9 +24,9 @@ def main(seconds: float, engine: str, formats: list[str]) -> None:
     for size in graphs:
         if has_library:
             with _time_limit(seconds):
-                pictures = _from_library(graphs, engine, formats)
+                pictures = _from_library(graphs, formats)
         else:
-            pictures = _from_dot(sys.stdin.buffer.read(int(size)), engine, formats, seconds)
+            pictures = _from_dot(sys.stdin.buffer.read(int(size)), formats, seconds)
         pickle.dump(pictures, sys.stdout.buffer)
         sys.stdout.flush()
 
@@ -40,12 +40,12 @@ def _load_library() -> bool:
     return True
 
 
-def _from_library(source: io.FileIO, engine: str, formats: list[str]) -> dict[str, bytes]:
+def _from_library(source: io.FileIO, formats: list[str]) -> dict[str, bytes]:
     # AGraph would pass the source through a temporary file, and lay it out again for each format.
     from pygraphviz import graphviz
 
     graph, context = graphviz.agread(source, None), graphviz.gvContextWithBuiltins()
-    if graphviz.gvLayout(context, graph, engine.encode()):
+    if graphviz.gvLayout(context, graph, b"dot"):
         sys.exit(1)
     pictures = {}
     for name in formats:
@@ -56,13 +56,13 @@ def _from_library(source: io.FileIO, engine: str, formats: list[str]) -> dict[st
     return pictures
 
 
-def _from_dot(source: bytes, engine: str, formats: list[str], seconds: float) -> dict[str, bytes]:
+def _from_dot(source: bytes, formats: list[str], seconds: float) -> dict[str, bytes]:
     import subprocess
 
     try:
         return {
             name: subprocess.run(
-                ["dot", f"-K{engine}", f"-T{name}"],
+                ["dot", f"-T{name}"],
                 input=source,
                 capture_output=True,
                 check=True,
@@ -96,4 +96,4 @@ def _die_with_parent() -> None:
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]), sys.argv[2], sys.argv[3:])
+    main(float(sys.argv[1]), sys.argv[2:])

@@ -16,20 +16,9 @@ from fastbrain.base.errors import FastbrainError
 from fastbrain.base.words import amount, counted
 from fastbrain.evolution.lineage import Lineage, Record
 from fastbrain.evolution.settings import Settings
-from fastbrain.views import animation, theme
+from fastbrain.views import animation, diagram, theme
 from fastbrain.views.charts import history_charts
-from fastbrain.views.diagram import (
-    Diagram,
-    arrow_key,
-    changes,
-    dot,
-    layout_of,
-    omissions,
-    part_shown,
-    steps,
-    strokes_of,
-    style,
-)
+from fastbrain.views.diagram import Diagram, changes, style
 from fastbrain.views.diagram.layout import Layout
 from fastbrain.views.diagram.render import render_each
 from fastbrain.views.text.captions import with_share
@@ -38,6 +27,7 @@ from fastbrain.views.text.explanation import findings
 
 if TYPE_CHECKING:
     from fastbrain.analysis.explanation import Explanation
+    from fastbrain.runs.events import Result
     from fastbrain.simulation.arena import Arena
     from fastbrain.simulation.exam import Score
     from fastbrain.simulation.recording import Episode
@@ -68,40 +58,28 @@ def explanation_html(study: Explanation) -> str:
     return _page("findings.html", findings=findings(study))
 
 
-def result_html(
-    settings: Settings,
-    lineage: Lineage,
-    history: Sequence[Record],
-    diagram: Diagram,
-    notes: list[str],
-    sample: Score | None,
-) -> str:
-    pictures = (
-        {"Learning curve": _svg_uri(history_charts.learning_curve(history, settings.arena))}
-        if history
-        else {}
-    )
+def result_html(result: Result, drawn: Diagram, notes: list[str]) -> str:
+    pictures = {}
+    if result.history:
+        curve = history_charts.learning_curve(result.history, result.settings.arena)
+        pictures["Learning curve"] = _svg_uri(curve)
     try:
-        pictures["Diagram"] = _svg_uri(diagram.svg().encode())
+        pictures["Diagram"] = _svg_uri(drawn.svg().encode())
     except FastbrainError as error:
         notes = [*notes, f"No diagram: {error}"]
-    return _page("result.html", title=_title(settings, lineage, sample), notes=notes, pictures=pictures)
+    title = _title(result.settings, result.lineage, result.sample.brain if result.sample else None)
+    return _page("result.html", title=title, notes=notes, pictures=pictures)
 
 
 def report_html(
-    settings: Settings,
-    lineage: Lineage,
-    history: Sequence[Record],
-    sample: Score | None,
-    parts: Mapping[str, object],
+    settings: Settings, lineage: Lineage, history: list[Record], sample: Score | None, **parts: object
 ) -> str:
     """`parts` holds the other values that templates/report.html names."""
-    charts = {}
     if history:
-        charts["learning_curve"] = _svg_uri(history_charts.learning_curve(history, settings.arena))
+        parts["learning_curve"] = _svg_uri(history_charts.learning_curve(history, settings.arena))
         if not settings.arena.is_task:
-            charts["ticks"] = _svg_uri(history_charts.ticks_chart(history))
-        charts["circuit_size"] = _svg_uri(history_charts.circuit_chart(history))
+            parts["ticks"] = _svg_uri(history_charts.ticks_chart(history))
+        parts["circuit_size"] = _svg_uri(history_charts.circuit_chart(history))
     return _page(
         "report.html",
         title=_title(settings, lineage, sample),
@@ -114,29 +92,27 @@ def report_html(
         neuron_key=style.ROLE_KEY + style.KIND_KEY,
         steps_key=changes.KEY,
         maze_key=_MAZE_KEY,
-        **charts,
         **parts,
     )
 
 
 def diagram_parts(selection: Selection) -> dict[str, object]:
     """Its caption and key are the page's own text, which wraps on a narrow screen."""
-    layout = layout_of(selection)
-    source = dot.source(selection, layout, strokes_of(selection, layout))
+    layout = diagram.layout_of(selection)
     return {
-        "diagram": _pictures([source], dot.PLACED if layout else dot.LAYERED)[0],
-        "omissions": omissions(selection),
-        "arrow_key": arrow_key(selection, layout),
+        "diagram": _pictures([diagram.source_of(selection, layout)])[0],
+        "omissions": diagram.omissions(selection),
+        "arrow_key": diagram.arrow_key(selection, layout),
     }
 
 
-def slides(growth: Sequence[steps.Step], arena: Arena) -> list[Slide]:
+def slides(growth: Sequence[changes.Step], arena: Arena) -> list[Slide]:
     """Each circuit, marked against the one before. A single circuit makes no slides."""
     if len(growth) < 2:
         return []
     circuits = [step.circuit for step in growth]
-    marked = [steps.marked(before, after) for before, after in pairwise([circuits[0], *circuits])]
-    layout = steps.common_layout(marked)
+    marked = [changes.marked(before, after) for before, after in pairwise([circuits[0], *circuits])]
+    layout = changes.common_layout(marked)
     shown = [(step, marks) for step, marks in zip(growth, marked, strict=True) if marks.selection.connections]
     pictures = _pictures([marks.source(layout) for _, marks in shown])
     return [
@@ -171,9 +147,9 @@ def animation_parts(mice: Mapping[str, Sequence[Episode]], selection: Selection)
     ]
     return {
         "mice": list(mice),
-        "circuit": _pictures([dot.source(selection, layout, strokes_of(selection, layout))])[0],
-        "circuit_key": style.FIRING_KEY + arrow_key(selection, layout),
-        "circuit_note": part_shown(selection),
+        "circuit": _pictures([diagram.source_of(selection, layout)])[0],
+        "circuit_key": style.FIRING_KEY + diagram.arrow_key(selection, layout),
+        "circuit_note": diagram.part_shown(selection),
         "animation": {
             "scenes": scenes,
             "milliseconds": animation.FRAME_MILLISECONDS,
@@ -209,9 +185,9 @@ def _svg_uri(svg: bytes) -> str:
     return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
 
 
-def _pictures(sources: Sequence[str], engine: str = dot.PLACED) -> list[Picture]:
+def _pictures(sources: Sequence[str]) -> list[Picture]:
     """Pass no caption: it may hold a user's words, and a picture goes into the page unescaped."""
-    return [_picture(each["svg"].decode()) for each in render_each(sources, engine, ["svg"])]
+    return [_picture(each["svg"].decode()) for each in render_each(sources, ["svg"])]
 
 
 def _picture(svg: str) -> Picture:

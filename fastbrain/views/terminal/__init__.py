@@ -4,7 +4,7 @@ import sys
 import time
 from contextlib import ExitStack
 
-from fastbrain.base.notices import Advance, progress_bar
+from fastbrain.base.notices import OnProgress, progress_bar
 from fastbrain.evolution.trial import Rounds
 from fastbrain.views.terminal.progress_table import Verdict
 from fastbrain.views.text import status
@@ -19,7 +19,7 @@ class Reporter:
     def __init__(self) -> None:
         self._exam_reports = 0
         self._exam_bar = ExitStack()
-        self._advance: Advance = lambda done, total: None
+        self._advance: OnProgress = lambda done, total: None
 
     def rounds(self, rounds: Rounds) -> None:
         """Some rounds of a trial have been played."""

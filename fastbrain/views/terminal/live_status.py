@@ -14,16 +14,8 @@ import numpy as np
 from fastbrain.evolution.lineage import Record
 from fastbrain.evolution.trial import Rounds
 from fastbrain.model import FULL_SCORE
-from fastbrain.views.terminal import Reporter
-from fastbrain.views.terminal.progress_table import (
-    Figures,
-    ProgressTable,
-    Verdict,
-    fitted,
-    heading_in,
-    result_in,
-    row_of,
-)
+from fastbrain.views.terminal import Reporter, progress_table
+from fastbrain.views.terminal.progress_table import Figures, ProgressTable, Verdict
 from fastbrain.views.text import status
 
 FRAME_SECONDS = 0.05
@@ -102,8 +94,8 @@ class LiveStatus(Reporter):
                 self._styled(status.ending_lines(record, verdict.arena.is_task), _style_of(record))
             )
         elif record.changes_brain:
-            row = row_of(verdict, screen_size()[0], 2)
-            heading = "" if self._is_in_table else f"{heading_in(verdict.arena)}\n"
+            row = progress_table.row_of(verdict, screen_size()[0], 2)
+            heading = "" if self._is_in_table else f"{progress_table.heading_in(verdict.arena)}\n"
             self._waiting.append(heading + self._styled(row, _style_of(record)) + "\n")
             self._is_in_table = True
         self._has_lines = False
@@ -166,14 +158,14 @@ class LiveStatus(Reporter):
         figures = "Generation 1"
         latest = "No mutant has won yet"
         if last:
-            result = result_in(table.arena, Figures(last.score, last.found))
+            result = progress_table.result_in(table.arena, Figures(last.score, last.found))
             figures = (
                 f"Generation {last.generation:,}   Score {last.score:.1f}   "
                 f"{'Return' if table.arena.is_task else 'Cheese found'} {result}   Wins {table.wins:,}"
             )
         if table.steps:
             latest = f"In {table.steps[-1].record.generation:,}: "
-            latest += fitted(table.steps[-1].change or "", width - len(latest))
+            latest += progress_table.fitted(table.steps[-1].change or "", width - len(latest))
         room = min(width - len(figures) - 3, 60)
         bars = "".join(map(_bar, table.scores(room))) if room > 0 else ""
         sparkline = self._styled(f"   {bars}", _CYAN) if bars else ""

@@ -17,7 +17,7 @@ from fastbrain.analysis.difference import Difference
 from fastbrain.base.words import amount, counted, joined
 from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Lineage, Record
-from fastbrain.paths import Paths, Route, shortest_routes
+from fastbrain.paths import Route, shortest_routes
 
 if TYPE_CHECKING:
     from fastbrain.simulation.arena import Arena
@@ -78,7 +78,7 @@ def change_in_words(before: Brain, after: Brain, names: model.Names = model.NAME
     if not inside:
         outside = len(added) + len(removed) + len(kinds)
         return f"the same circuit; {counted(outside, 'change')} outside it" if outside else "the same circuit"
-    if words := _change_of_routes(_routes(before), _routes(after), names):
+    if words := _change_of_routes(shortest_routes(before), shortest_routes(after), names):
         return words
     if added.in_circuit.any() or removed.in_circuit.any():
         part, verb = (added, "gained a") if added.in_circuit.any() else (removed, "lost a")
@@ -92,25 +92,13 @@ def change_in_words(before: Brain, after: Brain, names: model.Names = model.NAME
     return words + _more(inside - 1, "change")
 
 
-def _routes(brain: Brain) -> dict[tuple[int, int], Route]:
-    paths = Paths.of(brain)
-    ends = (
-        paths.numbers[rows[paths.connections_on_a_path]].tolist() for rows in (paths.sources, paths.targets)
-    )
-    return shortest_routes(zip(*ends, strict=True))
-
-
 def _change_of_routes(
     old: dict[tuple[int, int], Route], new: dict[tuple[int, int], Route], names: model.Names
 ) -> str | None:
     gained = [route for ends, route in new.items() if ends not in old]
     lost = [route for ends, route in old.items() if ends not in new]
     shorter = [route for ends, route in new.items() if len(route) < len(old.get(ends, ()))]
-    for routes, verb in (
-        (gained, "now reaches"),
-        (lost, "no longer reaches"),
-        (shorter, "has a shortcut to"),
-    ):
+    for routes, verb in (gained, "now reaches"), (lost, "no longer reaches"), (shorter, "has a shortcut to"):
         if routes:
             route = min(routes, key=_most_telling)
             words = f"{_named(route[0], names)} {verb} {_named(route[-1], names)}"
@@ -125,11 +113,10 @@ def _most_telling(route: Route) -> tuple[bool, int]:
 
 
 def _way(between: Route, names: model.Names) -> str:
-    if len(between) > 2:
-        return f"through {counted(len(between), 'neuron')}"
-    return (
-        f"through {joined([_named(number, names) for number in between], 'and')}" if between else "directly"
-    )
+    if not between:
+        return "directly"
+    each = joined([_named(number, names) for number in between], "and")
+    return f"through {counted(len(between), 'neuron') if len(between) > 2 else each}"
 
 
 def _named(number: int, names: model.Names) -> str:
@@ -192,11 +179,9 @@ class ProgressTable:
             else:
                 lines.append(_row_of_deaths(row, width))
         if wins:
-            note = (
-                f"All on the same {retest.mazes} mazes."
-                if retest
-                else "Each is from its own trial, and is noisy."
-            )
+            note = "Each is from its own trial, and is noisy."
+            if retest:
+                note = f"All on the same {retest.mazes} mazes."
             if left_out := self.wins - len(wins):
                 note += f" Not shown: {counted(left_out, 'lesser win')}."
             lines.append(f"  {note}")

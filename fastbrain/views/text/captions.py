@@ -1,4 +1,4 @@
-"""An experiment and its outcome in words, for captions, closing lines and the report."""
+"""An experiment, its rules and its outcome in words, for captions, closing lines and the report."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from fastbrain import model
 from fastbrain.base.words import amount, counted, mazes_won, percent_down
 from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Lineage
-from fastbrain.evolution.rules import RULE_SETS, Rules, as_typed
+from fastbrain.evolution.rules import RULE_SETS, RULES, Rules, as_typed
 from fastbrain.evolution.settings import Settings
 from fastbrain.paths import Paths
 
@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from fastbrain.simulation.exam import Score
 
 BIAS = "its mutations favour the low numbers, where the sensors and motors are"
+# Noise lands on one neuron a tick. From this size on, too little of it reaches a sensor to lose a maze.
+_FEWEST_NODES_FOR_QUIET_SENSORS = 200
+# Above this, a uniform mutation joins a sensor to a motor too seldom for a run of any likely length.
+_MOST_NODES_FOR_UNIFORM = 5000
 
 
 def assignments(rules: Rules) -> list[str]:
@@ -80,10 +84,6 @@ def with_share(title: str, sample: Score | None) -> str:
     return f"{title}: wins {percent_down(sample.found, sample.mazes)} of mazes"
 
 
-def exam_note(found: int, mazes: int, arena: Arena) -> str:
-    return f"Exam: {mazes_won(found, mazes, arena.description)}"
-
-
 def sample_note(score: Score, arena: Arena) -> str:
     if score.mazes == 0:
         return "No sample: a single maze takes this brain too long"
@@ -96,10 +96,6 @@ def hand_wired_note(hand_wired: Score, nodes: int) -> str:
     found, mazes = hand_wired.found, hand_wired.mazes
     note = f"The hand-wired brain won {found:,} of {mazes:,} there ({percent_down(found, mazes or 1)})"
     return f"{note}; {caveat}" if (caveat := hand_wired_caveat(nodes)) else note
-
-
-# Noise lands on one neuron a tick. From this size on, too little of it reaches a sensor to lose a maze.
-_FEWEST_NODES_FOR_QUIET_SENSORS = 200
 
 
 def hand_wired_caveat(nodes: int) -> str | None:
@@ -138,10 +134,6 @@ def rule_options(rules: Rules) -> list[str]:
     return ["--rules", rules.name if rules.name in RULE_SETS else "standard", *changes]
 
 
-# Above this, a uniform mutation joins a sensor to a motor too seldom for a run of any likely length.
-_MOST_NODES_FOR_UNIFORM = 5000
-
-
 def cannot_learn(settings: Settings) -> bool:
     is_uniform = settings.rules.uses("site_exponent") and settings.rules.site_exponent == 0
     return is_uniform and settings.start is None and settings.nodes > _MOST_NODES_FOR_UNIFORM
@@ -163,3 +155,26 @@ def outlook(settings: Settings) -> list[str]:
             "finish within 100 generations, and some take over a thousand.",
         ]
     return []
+
+
+def rules() -> list[dict[str, object]]:
+    """Every rule: its `rule`, `meaning` and allowed `values`, and its value under each set's name."""
+    return [
+        {"rule": name, "meaning": rule.meaning, "values": rule.values}
+        | {set_name: getattr(rules, name) for set_name, rules in RULE_SETS.items()}
+        for name, rule in RULES.items()
+    ]
+
+
+def rule_table() -> str:
+    """Two lines a rule, so that it fits 80 columns."""
+
+    def line(name: str, cells: list[str]) -> str:
+        return f"{name:<24}{''.join(f'{cell:<12}' for cell in cells)}".rstrip()
+
+    lines = [line("Rule", list(RULE_SETS)), ""]
+    for name, rule in RULES.items():
+        values = [as_typed(getattr(rules, name)) if rules.uses(name) else "-" for rules in RULE_SETS.values()]
+        lines += [line(name, values), f"    {rule.meaning}"]
+    advice = "Change one with --set NAME=VALUE; none turns it off, where it can be."
+    return "\n".join([*lines, "", "A set does not use the rules marked -.", advice])

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from fastbrain import model
-from fastbrain.base.tables import aligned
-from fastbrain.base.words import amount, counted, mazes_won, percent_down
-from fastbrain.views.text.captions import exam_note, hand_wired_caveat, sample_note
+from fastbrain.base.words import aligned, amount, counted, percent_down
+from fastbrain.views.text.captions import hand_wired_caveat, result_of, sample_note
 
 if TYPE_CHECKING:
     from fastbrain.analysis.explanation import Explanation
@@ -47,7 +46,7 @@ def explanation_text(study: Explanation) -> str:
 def minimal_notes(study: Explanation) -> list[str]:
     """The caption of the minimal brain's diagram."""
     if study.exams:
-        return [_pruned_size(study), exam_note(study.exams[1].found, study.exams[1].mazes, study.arena)]
+        return [_pruned_size(study), f"Exam: {result_of(study.exams[1])}"]
     return [_pruned_size(study), sample_note(study.comparison["minimal"], study.arena)]
 
 
@@ -111,8 +110,7 @@ def _minimal(study: Explanation) -> Section:
 def _how_the_minimal_brain_does(study: Explanation) -> str:
     if study.exams:
         whole, minimal = study.exams
-        won = mazes_won(minimal.found, minimal.mazes, study.arena.description)
-        return f"Exam: {won}; the whole brain won {whole.found:,}."
+        return f"Exam: {result_of(minimal)}; the whole brain won {whole.found:,}."
     fresh = f"fresh {study.arena.noun}s"
     if study.minimal_falls_short:
         return f"It kept up on the samples that pruned it, but does measurably worse on {fresh}."

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from fastbrain.base.words import percent_down
 from fastbrain.evolution.experiment import Generation
 from fastbrain.evolution.lineage import Record
-from fastbrain.evolution.rules import Rules
+from fastbrain.evolution.settings import Settings
 from fastbrain.evolution.trial import Rounds
 from fastbrain.views.text.printf import LineFormat
 
@@ -59,15 +59,15 @@ _MUTANTS = re.compile(r"(EM1.*)(EM2\S* \S+)")
 _GREEN, _USUAL_COLOUR = 32, 39
 
 
-def key(rules: Rules, is_task: bool) -> str:
+def key(settings: Settings) -> str:
     """What the fields of the status line mean, and the verdict's `Mutate:`."""
-    if not rules.uses("max_sprout"):
+    if not settings.rules.uses("max_sprout"):
         mutate = "how many mutations each of the next mutants gets"
-    elif rules.withers_before_trial:
+    elif settings.rules.withers_before_trial:
         mutate = "connections in a sprout; only branches that reach a motor are built"
     else:
         mutate = "connections in a sprout; mutants that do not sprout are rewired"
-    return f"{_TASK_KEY if is_task else _MAZE_KEY}\n{_KEY}\n  Mutate:   {mutate}\n"
+    return f"{_TASK_KEY if settings.arena.is_task else _MAZE_KEY}\n{_KEY}\n  Mutate:   {mutate}\n"
 
 
 def text_of(event: Rounds | Generation, is_task: bool = False) -> bytes:
@@ -118,11 +118,12 @@ def _form(width: int, move_digits: int, in_colour: bool) -> tuple[LineFormat, li
     return LineFormat(text), rows
 
 
-def ending_lines(record: Record, is_task: bool) -> str:
-    return (closing_lines if record.outcome == "complete" else verdict_lines)(record, is_task)
-
-
-def verdict_lines(record: Record, is_task: bool = False) -> str:
+def ending_lines(record: Record, is_task: bool = False) -> str:
+    """A generation's verdict or, for the last, the closing lines."""
+    if record.outcome == "complete":
+        share = percent_down(record.exam_found or 0, record.exam_mazes or 1)
+        feat = "reached the goal" if is_task else f"found the cheese {share} of the time"
+        return f"\n  Experiment complete.  Mouse has {feat}.\n  Saving New Version {record.version}\n"
     lines = [f"Winner: {_WINNERS[record.winner]}", f"  Score: {record.score:.1f}%"]
     if record.mutant_won:
         lines.append(f"  Δ={record.lead:+.5f}")
@@ -134,9 +135,3 @@ def verdict_lines(record: Record, is_task: bool = False) -> str:
     if record.outcome == "died_out":
         lines.append("  The line died out")
     return "\n" + "\n".join(lines) + "\n\n"
-
-
-def closing_lines(record: Record, is_task: bool = False) -> str:
-    share = percent_down(record.exam_found or 0, record.exam_mazes or 1)
-    feat = "reached the goal" if is_task else f"found the cheese {share} of the time"
-    return f"\n  Experiment complete.  Mouse has {feat}.\n  Saving New Version {record.version}\n"

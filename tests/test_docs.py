@@ -1,7 +1,5 @@
 """The examples in the manual work, and the API keeps to itself."""
 
-import pickle
-import pydoc
 import re
 import shlex
 import sys
@@ -94,10 +92,3 @@ def test_the_api_prints_and_writes_nothing_unasked(tmp_path, monkeypatch, capfd)
     fastbrain.explain(fastbrain.design(10**6, seed=1))
     assert "<svg" in brain._repr_svg_()
     assert (capfd.readouterr(), list(tmp_path.iterdir())) == (("", ""), [])
-
-
-@pytest.mark.parametrize("name", ["evolve", "resume"])
-def test_help_shows_the_arguments_of_a_function_made_from_a_stream(name):
-    text = pydoc.render_doc(getattr(fastbrain, name), renderer=pydoc.plaintext)
-    assert re.search(rf"^{name}\(.*minutes: float.*-> [\w.]*Result$", text, re.MULTILINE | re.DOTALL)
-    assert pickle.loads(pickle.dumps(getattr(fastbrain, name))) is getattr(fastbrain, name)

@@ -400,7 +400,7 @@ def test_neither_threads_nor_a_stop_change_a_run(tmp_path, monkeypatch, threads)
     arguments = {"nodes": 60_000, "rules": "growth", "seed": 2, "generations": 250}
     alone = fastbrain.evolve(**arguments, threads=1, out=tmp_path / "alone")
     assert sum(record.mutant_won for record in alone.history) > 2
-    monkeypatch.setattr(lookahead, "_LIGHT", -1)
+    monkeypatch.setattr(lookahead, "_SECONDS_AHEAD", 1000)
     events = fastbrain.evolve_events(**arguments, threads=threads, out=tmp_path / "ahead")
     next(event for event in events if isinstance(event, Generation) and event.record.generation == 77)
     events.close()

@@ -8,6 +8,7 @@ import pytest
 import fastbrain
 from fastbrain import CLASSIC, GROWTH, STANDARD, Rounds
 from fastbrain.base.streams import Stream
+from fastbrain.evolution import lookahead
 from fastbrain.evolution.contest import Control
 from fastbrain.evolution.trial import run_trial
 from fastbrain.simulation import player
@@ -61,6 +62,7 @@ def test_looking_past_wins_and_deaths_changes_no_generation(monkeypatch, rules):
     arguments = {"seed": 3, "rules": rules, "set": {"patience": 12}, "generations": 150, "until": 0.9}
     alone = fastbrain.evolve(500, **arguments, threads=1).history
     assert {"score", "died_out"} <= {record.outcome for record in alone}
+    monkeypatch.setattr(lookahead, "_SECONDS_AHEAD", 1000)
     ahead, play = [], Control.played
     monkeypatch.setattr(Control, "played", lambda *given: ahead.append(given[1]) or play(*given))
     assert fastbrain.evolve(500, **arguments, threads=3).history == alone
@@ -68,8 +70,16 @@ def test_looking_past_wins_and_deaths_changes_no_generation(monkeypatch, rules):
 
 
 def test_the_mutants_of_a_huge_listing_do_not_pile_up(monkeypatch):
+    monkeypatch.setattr(lookahead, "_SECONDS_AHEAD", 1000)
     nodes = 10**6
     zeros = np.zeros(nodes, np.uint8)
     listed = fastbrain.Brain(nodes, 0, np.arange(nodes), zeros, zeros + 1, zeros, np.zeros(0, np.int64))
     monkeypatch.setattr(Control, "played", lambda *_: pytest.fail("it looked ahead"))
     assert fastbrain.evolve(start=listed, seed=1, rules="classic", generations=3, threads=2).generations == 3
+
+
+@pytest.mark.parametrize(("seconds_ahead", "generations"), [(1000, 1), (1e-9, 5)], ids=["first", "slow"])
+def test_a_contest_that_may_be_slow_is_played_by_itself(monkeypatch, seconds_ahead, generations):
+    monkeypatch.setattr(lookahead, "_SECONDS_AHEAD", seconds_ahead)
+    monkeypatch.setattr(Control, "played", lambda *_: pytest.fail("it looked ahead"))
+    assert fastbrain.evolve(10**6, seed=1, generations=generations, threads=2).generations == generations

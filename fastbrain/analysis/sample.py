@@ -9,7 +9,7 @@ from fastbrain.simulation.player import after_checks
 from fastbrain.simulation.structs import LARGE_WIRING
 from fastbrain.simulation.wiring import Wiring
 
-# Of the kernel. So a slow brain plays fewer mazes.
+# Calls of the kernel are limited, so a slow brain plays fewer mazes.
 _MOST_CALLS = 700
 _MOST_CALLS_IF_LARGE = 50
 _MOST_EDGES = 10**7  # A call plays at least a tick, in which every connection may carry a spike.

@@ -1,8 +1,7 @@
 """Loading, saving and scoring a brain, and running it in the caller's own loop."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any
 
 from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import FastbrainError, one_of, require_listener, whole_in_range
@@ -19,6 +18,8 @@ from fastbrain.simulation.workers import Workers
 from fastbrain.storage.brains import FORMATS, python_for_task
 from fastbrain.storage.user_paths import PathLike
 from fastbrain.tasks.arena import TaskArena
+
+Smells = Iterable[int] | Callable[[], Iterable[int]]
 
 _FORMAT_BY_SUFFIX = {".graphml": "graphml", ".json": "json", ".py": "python"}
 
@@ -129,6 +130,6 @@ class Mouse(plain.Mouse):
         simulated = brain.neurons(Graph.of(brain).numbers)
         super().__init__(plain.Brain(brain.nodes, dict(simulated)), seed=self.seed)
 
-    def tick(self, smells: Any, on_move: Callable[[int], object] | None = None) -> list[int]:
+    def tick(self, smells: Smells, on_move: Callable[[int], object] | None = None) -> list[int]:
         require_listener("on_move", on_move)
         return super().tick(smells, on_move)

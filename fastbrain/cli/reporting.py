@@ -1,6 +1,5 @@
 """Showing a run as it happens: its events go to a reporter, between an opening notice and a summary."""
 
-from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
@@ -63,7 +62,9 @@ def show_followed(events: Followed) -> None:
                 return
 
 
-def _report(events: Iterator[object], reporter: Reporter, table: ProgressTable, verdicts: Verdicts) -> object:
+def _report(
+    events: Events | Followed, reporter: Reporter, table: ProgressTable, verdicts: Verdicts
+) -> Result | Ended:
     """Hand one run's events to the reporter, and return its last."""
     tidy_on_interruption(TIDY if isinstance(reporter, LiveStatus) else "")
     with closing(reporter):

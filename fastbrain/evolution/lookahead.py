@@ -5,6 +5,7 @@ and begun again when it fails. Otherwise a contest has only its four mice to sha
 """
 
 import threading
+import time
 from collections.abc import Generator
 from concurrent.futures import Future
 
@@ -12,16 +13,15 @@ from fastbrain.evolution.contest import Contest, Start
 from fastbrain.evolution.trial import Rounds
 from fastbrain.simulation.workers import Workers
 
-Played = tuple[Rounds, Contest]
+Played = tuple[Rounds, Contest, float]  # With the seconds that it took.
 
-# In the kernel's units of work. A heavier contest would keep its status lines back long enough to notice.
-_HEAVY = 10_000_000
-_LIGHT = 20_000  # The mice of a lighter one are not worth handing to threads.
-_WORK_PER_CONNECTION = 10_000  # A guess, until a contest has been played.
+# How far each thread may run ahead. A contest that takes longer is played by itself, so that its status
+# lines appear as it goes.
+_SECONDS_AHEAD, _CONTESTS_AHEAD = 0.2, 32
+_NEURONS_AHEAD = 1_000_000  # For all threads together, since each contest keeps its mutants in memory.
 _LEAST_SHARE_HELD = 0.4  # Below this, too much would be thrown away.
-_AHEAD_PER_THREAD = 32
-# Contests wait in memory with their mutants. Each one's outcomes weigh as much as some thousand neurons.
-_MOST_NEURONS_AHEAD, _OUTCOMES_IN_NEURONS = 1_000_000, 5000
+_LEAST_SECONDS_TO_SHARE = 0.001  # The mice of a quicker contest are not worth handing to threads.
+_SECONDS_PER_CONNECTION = 1e-4  # A guess at the first contest.
 
 
 class Lookahead:
@@ -33,18 +33,18 @@ class Lookahead:
         self._lock = threading.Lock()
         self._claimed: dict[int, Future[Played]] = {}
         self._next = self._end = 0  # The generations that are free to claim.
-        self._assumed: Start | None = None  # What they will start from, as far as is known.
-        self._expected: Start | None = None  # What the last contest that was handed out led to.
+        self._next_start: Start | None = None  # What they will start from, as far as is known.
+        self._last_led_to: Start | None = None  # Of the last contest that was handed out.
         self._helpers: list[Future[None]] = []
         # Running means, over the last few generations.
-        self._usual_work = float(connections * _WORK_PER_CONNECTION)
+        self._usual_seconds = connections * _SECONDS_PER_CONNECTION
         self._share_held = 1.0
 
     def contest(self, start: Start, generation: int) -> Generator[Rounds, None, Contest]:
         workers = self._workers
         ahead = self._how_far_ahead(start)
         with self._lock:
-            if start != self._expected or generation not in self._claimed:
+            if start != self._last_led_to or generation not in self._claimed:
                 self._begin_again(generation, start)
             self._end = min(generation + ahead, self._last_generation + 1)
             if ahead:
@@ -55,15 +55,17 @@ class Lookahead:
             # This thread plays too, since to sleep and be woken costs more.
             while not self._is_played(generation) and self._play_next():
                 pass
-            rounds, contest = self._claimed[generation].result()
+            rounds, contest, seconds = self._claimed[generation].result()
             with self._lock:
                 del self._claimed[generation]
             yield rounds
         else:
-            map_mice = workers.map if workers.count > 1 and self._usual_work > _LIGHT else None
+            began, is_worth_sharing = time.perf_counter(), self._usual_seconds > _LEAST_SECONDS_TO_SHARE
+            map_mice = workers.map if workers.count > 1 and is_worth_sharing else None
             contest = yield from start.control.contest(generation, start.mutations, map_mice, workers.stopped)
-        self._expected = contest.leads_to
-        self._usual_work += (contest.trial.work - self._usual_work) / 4
+            seconds = time.perf_counter() - began
+        self._usual_seconds += (seconds - self._usual_seconds) / (8 if self._last_led_to else 1)
+        self._last_led_to = contest.leads_to
         self._share_held += ((contest.leads_to == start) - self._share_held) / 8
         return contest
 
@@ -76,10 +78,10 @@ class Lookahead:
             self._end, self._claimed = 0, {}
 
     def _how_far_ahead(self, start: Start) -> int:
-        if self._workers.count == 1 or self._usual_work > _HEAVY or self._share_held < _LEAST_SHARE_HELD:
+        if self._workers.count == 1 or self._last_led_to is None or self._share_held < _LEAST_SHARE_HELD:
             return 0
-        room = _MOST_NEURONS_AHEAD // (len(start.control.brain.numbers) + _OUTCOMES_IN_NEURONS)
-        return min(_AHEAD_PER_THREAD * self._workers.count, room)
+        for_each = int(_SECONDS_AHEAD / max(self._usual_seconds, _SECONDS_AHEAD / _CONTESTS_AHEAD))
+        return min(for_each * self._workers.count, _NEURONS_AHEAD // (len(start.control.brain.numbers) + 1))
 
     def _is_played(self, generation: int) -> bool:
         return generation in self._claimed and self._claimed[generation].done()
@@ -87,7 +89,7 @@ class Lookahead:
     def _begin_again(self, generation: int, start: Start) -> None:
         """Forget the contests from this generation on. Any that are under way will notice, and stop."""
         self._claimed = {number: future for number, future in self._claimed.items() if number < generation}
-        self._next, self._assumed = generation, start
+        self._next, self._next_start = generation, start
 
     def _help(self) -> None:
         while self._play_next():
@@ -95,7 +97,7 @@ class Lookahead:
 
     def _play_next(self) -> bool:
         with self._lock:
-            number, start = self._next, self._assumed
+            number, start = self._next, self._next_start
             if number >= self._end or start is None:
                 return False
             self._next += 1
@@ -104,12 +106,13 @@ class Lookahead:
         def is_forgotten() -> bool:
             return self._claimed.get(number) is not future
 
+        began = time.perf_counter()
         try:
             rounds, contest = start.control.played(number, start.mutations, is_forgotten)
             with self._lock:
                 if contest.leads_to != start and not is_forgotten():
                     self._begin_again(number + 1, contest.leads_to)
-            future.set_result((rounds, contest))
+            future.set_result((rounds, contest, time.perf_counter() - began))
         except Exception as error:  # It is raised only if that generation comes.
             future.set_exception(error)
         except BaseException as error:  # Such as a world's sys.exit(). Nobody must be left waiting.

@@ -27,8 +27,8 @@ Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 # Rounds are played a batch at a time. Batches affect only speed and how promptly lines appear.
 _CONNECTIONS_TIMES_ROUNDS_PER_BATCH = 200_000
-_LONGEST_BATCH = 128  # Where work on the rounds beyond the trial's end would be wasted.
-_ROOM = 512  # Rounds, at first. Most trials need no more.
+_LONGEST_BATCH = 128  # It is short, since work on rounds beyond the trial's end is wasted.
+_MOST_TRIALS_END_BY = 512  # Rounds.
 _GOES_ON, _ENDED, _ON_A_STREAK = range(3)
 
 
@@ -56,7 +56,6 @@ class Trial(NamedTuple):
     found: list[float]  # Totals over the rounds.
     ticks: list[float]
     on_a_streak: bool = False
-    work: int = 0
 
     @property
     def rounds(self) -> int:
@@ -86,7 +85,7 @@ def run_trial(
     mazes_in_a_round = 1 if rules.shared_mazes else 2 if rules.own_control else len(MICE)
     longest = min(arena.batch_size, _CONNECTIONS_TIMES_ROUNDS_PER_BATCH // (len(wirings[0].edges) + 1))
     ending = rules.min_rounds, rules.max_rounds, rules.tolerance, rules.finish == "streak"
-    outcomes = np.empty((len(MICE), min(_ROOM, rules.max_rounds)), OUTCOME)
+    outcomes = np.empty((len(MICE), min(_MOST_TRIALS_END_BY, rules.max_rounds)), OUTCOME)
     totals = np.zeros((3, len(MICE)))
     played = 0
 
@@ -95,7 +94,8 @@ def run_trial(
 
     while True:
         wanted = rules.min_rounds - played if played < rules.min_rounds else max(played // 2, 32)
-        wanted = _ROOM if arena.has_ready_mazes and not map_mice else min(wanted, _LONGEST_BATCH)
+        wastes_nothing = arena.has_ready_mazes and not map_mice
+        wanted = _MOST_TRIALS_END_BY if wastes_nothing else min(wanted, _LONGEST_BATCH)
         count = max(1, min(wanted, longest, rules.max_rounds - played))
         if played + count > outcomes.shape[1]:
             outcomes = np.concatenate([outcomes, outcomes], axis=1)
@@ -120,8 +120,7 @@ def run_trial(
         if state != _GOES_ON:
             scores, found, ticks = totals.tolist()
             means = [score / played for score in scores]
-            work = sum(mouse.work for mouse in mice.values())
-            return Trial(outcomes[:, :played], means, found, ticks, state == _ON_A_STREAK, work)
+            return Trial(outcomes[:, :played], means, found, ticks, state == _ON_A_STREAK)
 
 
 def _draw(random: np.random.Generator, count: int) -> NDArray[np.int64]:

@@ -21,7 +21,7 @@ from fastbrain.runs.versions import content_of
 from fastbrain.simulation.exam import warm_up
 from fastbrain.simulation.player import never
 from fastbrain.simulation.structs import EDGE, NEURON, NOBODY
-from fastbrain.simulation.wiring import SKIP_BELOW_NOISE_SHARE, Wiring
+from fastbrain.simulation.wiring import Wiring, skips_quiet_ticks
 from fastbrain.simulation.workers import usable_cores
 from fastbrain.storage.brains import native_format
 from fastbrain.views.text import status
@@ -30,7 +30,7 @@ from fastbrain.worlds.open_field import OpenField
 
 def compile_for(nodes: int) -> None:
     """Compile or load what a blank brain's run needs. Anything else is compiled when it is first called."""
-    _compile_side_by_side(skips=nodes * SKIP_BELOW_NOISE_SHARE > MIN_NODES)
+    _compile_side_by_side(skips=skips_quiet_ticks(MIN_NODES, nodes))
 
 
 @cache

@@ -1,14 +1,12 @@
 """A run from start to finish: settings, folder, evolve, log and save, draw. `_run` is the whole of it."""
 
-import inspect
 import math
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from dataclasses import replace
-from functools import wraps
 from pathlib import Path
-from typing import Literal, ParamSpec
+from typing import Literal
 
 from fastbrain.analysis.sample import Sample
 from fastbrain.base.errors import FastbrainError, reporting_os_errors, require_range
@@ -18,7 +16,7 @@ from fastbrain.base.streams import seed_or_fresh
 from fastbrain.base.words import command_line
 from fastbrain.brain import Brain
 from fastbrain.evolution.experiment import Experiment, Generation
-from fastbrain.evolution.lineage import Checkpoint, Record
+from fastbrain.evolution.lineage import Checkpoint
 from fastbrain.evolution.rules import Rules, Value, require_used, rule_changes, rules_named
 from fastbrain.evolution.settings import Settings, usual_generations, usual_rules
 from fastbrain.runs import writer
@@ -36,8 +34,45 @@ from fastbrain.simulation.workers import Workers
 from fastbrain.storage.user_paths import LATEST, PathLike, new_folder, point_latest_at, resolved
 from fastbrain.views.text.captions import rule_options, run_notes
 
-Given = ParamSpec("Given")
 Opening = AbstractContextManager[tuple[RunFolder | None, Checkpoint]]
+
+
+def evolve(
+    nodes: int | Settings | None = None,
+    *,
+    seed: int | None = None,
+    rules: str | Rules | None = None,
+    set: Mapping[str, Value] | None = None,
+    until: float | None = None,
+    generations: int | None = None,
+    minutes: float | None = None,
+    maze: MazeLike | None = None,
+    task: TaskLike | None = None,
+    smell: str | None = None,
+    numb: Numb = None,
+    start: BrainLike | None = None,
+    threads: int | None = None,
+    out: PathLike | Literal[True] | None = None,
+) -> Result:
+    """Evolve a brain until it is complete or reaches a limit.
+
+    Args:
+        nodes: The size of the blank brain; or `Settings`, in place of the arguments that they hold.
+        seed: Repeats the run exactly. By default a fresh one is drawn, and kept in the result.
+        rules: "growth" (the default), "standard", "classic", "task" (a task's default), or your own `Rules`.
+        set: Other values for some of those rules, by name.
+        until: The share of the exam that passes it, such as 0.95.
+        generations: The limit. By default 10,000, or 1,000 for a task.
+        minutes: A limit of time, looked at between generations.
+        maze: "open", "walls", "fence", the path of a maze file, or a `World`.
+        task: In place of a maze, a `Task` or a Gymnasium id.
+        smell: "path" or "straight". By default, the maze's usual one.
+        numb: The sensors that smell nothing, among "front", "rear", "left" and "right".
+        start: A brain to start from. One in a run folder brings that run's world.
+        threads: Never changes a result. By default, every usable core.
+        out: A folder to save the run in as it goes, and to draw it in; or True for a new one in runs/.
+    """
+    return _to_the_end(evolve_events(**locals()))
 
 
 def evolve_events(
@@ -57,27 +92,7 @@ def evolve_events(
     threads: int | None = None,
     out: PathLike | Literal[True] | None = None,
 ) -> Events:
-    """Evolve a brain until it is complete or reaches a limit.
-
-    `evolve` returns the `Result`. `evolve_events` goes a step at a time: close its stream to stop early,
-    and a saved run can then be resumed.
-
-    Args:
-        nodes: The size of the blank brain; or `Settings`, in place of the arguments that they hold.
-        seed: Repeats the run exactly. By default a fresh one is drawn, and kept in the result.
-        rules: "growth" (the default), "standard", "classic", "task" (a task's default), or your own `Rules`.
-        set: Other values for some of those rules, by name.
-        until: The share of the exam that passes it, such as 0.95.
-        generations: The limit. By default 10,000, or 1,000 for a task.
-        minutes: A limit of time, looked at between generations.
-        maze: "open", "walls", "fence", the path of a maze file, or a `World`.
-        task: In place of a maze, a `Task` or a Gymnasium id.
-        smell: "path" or "straight". By default, the maze's usual one.
-        numb: The sensors that smell nothing, among "front", "rear", "left" and "right".
-        start: A brain to start from. One in a run folder brings that run's world.
-        threads: Never changes a result. By default, every usable core.
-        out: A folder to save the run in as it goes, and to draw it in; or True for a new one in runs/.
-    """
+    """As `evolve`, a step at a time. Close the stream to stop early; a saved run can then be resumed."""
     seconds = _seconds(minutes)
     workers = Workers(threads)
     if isinstance(saved := nodes, Settings):
@@ -117,6 +132,25 @@ def evolve_events(
     return _run(settings, _new_run(path, manifest, first), seconds, workers)
 
 
+def resume(
+    run: PathLike,
+    *,
+    generations: int | None = None,
+    minutes: float | None = None,
+    maze: MazeLike | None = None,
+    task: TaskLike | None = None,
+    threads: int | None = None,
+) -> Result:
+    """Continue a saved run as if it had never stopped.
+
+    `generations` replaces its limit. A run in a world of your own needs that world again, as `maze`,
+    and so does a task of your own, as `task`.
+    """
+    result = _to_the_end(resume_events(**locals()))
+    assert result.folder is not None
+    return replace(result, history=tuple(RunFolder(result.folder).records()))
+
+
 def resume_events(
     run: PathLike,
     *,
@@ -126,40 +160,12 @@ def resume_events(
     task: TaskLike | None = None,
     threads: int | None = None,
 ) -> Events:
-    """Continue a saved run as if it had never stopped. `resume_events` goes a step at a time.
-
-    `generations` replaces its limit. A run in a world of your own needs that world again, as `maze`,
-    and so does a task of your own, as `task`.
-    """
+    """As `resume`, a step at a time."""
     path = resolved(run, "a run")
     saved = Manifest.read(path).settings
     limit = saved.generations if generations is None else generations
     settings = replace(saved, generations=limit, arena=own_arena(path, saved.arena, maze, task))
     return _run(settings, _saved_run(path, settings), _seconds(minutes), Workers(threads))
-
-
-def _to_the_end(stream: Callable[Given, Events]) -> Callable[Given, Result]:
-    """A function with the stream's arguments and help, which returns its result."""
-
-    @wraps(stream)
-    def run(*positional: Given.args, **named: Given.kwargs) -> Result:
-        history: list[Record] = []
-        with closing(stream(*positional, **named)) as events:
-            for event in events:
-                if isinstance(event, Started) and event.folder and event.generations:
-                    history += RunFolder(event.folder).records()
-                elif isinstance(event, Generation):
-                    history.append(event.record)
-        assert isinstance(event, Result)
-        return replace(event, history=tuple(history))
-
-    run.__name__ = run.__qualname__ = stream.__name__.removesuffix("_events")
-    vars(run)["__signature__"] = inspect.signature(stream).replace(return_annotation=Result)
-    return run
-
-
-evolve = _to_the_end(evolve_events)
-resume = _to_the_end(resume_events)
 
 
 def thin(run: PathLike) -> None:
@@ -252,3 +258,13 @@ def _seconds(minutes: float | None) -> float:
         return math.inf
     require_range("the number of minutes", minutes, 0, math.inf)
     return 60 * minutes
+
+
+def _to_the_end(events: Events) -> Result:
+    history = []
+    with closing(events):
+        for event in events:
+            if isinstance(event, Generation):
+                history.append(event.record)
+    assert isinstance(event, Result)
+    return replace(event, history=tuple(history))

@@ -25,7 +25,7 @@ from fastbrain.views.terminal.progress_table import Figures, Retest, Verdict
 _MOST_BRAIN_BYTES = 1_000_000
 _MOST_MAZES = 200
 _FEWEST_MAZES = 20
-_MOST_CALLS = 4  # Of the kernel, for each brain.
+_MOST_CALLS = 4  # How often each brain may call the kernel.
 
 
 class _Saved(NamedTuple):

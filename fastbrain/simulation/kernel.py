@@ -9,7 +9,7 @@ Six ideas make it fast, and none changes a result:
    block the neurons of those numbers. Sensors, and the neuron that noise is about to hit, always wait.
 4. Where noise seldom hits a simulated neuron, time jumps to the next tick on which anything fires.
    The gaps between hits are then drawn from a geometric distribution.
-5. There a spike mostly runs down a chain, so a last target that would be popped next skips the queue.
+5. In such a sparse brain spikes mostly run down chains, so a last target that is next in turn is not queued.
 6. In a wiring too large for the cache, the memory that noise is about to need is fetched ahead.
 
 Indices are unsigned throughout, because numba tests every signed index for wrap-around.

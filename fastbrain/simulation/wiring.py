@@ -17,6 +17,10 @@ from fastbrain.simulation.structs import EDGE, FIRST_SENSOR, NEURON, NOBODY, VOL
 SKIP_BELOW_NOISE_SHARE = 0.1
 
 
+def skips_quiet_ticks(simulated: int, nodes: int) -> bool:
+    return simulated - FIRST_NOISY < SKIP_BELOW_NOISE_SHARE * (nodes - FIRST_NOISY)
+
+
 class Wiring(NamedTuple):
     numbers: Numbers  # The neurons simulated, in rising order.
     neurons: Structs
@@ -37,7 +41,7 @@ class Wiring(NamedTuple):
         idle_sensors = 0 if every_firing else ~connected >> FIRST_SENSOR & 0b1111
 
         all_noisy = brain.nodes - FIRST_NOISY
-        if len(noisy) < SKIP_BELOW_NOISE_SHARE * all_noisy:
+        if skips_quiet_ticks(len(numbers), brain.nodes):
             return cls(numbers, neurons, edges, noisy, 1 / math.log1p(-len(noisy) / all_noisy), idle_sensors)
         pool = np.full(all_noisy, NOBODY, np.uint32)
         pool[numbers[FIRST_NOISY:] - FIRST_NOISY] = noisy

@@ -94,14 +94,15 @@ class Environment:
                 "from Python, give the Task senses="
             ) from None
         if not math.isfinite(sum(numbers)):
-            self._require_finite(np.array(numbers))
+            raise self._not_finite(numbers)
         return numbers
 
     def checked(self, senses: Senses) -> Senses:
         """A user's senses, with checks on what they are given and what they give."""
 
         def smells_in(observation: Any) -> Sequence[int]:
-            self._require_finite(observation)  # A comparison in the user's senses would hide a NaN.
+            if not _is_finite(observation):  # A comparison in the user's senses would hide a NaN.
+                raise self._not_finite(observation)
             smells = senses(observation)
             with suppress(KeyError, TypeError, ValueError):
                 front, rear, left, right = smells
@@ -110,12 +111,8 @@ class Environment:
 
         return smells_in
 
-    def _require_finite(self, observation: Any) -> None:
-        if isinstance(observation, dict | list | tuple):
-            for part in observation.values() if isinstance(observation, dict) else observation:
-                self._require_finite(part)
-        elif (array := np.asarray(observation)).dtype.kind == "f" and not np.isfinite(array).all():
-            raise WorldError(f"{self.title} gave an observation that is not finite: {shown(observation)}")
+    def _not_finite(self, observation: Any) -> WorldError:
+        return WorldError(f"{self.title} gave an observation that is not finite: {shown(observation)}")
 
     def frame(self) -> Any:
         """What it looks like now, as rows of red, green and blue."""
@@ -123,6 +120,13 @@ class Environment:
         if frame is None or np.ndim(frame) != 3:
             raise WorldError(f'{self.title} gives no frames; it needs render_mode="rgb_array"')
         return frame
+
+
+def _is_finite(observation: Any) -> bool:
+    if isinstance(observation, dict | list | tuple):
+        return all(map(_is_finite, observation.values() if isinstance(observation, dict) else observation))
+    array = np.asarray(observation)
+    return array.dtype.kind != "f" or bool(np.isfinite(array).all())
 
 
 def listed(observations: list[Sequence[float]]) -> str:

@@ -34,7 +34,7 @@ _FEWEST_TO_COMPARE_WITH = 4  # Among fewer cells, any cell may stand out by chan
 
 @dataclass(frozen=True)
 class TableOptions:
-    """What the user has said about their files, and where to say how they were read. None is not said."""
+    """What the user has said about their files. None leaves it to be judged, and `notice` is told how."""
 
     notice: Callable[[str], None]
     label: Sequence[str] = ()

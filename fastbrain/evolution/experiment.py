@@ -45,7 +45,9 @@ class Experiment:
         self._start = Start(Control(self.checkpoint.current, self.settings), mutations)
         try:
             while not self._is_over():
-                generation = yield from self._generation()
+                number = self.checkpoint.lineage.generations + 1
+                contest = yield from self._lookahead.contest(self._start, number)
+                generation = yield from self._after(contest, number)
                 self.checkpoint = self.checkpoint.after(generation.record, generation.brain)
                 yield generation
                 if time.perf_counter() >= deadline:
@@ -57,11 +59,9 @@ class Experiment:
         lineage = self.checkpoint.lineage
         return lineage.complete or lineage.generations >= self.settings.generations
 
-    def _generation(self) -> Generator[Rounds | ExamProgress, None, Generation]:
+    def _after(self, contest: Contest, number: int) -> Generator[ExamProgress, None, Generation]:
+        """The rest of a generation: any exam, and then what the next one starts from."""
         settings, rules, lineage = self.settings, self.settings.rules, self.checkpoint.lineage
-        number = lineage.generations + 1
-        contest = yield from self._lookahead.contest(self._start, number)
-
         exam = None
         if self._sits_exam(contest.trial):
             exam = self._exam(Stream(settings.seed, (number, Purpose.EXAM)))

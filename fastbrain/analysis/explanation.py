@@ -177,7 +177,7 @@ class Study:
                 return True
             wiring = self._wiring.with_connections(kept)
             sitting = partial(Exam, wiring, self._arena, self._stream(_EXAM), None, exam.mazes - exam.found)
-            if sitting().fails_within(sorted(pitfalls), self._out_of_time):
+            if pitfalls and sitting().fails_within(sorted(pitfalls), self._out_of_time):
                 return False
             score = self._sit(whole := sitting(), self._out_of_time)
             if score is None:
@@ -217,9 +217,7 @@ class Study:
                 return False
         return True
 
-    def _play_pruned(
-        self, kept: Kept, purpose: int, mazes: int | None, misses_allowed: float
-    ) -> Score | None:
+    def _play_pruned(self, kept: Kept, purpose: int, mazes: int, misses_allowed: float) -> Score | None:
         return self._play(
             self._wiring.with_connections(kept), purpose, mazes, self._out_of_time, misses_allowed
         )

@@ -93,9 +93,16 @@ test.__test__ = False  # type: ignore[attr-defined]  # Or pytest would collect i
 
 
 def scores_in(
-    worlds: Sequence[MazeLike], on_progress: OnProgress, brain: BrainLike, mazes: int | None,
-    seed: int | None, threads: int | None, smell: str | None, numb: Numb,
-) -> list[Score]:  # fmt: skip
+    worlds: Sequence[MazeLike],
+    on_progress: OnProgress,
+    *,
+    brain: BrainLike,
+    mazes: int | None,
+    seed: int | None,
+    threads: int | None,
+    smell: str | None,
+    numb: Numb,
+) -> list[Score]:
     """What `test` gives in each world, with one seed. A bad world is refused before any is played."""
     seed = seed_or_fresh(seed)
     arenas = [open_arena(world, smell, numb) for world in worlds]

@@ -16,7 +16,7 @@ from fastbrain.base.signature import free_or_ours
 from fastbrain.base.words import command_line, counted
 from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Record
-from fastbrain.runs.brain_source import BrainSource, MazeLike, TaskLike, own_arena
+from fastbrain.runs.brain_source import BrainSource, MazeLike, TaskLike, maze_or_task, own_arena
 from fastbrain.runs.folder import RunFolder
 from fastbrain.runs.manifest import MAZE
 from fastbrain.runs.versions import version_name
@@ -48,7 +48,7 @@ def report(run: PathLike, *, maze: MazeLike | None = None, task: TaskLike | None
     source = BrainSource(path)
     assert source.run is not None
     source.run.require_history()
-    source.arena = own_arena(path, source.run.manifest.settings.arena, maze, task)
+    source.arena = own_arena(path, source.run.manifest.settings.arena, maze_or_task(maze, task))
     require_writable(page := free_or_ours(path / "report.html"))
     write_atomically(page, _page(source.run, source))
     return page

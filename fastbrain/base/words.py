@@ -13,6 +13,7 @@ from typing import TypeVar
 
 Name = TypeVar("Name")
 
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # Control characters, line separators, overrides of the text's direction, and codes that are not text.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\udc80-\udcff\ufffe\uffff]")
 
@@ -99,9 +100,6 @@ def parse_count(text: str) -> int:
     if re.fullmatch(r"\d{1,3}\.000", text):
         raise ValueError(f"{text!r} could mean {int(number)} or {int(number) * 1000}; leave out the dot")
     return int(number)
-
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def aligned(rows: Iterable[Sequence[str]], gap: int = 3, figures_right: bool = False) -> list[str]:

@@ -25,7 +25,9 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 class Group(click.Group):
     """Refuses an option that takes one value and is given twice. click would silently keep the last."""
 
-    def resolve_command(self, ctx: click.Context, args: list[str]) -> tuple[Any, Any, list[str]]:
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
         name, command, arguments = super().resolve_command(ctx, args)
         if command and not isinstance(command, click.Group):
             # Resilient, so that any other mistake is left for the real parse to report.
@@ -67,7 +69,9 @@ class ListOf(click.ParamType[tuple[Any, ...]]):
     name = "list"
     item: click.ParamType[Any]
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> tuple[Any, ...]:
         items = str(value).replace(",", " ").split()
         # 1,000 and 2,500 look like single numbers: no item starts with 0, and no brain has 2 neurons.
         has_zero_padded_item = any(re.fullmatch(r"0\d\d", item) for item in items)
@@ -149,7 +153,9 @@ def task(command: Callable[..., Any]) -> Callable[..., Any]:
     @option("--observe I,J", places, "The one or two numbers of its observation to smell, counted from 0.")
     @option("--goal RETURN", float, "The mean return to reach.  [default: the task's own]")
     @wraps(command)
-    def with_task(task: str | None, observe: Any, goal: float | None, **others: Any) -> Any:
+    def with_task(
+        task: str | None, observe: tuple[int, ...] | None, goal: float | None, **others: Any
+    ) -> Any:
         if task is not None:
             return command(**others, task=fastbrain.Task(task, observe=observe, goal=goal))
         if (observe, goal) != (None, None):

@@ -15,8 +15,6 @@ from fastbrain.runs.verdicts import retest
 from fastbrain.views.terminal.progress_table import FEWEST_CLIMB_LINES, ProgressTable
 from fastbrain.views.text import captions, status
 
-Text = list[str]
-
 _LARGE_NODES = 10_000
 _MARGIN = 14
 _ROWS_FOR_SEARCH_FACTS = 32  # On a shorter screen they would crowd out the climb.
@@ -76,7 +74,12 @@ def summary(result: Result, folder: Path, table: ProgressTable, width: int, heig
 
 
 def _last_screen(
-    settings: Settings, outcome: Text, table: ProgressTable, files: list[Text], width: int, height: int
+    settings: Settings,
+    outcome: list[str],
+    table: ProgressTable,
+    files: list[list[str]],
+    width: int,
+    height: int,
 ) -> str:
     """The climb gets the rows that are left. If long paths leave it too few, the last of `files` go."""
     above = ["", *outcome, ""]
@@ -92,7 +95,7 @@ def _last_screen(
     return "\n".join([*above, climb, *below])
 
 
-def _rows(lines: Text, width: int) -> int:
+def _rows(lines: list[str], width: int) -> int:
     """How many they take on a terminal, which folds a long line. A file has no edge to fold at."""
     if not sys.stdout.isatty():
         return len(lines)
@@ -103,25 +106,25 @@ def _columns(line: str) -> int:
     return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in printable(line))
 
 
-def _diagram(picture: Path, width: int) -> list[Text]:
+def _diagram(picture: Path, width: int) -> list[list[str]]:
     return [_unbroken("Diagram", [str(picture)], width)] if picture.exists() else []
 
 
-def _wrapped(name: str, value: str, width: int) -> Text:
+def _wrapped(name: str, value: str, width: int) -> list[str]:
     if not sys.stdout.isatty():  # A script finds each fact on one line.
         return _beside(name, [value])
     wrapper = textwrap.TextWrapper(max(width - _MARGIN, 20), break_long_words=False, break_on_hyphens=False)
     return _beside(name, wrapper.wrap(printable(value)))
 
 
-def _unbroken(name: str, values: Text, width: int) -> Text:
+def _unbroken(name: str, values: list[str], width: int) -> list[str]:
     """Paths and commands must stay whole, so long ones go beneath their name."""
     if width - _MARGIN < max(map(len, values)) <= width - 4:
         return [f"  {name}", *(f"    {value}" for value in values)]
     return _beside(name, values)
 
 
-def _beside(name: str, lines: Text) -> Text:
+def _beside(name: str, lines: list[str]) -> list[str]:
     return [f"  {'' if index else name}".ljust(_MARGIN) + line for index, line in enumerate(lines)]
 
 
@@ -142,7 +145,7 @@ def _outcome(result: Result) -> list[tuple[str, str]]:
     return rows
 
 
-def _suggestions(result: Result, folder: Path) -> Text:
+def _suggestions(result: Result, folder: Path) -> list[str]:
     settings = result.settings
     growth = command_line("evolve", "--nodes", short_count(settings.nodes), "--rules", "growth")
     if result.complete and settings.arena.is_task:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
 from typing import Literal, NamedTuple
 
 from fastbrain.evolution.rules import Rules
@@ -28,8 +27,11 @@ def judge(trial: Trial, rules: Rules, circuit_size: Callable[[int], int]) -> Win
         return figures[mutant] - max(figures[row] for row in rivals(mutant))
 
     def is_beyond_chance(gain: float, figure: str, mutant: int) -> bool:
-        chance = partial(_standard_error, trial, figure, mutant, rivals(mutant), rules.paired)
-        return gain > 0 and gain > rules.standard_errors * chance()
+        if gain <= 0:
+            return False
+        return gain > rules.standard_errors * _standard_error(
+            trial, figure, mutant, rivals(mutant), rules.paired
+        )
 
     best_first = sorted(MUTANTS, key=lambda mutant: -lead(means, mutant))
     for mutant in best_first if rules.paired else best_first[:1]:

@@ -27,6 +27,8 @@ Flags = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class SavedFields:
+    """Each field is checked as it is read, since compiled code checks no bounds."""
+
     path: Path
     fields: Mapping[str, object]
 

@@ -69,9 +69,8 @@ def open_arena(maze: MazeLike, smell: str | None = None, numb: Numb = None) -> A
     )
 
 
-def own_arena(run: Path | str, saved: Arena, maze: MazeLike | None, task: TaskLike | None) -> Arena:
+def own_arena(run: Path | str, saved: Arena, maze: MazeLike | None) -> Arena:
     """A run's world. One of the user's own must be handed in again, since no saved name is ever imported."""
-    maze = maze_or_task(maze, task)
     if isinstance(maze, Task):
         maze = maze.in_place_of(saved)
         if maze != saved:
@@ -135,7 +134,7 @@ class BrainSource:
         maze = self.maze
         if isinstance(maze, World | Task | None) and (saved := self.saved_arena):
             if maze is None:
-                maze = own_arena(self._folder or "", saved, None, None)
+                maze = own_arena(self._folder or "", saved, None)
             elif isinstance(maze, Task):
                 maze = maze.in_place_of(saved)
             elif (handed_back := open_arena(maze, saved.smell, saved.numb)).comparable_with(saved) == saved:

@@ -37,7 +37,8 @@ def compile_for(nodes: int) -> None:
 def _compile_side_by_side(*, skips: bool) -> None:
     # This wiring is made by hand, since `Wiring.of` is the other process's to compile.
     neurons, edges, noise_pool = np.zeros(NOBODY + 1, NEURON), np.zeros(0, EDGE), np.zeros(1, np.uint32)
-    wiring = Wiring(np.arange(MIN_NODES), neurons, edges, noise_pool, -1e6 if skips else 0.0, 0b1111)
+    gap_scale = -1e6 if skips else 0.0  # It picks the kernel: any value but 0 skips quiet ticks.
+    wiring = Wiring(np.arange(MIN_NODES), neurons, edges, noise_pool, gap_scale, idle_sensors=0b1111)
     with ExitStack() as ending:
         other = None
         with suppress(OSError):

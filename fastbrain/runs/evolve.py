@@ -20,7 +20,15 @@ from fastbrain.evolution.lineage import Checkpoint
 from fastbrain.evolution.rules import Rules, Value, require_used, rule_changes, rules_named
 from fastbrain.evolution.settings import Settings, usual_generations, usual_rules
 from fastbrain.runs import writer
-from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb, TaskLike, own_arena
+from fastbrain.runs.brain_source import (
+    BrainLike,
+    BrainSource,
+    MazeLike,
+    Numb,
+    TaskLike,
+    maze_or_task,
+    own_arena,
+)
 from fastbrain.runs.compiling import compile_for
 from fastbrain.runs.drawing import measured_diagram, preload_graphviz
 from fastbrain.runs.events import Events, Result, Started
@@ -95,20 +103,19 @@ def evolve_events(
     """As `evolve`, a step at a time. Close the stream to stop early; a saved run can then be resumed."""
     seconds = _seconds(minutes)
     workers = Workers(threads)
+    maze = maze_or_task(maze, task)
     if isinstance(saved := nodes, Settings):
         if (seed, rules, generations) != (None, None, None):
             raise FastbrainError("Settings hold the seed, rules and generations; vary them with replace()")
         if saved.start and start is None:
             raise FastbrainError(f"these settings began from {saved.start}; pass that brain as start=")
         nodes, seed, rules, generations = saved.nodes, saved.seed, saved.rules, saved.generations
-        is_named = maze is not None or task is not None
-        maze = own_arena("the run of these settings", saved.arena, maze, task) if is_named else saved.arena
-        task = None
+        maze = saved.arena if maze is None else own_arena("the run of these settings", saved.arena, maze)
     assert not isinstance(nodes, Settings)
 
     seed = seed_or_fresh(seed)
     blank = Brain.blank(DEFAULT_NODES if nodes is None else nodes, seed)
-    source = BrainSource(blank if start is None else start, maze, smell, numb, task)
+    source = BrainSource(blank if start is None else start, maze, smell, numb)
     first = source.brain
     if nodes is not None and blank.nodes != first.nodes:
         raise FastbrainError(f"the brain to start from has {first.nodes:,} nodes, not {blank.nodes:,}")
@@ -164,7 +171,7 @@ def resume_events(
     path = resolved(run, "a run")
     saved = Manifest.read(path).settings
     limit = saved.generations if generations is None else generations
-    settings = replace(saved, generations=limit, arena=own_arena(path, saved.arena, maze, task))
+    settings = replace(saved, generations=limit, arena=own_arena(path, saved.arena, maze_or_task(maze, task)))
     return _run(settings, _saved_run(path, settings), _seconds(minutes), Workers(threads))
 
 

@@ -73,12 +73,14 @@ class RunFolder:
         """Of a version as the run wrote it. Format 1 kept none."""
         return self._digests[bisect_right(self._originals, version) - 1]
 
+    def original_of(self, version: int) -> Path:
+        """The file of the first version that was this same brain."""
+        first = self._originals[bisect_right(self._originals, version) - 1]
+        return self.path / version_name(first if self.digest(version) else version)
+
     def file_of(self, version: int) -> Path:
-        """A power cut can leave the copy of an unchanged winner empty, but not the first version of it."""
-        first = (
-            self._originals[bisect_right(self._originals, version) - 1] if self.digest(version) else version
-        )
-        path, original = self.path / version_name(version), self.path / version_name(first)
+        """A power cut can leave the copy of an unchanged winner empty, but not its original."""
+        path, original = self.path / version_name(version), self.original_of(version)
         return original if not size_of(path) and size_of(original) and not self.lacks_rows else path
 
     def brain(self, version: int) -> Brain:

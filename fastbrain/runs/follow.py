@@ -6,7 +6,7 @@ import time
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count, islice, takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -66,13 +66,16 @@ def follow(run: PathLike | None = None, *, seconds: float = DEFAULT_FOLLOW_SECON
 def _one_after_another(seconds: float) -> Followed:
     last = None
     while True:
-        for attempt in count():
-            if (newest := resolved(RUNS / LATEST)) != last and RUN.is_in(newest):
-                break
-            if attempt == 0:
-                notices.info(f"Waiting for {'the next' if last else 'a'} run in {RUNS}/")
+        if (newest := _newest()) in (None, last):
+            notices.info(f"Waiting for {'the next' if last else 'a'} run in {RUNS}/")
+        while newest is None or newest == last:
             time.sleep(_POLL_SECONDS)
+            newest = _newest()
         yield from _Follower(last := newest, seconds).events()
+
+
+def _newest() -> Path | None:
+    return folder if RUN.is_in(folder := resolved(RUNS / LATEST)) else None
 
 
 class _Scene(NamedTuple):

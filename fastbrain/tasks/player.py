@@ -135,8 +135,8 @@ class TaskPlayer(Player):
 @brief_jit
 def _vote(
     mice: Structs, neurons: Structs, edges: Structs, pool: Slots, noise_slots: Slots, noise_ticks: Any,
-    cascade: Any, ticks: Structs, walls: Any, smells: Bytes, distances: Any, outcomes: Structs, firings: Any,
-    motors: int, turn: int, front: int, rear: int, left: int, right: int,
+    cascade: Any, ticks: Structs, walls: Any, smells: Bytes, distances: Any, outcomes: Structs,
+    firings: Structs | None, motors: int, turn: int, front: int, rear: int, left: int, right: int,
 ) -> int:  # fmt: skip
     """Play one step's ticks, and return the winning motor. Of equals it is the first from `turn` on."""
     for cell in range(_CELLS):

@@ -6,9 +6,9 @@ import pytest
 
 from fastbrain import lab
 from fastbrain.lab import plots, rovers
-from fastbrain.lab.rovers import FORMULAS
 from fastbrain.lab.rovers.brain import inputs_used, random_gates, steering_gates
 from fastbrain.lab.rovers.driving import Outcomes, course, drive, random_starts, route
+from fastbrain.lab.rovers.pictures import FORMULAS
 from fastbrain.lab.trained import Phase
 
 STEPS = [(round(math.cos(turn * math.pi / 4)), round(math.sin(turn * math.pi / 4))) for turn in range(8)]

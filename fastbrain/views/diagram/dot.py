@@ -137,7 +137,8 @@ def _arrow(arrow: Connection, stroke: Stroke, selection: Selection, layout: Layo
         attributes["pos"] = f"e,{_point(tip)} " + " ".join(map(_point, shaft))
         if repeats > 1:
             direction = curve[2] - curve[1]
-            attributes["lp"] = _point(midpoint(curve) + 13j * direction / abs(direction))  # Of the label.
+            label_position = midpoint(curve) + 13j * direction / abs(direction)
+            attributes["lp"] = _point(label_position)
     return attributes
 
 

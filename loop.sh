@@ -57,7 +57,9 @@ while true; do
 
     runs+=("$(field run)")
     if [ ${#runs[@]} -gt $KEEP_WHOLE ]; then
-        "$fastbrain" thin "${runs[0]}"
+        # In the background too, where Ctrl-C cannot reach Python as it starts and print a traceback.
+        "$fastbrain" thin "${runs[0]}" &
+        wait $!
         runs=("${runs[@]:1}")
     fi
 done

@@ -2,6 +2,7 @@
 
 import csv
 import hashlib
+import io
 import random
 import sys
 import time
@@ -101,6 +102,11 @@ def digest_of_run(run):
 
 def snapshot(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def next_line(pipe):
+    """Read no further. A buffered read could stop inside a character, which `communicate` cannot decode."""
+    return io.FileIO(pipe.fileno(), closefd=False).readline().decode()
 
 
 def wait_until(condition):

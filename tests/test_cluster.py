@@ -9,7 +9,16 @@ import warnings
 import distributed
 import pytest
 
-from support import GRID, assert_equals_evolve, posix_only, results_in, rows_of, wait_until, without_module
+from support import (
+    GRID,
+    assert_equals_evolve,
+    next_line,
+    posix_only,
+    results_in,
+    rows_of,
+    wait_until,
+    without_module,
+)
 
 DASK = [sys.executable, "-m", "dask"]
 
@@ -60,7 +69,7 @@ def test_a_cluster_gives_the_same_rows_though_a_worker_dies(tmp_path, cli, start
 def test_a_worker_of_another_version_and_a_lost_scheduler(tmp_path, start, refused, cluster):
     scheduler, address, add_workers = cluster
     waiting = start(*GRID, "--out", "out", "--scheduler", address)
-    assert "waiting for one" in waiting.stderr.readline()
+    assert "waiting for one" in next_line(waiting.stderr)
     assert waiting.interrupt() == 130
 
     (worker,) = add_workers(1, env=without_module(tmp_path, "fastbrain", "__version__ = '0.0.1'"))

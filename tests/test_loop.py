@@ -3,14 +3,14 @@ import signal
 import psutil
 import pytest
 
-from support import ROOT, posix_only, wait_until
+from support import ROOT, next_line, posix_only, wait_until
 
 pytestmark = posix_only
 
 
 def test_the_loop_thins_its_older_runs_and_ends_on_ctrl_c(tmp_path, start):
     loop = start("--nodes", "1M", "--rules", "standard", "--generations", 2, program=[ROOT / "loop.sh"])
-    lines = [loop.stdout.readline() for _ in range(5)]
+    lines = [next_line(loop.stdout) for _ in range(5)]
     assert loop.interrupt() == 130
     assert len({line.split(":")[0] for line in lines}) == 5
     oldest, newest = (tmp_path / line.split(" in ")[-1].strip() for line in (lines[0], lines[-1]))

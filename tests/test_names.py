@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from fastbrain.base.words import command_line, printable
-from support import posix_only
+from support import next_line, posix_only
 
 pytestmark = posix_only
 
@@ -38,6 +38,6 @@ def test_a_run_shows_its_name_harmlessly(cli):
 
 def test_the_advice_after_ctrl_c_works_for_any_name(start):
     process = start("evolve", "--nodes", "1T", "--rules", "classic", f"--out=-{STEERING}")
-    process.stdout.readline()
+    next_line(process.stdout)
     assert process.interrupt() == 130
     assert process.notices.endswith(f"fastbrain resume $'./-{SHOWN}'\n")

@@ -12,13 +12,13 @@ import fastbrain
 from fastbrain.simulation.player import Player
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.worlds.open_field import OpenField
-from support import QUICK_EVOLVE, dense_brain, posix_only, records_of, wait_until, without_module
+from support import QUICK_EVOLVE, dense_brain, next_line, posix_only, records_of, wait_until, without_module
 
 pytestmark = posix_only
 
 
 def read_until(stream, words):
-    assert any(words in line for line in stream)
+    assert any(words in line for line in iter(lambda: next_line(stream), ""))
 
 
 def test_stopped_again_and_again_it_ends_like_an_unbroken_run(tmp_path, start, cli, finished_run):

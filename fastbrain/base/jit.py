@@ -3,7 +3,7 @@
 A jitted function may take callees and constants from its own folder, simulation/ and the top of the
 package. Its entry is renewed when any source file there changes, but cannot see further.
 
-A newer numba may move its private parts. The program then runs slower, and tests/test_jit.py fails.
+A newer numba may move its private parts. The program then runs slower, and tests/base/test_jit.py fails.
 """
 
 from collections.abc import Callable

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 from PIL import Image, ImageSequence
+from test_diagram import diagram_of
 
 import fastbrain
 from fastbrain import FastbrainError, model
@@ -13,7 +14,6 @@ from fastbrain.simulation.recording import Recorder
 from fastbrain.views.diagram import render
 from fastbrain.worlds.open_field import OpenField
 from support import LARGE_PUBLISHED, ROOT, dense_brain, needs_published, posix_only, random_brain, wired
-from test_diagram import diagram_of
 
 SVG = "{http://www.w3.org/2000/svg}"
 

@@ -5,6 +5,7 @@ import re
 
 import pytest
 from PIL import Image
+from test_diagram import HAND_WIRES, assert_sound, drawn
 
 import fastbrain
 from fastbrain import FastbrainError, Neuron, model
@@ -18,7 +19,6 @@ from fastbrain.simulation.workers import Workers
 from fastbrain.views.diagram import changes, style
 from fastbrain.views.text.difference import difference_text
 from support import dense_brain, random_brain, wired
-from test_diagram import HAND_WIRES, assert_sound, drawn
 
 BEFORE = wired(100, {5: (0,), 6: (20,), 20: (1,), 50: (60,)})
 OTHER_KIND = "B" if BEFORE.neuron(5).kind == "A" else "A"

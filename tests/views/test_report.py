@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 import pytest
+from test_diagram import drawn
 
 import fastbrain
 from fastbrain import model
@@ -20,7 +21,6 @@ from fastbrain.base.words import percent_down
 from fastbrain.evolution.rules import RULE_SETS
 from fastbrain.views.diagram import changes, style
 from support import ROOT, dense_brain, random_brain, wired
-from test_diagram import drawn
 
 pytestmark = pytest.mark.slow
 

@@ -117,7 +117,7 @@ class Rules:
     # The verdict.
     margin: float = _rule(1.0, "The lead in mean score that a mutant needs to win", span=(0, 1000))
     standard_errors: float = _rule(3.0, "The lead that it also needs, in standard errors", span=(0, 1000))
-    paired: bool = _rule(False, "Standard errors come from round-by-round differences")
+    paired: bool = _rule(False, "Standard errors are round by round, and either mutant may win on score")
     speed_wins: bool = _rule(True, "A mutant that scores no worse can win by taking fewer ticks")
     size_wins: bool = _rule(False, "A mutant that does no worse can win by having a smaller circuit")
 

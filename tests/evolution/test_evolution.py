@@ -6,8 +6,6 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import example, given
-from hypothesis import strategies as st
 
 import fastbrain
 from fastbrain import CLASSIC, STANDARD, Brain, FastbrainError, Generation, Neuron, Record, Rounds
@@ -22,7 +20,6 @@ from fastbrain.simulation.structs import OUTCOME
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
 from fastbrain.views.text import status
-from fastbrain.views.text.printf import LineFormat
 from fastbrain.worlds.open_field import OpenField
 from support import (
     LARGE_PUBLISHED,
@@ -139,19 +136,6 @@ def test_the_status_line_to_the_character():
         "Won:  62.2% m=007 m1=1234 m2=045 Δ= 2.50000 CM1:  63.5000 100.0% CM2:  61.0000 -10.0% "
         "EM1:   2.1250   7.2% EM2:  70.0000   0.0% 1Δ=-60.12500 2Δ= 7.75000 \n"
     )
-
-
-@given(
-    st.lists(
-        st.floats(-1e7, 1e7) | st.integers(-(10**7), 10**7).map(lambda n: n / 64), min_size=5, max_size=5
-    )
-)
-@example([0.25, 0.35, -0.0, -1e-9, 99.99995])
-@example([2.5e-5, 0.05, 0.15, 1.00005, 9.95])
-def test_compiled_formatting_equals_pythons(values):
-    line = "Δ%5.1f%% %8.4f|%8.5f%6.1f %8.5f m=%03d\n"
-    rows = [(*values[shift:], *values[:shift], int(abs(values[shift]))) for shift in range(5)]
-    assert LineFormat(line).lines(np.array(rows).T.copy()).decode() == "".join(line % row for row in rows)
 
 
 def test_verdicts_and_closing_lines_to_the_character():

@@ -11,7 +11,6 @@ from fastbrain.evolution.experiment import Generation
 from fastbrain.evolution.lineage import Record
 from fastbrain.evolution.settings import Settings
 from fastbrain.evolution.trial import Rounds
-from fastbrain.views.text.printf import LineFormat
 
 Floats = NDArray[np.float64]
 
@@ -33,7 +32,6 @@ _KEY = """\
   CM, EM    control and experimental (mutant) mice: mean, then this round's
   1Δ 2Δ     each mutant's mean less the controls'"""
 
-_STATUS_FORMAT = LineFormat(STATUS_LINE)
 _WINNERS = {
     "control": "Control Group",
     "mutant1": "Experimental Mouse #1",
@@ -56,7 +54,7 @@ _FORMS = (
 )
 _FIGURE = re.compile(r"(?<=[ =])-?\d+(?:\.\d+)?(?=[ %])")
 _MUTANTS = re.compile(r"(EM1.*)(EM2\S* \S+)")
-_GREEN, _USUAL_COLOUR = 32, 39
+_GREEN, _USUAL_COLOUR, _RESET = "\x1b[32m", "\x1b[39m", "\x1b[m"
 
 
 def key(settings: Settings) -> str:
@@ -79,7 +77,9 @@ def text_of(event: Rounds | Generation, is_task: bool = False) -> bytes:
 
 @lru_cache(1)  # The log and standard output ask in turn.
 def _status_lines(rounds: Rounds) -> bytes:
-    return _STATUS_FORMAT.lines(figures_of(rounds))
+    # One `%` for all the lines, and in bytes, is the quickest way that Python has.
+    figures = figures_of(rounds).T
+    return STATUS_LINE.encode() * len(figures) % tuple(figures.ravel().tolist())
 
 
 def figures_of(rounds: Rounds) -> Floats:
@@ -100,22 +100,26 @@ def figures_in(text: str) -> Floats:
 
 def fitted_lines(figures: Floats, width: int, *, in_colour: bool) -> str:
     """In the widest form that is sure to fit. In colour, a mutant is green while it leads both controls."""
-    line, rows = _form(width, len(str(int(figures[1:4].max(initial=999)))), in_colour)
-    leads = figures[9:13:2] > np.maximum(figures[5], figures[7])
-    return line.lines(np.concatenate([figures, np.where(leads, _GREEN, _USUAL_COLOUR)])[rows]).decode()
+    form, rows = _form(width, len(str(int(figures[1:4].max(initial=999)))))
+    first_leads, second_leads = (figures[9:13:2] > np.maximum(figures[5], figures[7])).tolist()
+    return "".join(
+        (_coloured(form, first, second) if in_colour else form) % tuple(values)
+        for values, first, second in zip(figures[rows].T.tolist(), first_leads, second_leads, strict=True)
+    )
 
 
 @cache
-def _form(width: int, move_digits: int, in_colour: bool) -> tuple[LineFormat, list[int]]:
+def _form(width: int, move_digits: int) -> tuple[str, list[int]]:
     widest = (100, *[10**move_digits - 1] * 3, 110, *[100] * 8, -110, -110)
     fitting = (form for form in _FORMS if len(form[0] % tuple(widest[row] for row in form[1])) <= width + 1)
-    text, shown = next(fitting, _FORMS[-1])
-    rows = list(shown)
-    if in_colour:  # A colour's code is printed as one more figure.
-        text = _MUTANTS.sub("\x1b[%2dm\\1\x1b[%2dm\\2\x1b[m", text)
-        rows.insert(rows.index(9), 15)
-        rows.insert(rows.index(11), 16)
-    return LineFormat(text), rows
+    form, rows = next(fitting, _FORMS[-1])
+    return form, list(rows)
+
+
+@cache
+def _coloured(form: str, first_leads: bool, second_leads: bool) -> str:
+    first, second = (_GREEN if leads else _USUAL_COLOUR for leads in (first_leads, second_leads))
+    return _MUTANTS.sub(rf"{first}\1{second}\2{_RESET}", form)
 
 
 def ending_lines(record: Record, is_task: bool = False) -> str:

@@ -7,7 +7,6 @@ import numpy as np
 from fastbrain.brain import Numbers
 from fastbrain.simulation.recording import SPIKE, Chunk
 from fastbrain.simulation.structs import Structs
-from fastbrain.views.text.printf import LineFormat
 
 _READING = np.dtype([*SPIKE.descr, ("spikes", "i4"), ("voltage", "u1")])
 
@@ -18,10 +17,10 @@ def csv_text(tables: Iterable[Structs]) -> Iterator[bytes]:
     for table in tables:
         names = table.dtype.names or ()
         if line is None:
-            fields = ("%1.6f" if table.dtype[name].kind == "f" else "%1d" for name in names)
-            line = LineFormat(",".join(fields) + "\n")
+            line = b",".join(b"%.6f" if table.dtype[name].kind == "f" else b"%d" for name in names) + b"\n"
             yield ",".join(names).encode() + b"\n"
-        yield line.lines(np.array([table[name] for name in names], np.float64))
+        values = np.stack([table[name] for name in names], axis=1).ravel().tolist()
+        yield line * len(table) % tuple(values)
 
 
 def readings(chunk: Chunk, neurons: Numbers) -> Structs:

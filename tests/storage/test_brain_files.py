@@ -140,6 +140,12 @@ def test_our_format_detects_a_cut_at_every_byte(read):
             read(text[:length])
 
 
+def test_a_command_says_how_many_neurons_a_classic_file_held(tmp_path, cli):
+    (tmp_path / "cut.brain").write_text(BLANKS)
+    told = cli("test", "cut.brain", "--mazes", 1).stderr.splitlines()
+    assert told.count("Read cut.brain as a classic brain file of 9 neurons") == 1
+
+
 def test_a_classic_file_cut_inside_a_neuron_is_refused(read):
     text = TEXTS["classic"].rstrip()
     for length in range(text.rindex("Neuron 11") + 1, len(text)):

@@ -9,7 +9,9 @@ from pathlib import Path
 
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.limits import MAX_BRAIN_FILE_BYTES
+from fastbrain.base.notices import notices
 from fastbrain.base.text import quoted, read_chunks
+from fastbrain.base.words import printable
 from fastbrain.brain import Brain
 from fastbrain.paths import Graph
 from fastbrain.simulation.arena import SENSOR_NAMES
@@ -46,9 +48,12 @@ def read_brain(path: Path) -> Brain:
             if first_word.lower() not in _READERS:
                 cause = f"not a brain file: it begins with {quoted(first_word)}, not 'fastbrain' or 'Neuron'"
                 raise BrainFileError(cause, 1 + opening.count("\n", 0, opening.index(first_word)))
-            return _READERS[first_word.lower()](chain([opening], chunks))
+            brain = _READERS[first_word.lower()](chain([opening], chunks))
         except BrainFileError as error:
             raise FastbrainError(f"{path}, line {error.line}: {error}") from None
+    if first_word.lower() == "neuron":  # It has no end mark, so only its size can show that it was cut short.
+        notices.info(f"Read {printable(path.name)} as a classic brain file of {brain.nodes:,} neurons")
+    return brain
 
 
 def _graphml(brain: Brain) -> Iterable[str]:

@@ -1,7 +1,5 @@
-"""Figures, names, commands and tables as text."""
+"""Figures, names, commands and tables, as text for a person to read."""
 
-import csv
-import io
 import os
 import re
 import shlex
@@ -13,7 +11,6 @@ from typing import TypeVar
 
 Name = TypeVar("Name")
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # Control characters, line separators, overrides of the text's direction, and codes that are not text.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\udc80-\udcff\ufffe\uffff]")
 
@@ -110,17 +107,3 @@ def aligned(rows: Iterable[Sequence[str]], gap: int = 3, figures_right: bool = F
         pad = str.rjust if figures_right and index > 0 else str.ljust
         columns.append([pad(cell, width) for cell in cells])
     return [(" " * gap).join(row).rstrip() for row in zip(*columns, strict=True)]
-
-
-def not_a_formula(text: str) -> str:
-    """Put an apostrophe before text that a spreadsheet would run. It does not run a sign on its own."""
-    if text.startswith(_FORMULA_STARTS) and text not in ("+", "-"):
-        return f"'{text}"
-    return text
-
-
-def csv_line(cells: Iterable[object], separator: str = ",") -> str:
-    """None is written as an empty cell. Pass any text that came from a user through `not_a_formula`."""
-    line = io.StringIO()
-    csv.writer(line, delimiter=separator, lineterminator="\n").writerow(cells)
-    return line.getvalue()

@@ -15,7 +15,8 @@ from fastbrain.base.notices import OnProgress
 from fastbrain.base.streams import seed_or_fresh
 from fastbrain.base.text import quoted
 from fastbrain.lab.arguments import Common
-from fastbrain.lab.trained import Phase, SavedFields, Summary, Trained
+from fastbrain.lab.saved import SavedFields
+from fastbrain.lab.trained import Phase, Summary, Trained
 from fastbrain.storage.result_folder import LAB
 from fastbrain.storage.user_paths import RUNS, new_folder
 from fastbrain.version import __version__

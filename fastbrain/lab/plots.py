@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import LogLocator, MaxNLocator
 
-from fastbrain.lab.trained import Flags, Floats
+from fastbrain.lab.arrays import Flags, Floats
 from fastbrain.views import theme
 from fastbrain.views.charts import figure_bytes, styled_figure
 

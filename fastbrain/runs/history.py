@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from fastbrain.base.errors import FastbrainError, reporting_os_errors
-from fastbrain.base.words import csv_line
+from fastbrain.base.spreadsheet import csv_line
 from fastbrain.evolution.lineage import Outcome, Record, Winner
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import reporting_os_errors
 from fastbrain.base.notices import notices
-from fastbrain.base.words import csv_line, first_free
+from fastbrain.base.spreadsheet import csv_line
+from fastbrain.base.words import first_free
 from fastbrain.sweeps.jobs import BRAIN
 
 

@@ -15,7 +15,8 @@ from fastbrain.analysis.sample import measure
 from fastbrain.base.atomic import require_writable, write_atomically
 from fastbrain.base.errors import FastbrainError, whole_in_range
 from fastbrain.base.limits import MAX_SWEEP_RUNS
-from fastbrain.base.words import counted, csv_line, first_free
+from fastbrain.base.spreadsheet import csv_line
+from fastbrain.base.words import counted, first_free
 from fastbrain.evolution.rules import RULE_SETS, RULES, Rules, added_since, as_typed, rule_name, rules_named
 from fastbrain.evolution.settings import Settings
 from fastbrain.runs import history

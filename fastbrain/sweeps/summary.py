@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastbrain.base.notices import notices
-from fastbrain.base.words import aligned, amount, counted, csv_line, not_a_formula, printable, short_count
+from fastbrain.base.spreadsheet import csv_line, not_a_formula
+from fastbrain.base.words import aligned, amount, counted, printable, short_count
 from fastbrain.evolution.rules import as_typed
 from fastbrain.runs.folder import HISTORY
 from fastbrain.sweeps.jobs import RETURN, Row

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from fastbrain.base.jit import inlined, jit
-from fastbrain.lab.trained import Floats, Integers
+from fastbrain.lab.arrays import Floats, Integers
 
 TARGET_ERROR = 0.0001
 _ERROR_MEMORY = 50  # The rows that the running error is averaged over.

@@ -8,10 +8,12 @@ import numpy as np
 
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.limits import MAX_CELLS, MAX_MAGNITUDE
+from fastbrain.base.spreadsheet import csv_line, not_a_formula
 from fastbrain.base.text import quoted
-from fastbrain.base.words import aligned, csv_line, not_a_formula, printable
+from fastbrain.base.words import aligned, printable
+from fastbrain.lab.arrays import Floats
 from fastbrain.lab.cells import NumberReader, tidied, typed_cells
-from fastbrain.lab.trained import Floats, SavedFields
+from fastbrain.lab.saved import SavedFields
 
 Value = str | float
 

@@ -14,10 +14,10 @@ from fastbrain.base.limits import MAX_CLASSES, MAX_COLUMNS, MAX_ENCODED_CELLS
 from fastbrain.base.text import quoted
 from fastbrain.base.words import counted, printable
 from fastbrain.lab.arguments import ArgumentError
+from fastbrain.lab.arrays import Flags, Floats, Integers
 from fastbrain.lab.backprop.columns import Amount, Classes, Coding, Codings, Columns, Value, listed
 from fastbrain.lab.backprop.tables import Table, TableOptions, read_table
 from fastbrain.lab.cells import MISSING, MISSING_NUMBER, AmbiguousNumberError, are_numbers
-from fastbrain.lab.trained import Flags, Floats, Integers
 
 TRAINING_ROWS, TEST_ROWS = 250, 100
 HELD_OUT_SHARE = 0.2

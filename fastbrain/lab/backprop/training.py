@@ -9,11 +9,13 @@ from numpy.random import Generator
 
 from fastbrain.base.notices import OnProgress
 from fastbrain.base.words import counted
+from fastbrain.lab.arrays import Floats
 from fastbrain.lab.backprop import TARGET_ERROR, Weights, outputs_of, random_weights, train_on
 from fastbrain.lab.backprop.columns import Amount, Classes, Columns, side_by_side
 from fastbrain.lab.backprop.datasets import TRAINING_ROWS, Samples, Split
 from fastbrain.lab.plots import curve_png
-from fastbrain.lab.trained import Floats, SavedFields, Summary, Trained
+from fastbrain.lab.saved import SavedFields
+from fastbrain.lab.trained import Summary, Trained
 
 _PRINTED_ROWS = 16
 _PRINTED_WIDTH = 48

@@ -10,7 +10,9 @@ from typing import ClassVar, NamedTuple, Protocol, Self
 import numpy as np
 from numpy.random import Generator, RandomState
 
-from fastbrain.lab.trained import Floats, Genes, Integers, SavedFields, Trained
+from fastbrain.lab.arrays import Floats, Genes, Integers
+from fastbrain.lab.saved import SavedFields
+from fastbrain.lab.trained import Trained
 
 LEAK = 0.1  # The slope of a hidden unit below zero.
 _RARE_MUTATION_RATE = 0.001

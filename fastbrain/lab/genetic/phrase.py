@@ -11,9 +11,11 @@ from numpy.random import Generator
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.limits import MAX_PHRASE_LENGTH, MAX_STEPS
 from fastbrain.base.words import printable
+from fastbrain.lab.arrays import Floats, Genes, Integers
 from fastbrain.lab.genetic import Generation, Observer, evolve
 from fastbrain.lab.plots import fitness_png
-from fastbrain.lab.trained import Floats, Genes, Integers, SavedFields, Summary, Trained
+from fastbrain.lab.saved import SavedFields
+from fastbrain.lab.trained import Summary, Trained
 
 MUTATIONS_PER_CHILD = 0.1
 WEIGHT_PER_MATCH = 4.0

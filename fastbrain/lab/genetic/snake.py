@@ -12,10 +12,11 @@ from rich.live import Live
 from rich.panel import Panel
 from rich.text import Text
 
+from fastbrain.lab.arrays import Floats, Integers
 from fastbrain.lab.genetic import EvolvedNetwork, NetworkTask, Observer, Shape, evolve, snake_game
 from fastbrain.lab.genetic.snake_game import SIDE, Point, Scene
 from fastbrain.lab.plots import fitness_png
-from fastbrain.lab.trained import Floats, Integers, Summary
+from fastbrain.lab.trained import Summary
 from fastbrain.views import theme
 from fastbrain.views.animation.gif import font, gif_bytes
 

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.random import Generator
 
 from fastbrain.base.jit import inlined, jit
+from fastbrain.lab.arrays import Flags, Floats, Integers
 from fastbrain.lab.genetic import LEAK, Layers
-from fastbrain.lab.trained import Flags, Floats, Integers
 
 SIDE = 10
 STARVATION = 101

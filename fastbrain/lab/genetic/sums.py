@@ -10,10 +10,11 @@ from numpy.random import Generator
 from fastbrain.base.limits import MAX_SUMMAND
 from fastbrain.base.words import percent_down
 from fastbrain.lab.arguments import three_numbers
+from fastbrain.lab.arrays import Flags, Floats
 from fastbrain.lab.cells import NumberReader, typed_cells
 from fastbrain.lab.genetic import LEAK, EvolvedNetwork, Generation, NetworkTask, Observer, Shape, evolve
 from fastbrain.lab.plots import fitness_png
-from fastbrain.lab.trained import Flags, Floats, Summary
+from fastbrain.lab.trained import Summary
 
 SHAPE = Shape(inputs=3, hidden=2, outputs=2)
 BOUNDARY = 150

@@ -12,7 +12,8 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from fastbrain.base.limits import MAX_MAGNITUDE
-from fastbrain.lab.trained import Flags, Floats, Integers, SavedFields
+from fastbrain.lab.arrays import Flags, Floats, Integers
+from fastbrain.lab.saved import SavedFields
 
 Activities = Mapping[int, float]  # By neuron.
 

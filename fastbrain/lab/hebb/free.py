@@ -9,9 +9,11 @@ from numpy.random import Generator
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.notices import OnProgress
 from fastbrain.base.words import counted
+from fastbrain.lab.arrays import Flags
 from fastbrain.lab.hebb import WEIGHT_MAPS, Network, Synapses
 from fastbrain.lab.plots import draw_matrix, draw_raster
-from fastbrain.lab.trained import Flags, SavedFields, Summary, Trained
+from fastbrain.lab.saved import SavedFields
+from fastbrain.lab.trained import Summary, Trained
 from fastbrain.views.charts import figure_bytes, styled_figure
 
 REPLAY_TICKS = 200

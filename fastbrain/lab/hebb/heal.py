@@ -8,9 +8,11 @@ from numpy.random import Generator
 
 from fastbrain.base.notices import OnProgress
 from fastbrain.base.words import percent_down
+from fastbrain.lab.arrays import Floats
 from fastbrain.lab.hebb import THRESHOLD, Network, Synapses
 from fastbrain.lab.plots import draw_raster, draw_weights
-from fastbrain.lab.trained import Floats, SavedFields, Summary, Trained
+from fastbrain.lab.saved import SavedFields
+from fastbrain.lab.trained import Summary, Trained
 from fastbrain.views import theme
 from fastbrain.views.charts import figure_bytes, styled_figure
 

@@ -20,8 +20,10 @@ from numpy.random import Generator
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.limits import MAX_MAGNITUDE, MAX_TEXT_BYTES, MIN_LETTERS
 from fastbrain.base.text import read_text
+from fastbrain.lab.arrays import Floats
 from fastbrain.lab.plots import draw_matrix, draw_raster
-from fastbrain.lab.trained import Floats, SavedFields, Summary, Trained
+from fastbrain.lab.saved import SavedFields
+from fastbrain.lab.trained import Summary, Trained
 from fastbrain.views.charts import figure_bytes, styled_figure
 
 ALPHABET = string.ascii_lowercase + " "

@@ -10,9 +10,11 @@ from numpy.random import Generator
 
 from fastbrain.base.notices import OnProgress
 from fastbrain.base.words import percent_down
+from fastbrain.lab.arrays import Flags, Floats
 from fastbrain.lab.hebb import Network, Synapses
 from fastbrain.lab.plots import draw_raster, draw_weights
-from fastbrain.lab.trained import Flags, Floats, SavedFields, Summary, Trained
+from fastbrain.lab.saved import SavedFields
+from fastbrain.lab.trained import Summary, Trained
 from fastbrain.views.charts import figure_bytes, styled_figure
 
 TEST_EXAMPLES, SHOWN_EXAMPLES = 4000, 40

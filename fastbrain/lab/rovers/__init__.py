@@ -7,11 +7,13 @@ import numpy as np
 from numpy.random import Generator
 
 from fastbrain.base.notices import OnProgress
+from fastbrain.lab.arrays import Flags, Floats, Integers
 from fastbrain.lab.plots import fitness_png
 from fastbrain.lab.rovers.brain import BITS, GATES, HIGHEST, LOWEST, random_gates
 from fastbrain.lab.rovers.driving import WIDTH, Outcomes, drive, random_starts, route
 from fastbrain.lab.rovers.pictures import gate_diagram, rover_gif
-from fastbrain.lab.trained import Flags, Floats, Integers, SavedFields, Summary, Trained
+from fastbrain.lab.saved import SavedFields
+from fastbrain.lab.trained import Summary, Trained
 
 BORROWED_GATES = 2
 TRAINING_STARTS, TEST_STARTS = 60, 200

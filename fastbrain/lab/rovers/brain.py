@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from fastbrain.lab.trained import Integers, Words
+from fastbrain.lab.arrays import Integers, Words
 
 BITS, GATES = 64, 32
 SENSOR_BITS, MOTOR_BITS = (0, 1, 2), (3, 4, 5)

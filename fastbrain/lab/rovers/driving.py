@@ -9,8 +9,8 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from fastbrain.base.jit import inlined, lean_jit
+from fastbrain.lab.arrays import Flags, Floats, Integers
 from fastbrain.lab.rovers.brain import GateTables, tables_of
-from fastbrain.lab.trained import Flags, Floats, Integers
 
 WIDTH, HEIGHT = 320, 240
 OBSTACLES = ((135, 95, 50), (40, 40, 10), (200, 200, 10))  # Left, top, side.

@@ -3,9 +3,9 @@
 import graphviz
 from PIL import Image, ImageDraw
 
+from fastbrain.lab.arrays import Integers
 from fastbrain.lab.rovers.brain import MOTOR_BITS, SENSOR_BITS, inputs_used, steering_gates
 from fastbrain.lab.rovers.driving import HEIGHT, OBSTACLES, RADIUS, SENSOR_TURNS, STEPS, WIDTH, course
-from fastbrain.lab.trained import Integers
 from fastbrain.views import theme
 from fastbrain.views.animation.gif import font, gif_bytes
 

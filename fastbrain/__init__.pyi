@@ -37,13 +37,13 @@ from .runs.evolve import thin as thin
 from .runs.follow import Ended as Ended
 from .runs.follow import Lines as Lines
 from .runs.follow import follow as follow
+from .runs.verdicts import Verdict as Verdict
 from .simulation.exam import ExamProgress as ExamProgress
 from .simulation.exam import Score as Score
 from .sweeps.runner import sweep as sweep
 from .tasks.task import Task as Task
 from .version import __version__ as __version__
 from .views.diagram import Diagram as Diagram
-from .views.terminal.progress_table import Verdict as Verdict
 from .views.text.captions import rules as rules
 from .worlds.custom import Maze as Maze
 from .worlds.custom import World as World

@@ -11,11 +11,11 @@ from fastbrain.evolution.trial import Rounds
 from fastbrain.runs.events import Events, Result, Started
 from fastbrain.runs.folder import RunFolder
 from fastbrain.runs.follow import Ended, Followed, Lines
-from fastbrain.runs.verdicts import Verdicts
+from fastbrain.runs.verdicts import Verdict, Verdicts
 from fastbrain.simulation.exam import ExamProgress
 from fastbrain.views.terminal import PlainReporter, Reporter
 from fastbrain.views.terminal.live_status import TIDY, LiveStatus, is_terminal, screen_size
-from fastbrain.views.terminal.progress_table import ProgressTable, Verdict
+from fastbrain.views.terminal.progress_table import ProgressTable
 
 
 def show_run(events: Events, *, quiet: bool, delay: float, as_json: bool) -> int:

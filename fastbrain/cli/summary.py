@@ -53,7 +53,7 @@ def followed_summary(started: Started, table: ProgressTable, width: int, height:
     outcome = _wrapped("Exam" if exam else "Unfinished", exam or stopped, width)
     files = [*_diagram(folder / "brain.png", width), _unbroken("Run", [str(folder)], width)]
     # One row is kept for the notice that it waits for the next run.
-    return _last_screen(started.settings, outcome, table, files, width, height - 1)
+    return _last_screen(folder, started.settings, outcome, table, files, width, height - 1)
 
 
 def summary(result: Result, folder: Path, table: ProgressTable, width: int, height: int) -> str:
@@ -70,10 +70,11 @@ def summary(result: Result, folder: Path, table: ProgressTable, width: int, heig
     ]
     if result.drawing_error:
         height -= _ROWS_OF_DRAWING_ERROR
-    return _last_screen(settings, outcome, table, files, width, height)
+    return _last_screen(folder, settings, outcome, table, files, width, height)
 
 
 def _last_screen(
+    folder: Path,
     settings: Settings,
     outcome: list[str],
     table: ProgressTable,
@@ -91,7 +92,7 @@ def _last_screen(
         if room - _rows(below + lines, width) < FEWEST_CLIMB_LINES:
             break
         below += lines
-    climb = table.text(width, room - _rows(below, width), partial(retest, settings))
+    climb = table.text(width, room - _rows(below, width), partial(retest, folder, settings))
     return "\n".join([*above, climb, *below])
 
 

@@ -1,36 +1,32 @@
 """A run at reading pace, whether it is live or long finished. Nothing here changes its folder."""
 
 import math
-import sys
 import time
 from collections.abc import Generator, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, takewhile
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from fastbrain.base.errors import require_range
 from fastbrain.base.limits import DEFAULT_FOLLOW_SECONDS, MAX_FOLLOW_SECONDS
 from fastbrain.base.notices import notices
-from fastbrain.evolution.lineage import Record
 from fastbrain.runs.events import Started
 from fastbrain.runs.folder import HISTORY, LOG, RunFolder, size_of
 from fastbrain.runs.history import Entry
-from fastbrain.runs.verdicts import Verdicts
-from fastbrain.storage.result_folder import LOCK, RUN
+from fastbrain.runs.live import is_live, lines_under_way, trial_lines
+from fastbrain.runs.verdicts import Verdict, Verdicts
+from fastbrain.storage.result_folder import RUN
 from fastbrain.storage.user_paths import LATEST, RUNS, PathLike, resolved
 from fastbrain.views.terminal.live_status import FRAME_SECONDS
-from fastbrain.views.terminal.progress_table import Verdict
 
 _POLL_SECONDS = 0.2
 _MOST_LINES_PER_SECOND = 1000
-# Shares of the time: for all the trials that change nothing, for one of them at most, and for a live win.
-_ALL_HELD, _ONE_HELD, _LIVE_WIN = 1 / 4, 1 / 120, 1 / 12
-_VERDICT = 0.3  # Of a win's time.
-_SILENT_SECONDS = 1.0
-_MOST_BYTES_PER_LINE = 200
-_MOST_VERDICT_LINES = 10
+# Shares of the `seconds` that a whole run takes to show. A trial is "held" if the controls won it.
+_ALL_HELD = 1 / 4  # For all the held trials together.
+_ONE_HELD = 1 / 120  # The most for any one of them.
+_LIVE_WIN = 1 / 12  # The most for one win, while the run is still going.
+_VERDICT = 0.3  # The share of a win's time that its verdict stays in view, after its lines.
 
 
 @dataclass(frozen=True)
@@ -79,8 +75,9 @@ def _newest() -> Path | None:
 
 
 class _Scene(NamedTuple):
+    """The status lines to show of one trial, and how long it gets."""
+
     lines: list[str]
-    verdict: Verdict
     seconds: float
 
 
@@ -107,7 +104,7 @@ class _Follower:
             next_look = time.monotonic() + max(10 * (time.process_time() - began), _POLL_SECONDS)
             known_size = size
             if entries:
-                yield from _played(self._scenes(entries))
+                yield from _played(self._scenes(entries), self._verdicts_of(entries))
                 moved_at = time.monotonic()
             if self._complete or not is_going:
                 yield Ended(self._complete)
@@ -118,8 +115,16 @@ class _Follower:
                 yield Lines(text)
             time.sleep(max(next_look - time.monotonic(), 0))
 
+    def _verdicts_of(self, entries: list[Entry]) -> Iterator[Verdict]:
+        """A second's worth are made at once, since loop.sh may soon delete the brains that they describe."""
+        verdicts = (self._verdicts.next(entry.record, entry.digest) for entry in entries)
+        ready, deadline = [], time.monotonic() + 1
+        while time.monotonic() < deadline and (verdict := next(verdicts, None)):
+            ready.append(verdict)
+        return chain(ready, verdicts)
+
     def _scenes(self, entries: list[Entry]) -> list[_Scene]:
-        """All is read before any is shown, since loop.sh may thin the run within seconds."""
+        """Every line is read before any is shown, since loop.sh may thin the run within seconds."""
         last = entries[-1].record
         self._complete = last.outcome == "complete"
         is_whole = not self._generations and (self._complete or not is_live(self._folder))
@@ -127,11 +132,9 @@ class _Follower:
         wins = sum(entry.record.mutant_won for entry in entries)
         win_seconds, held_seconds = _pace(wins, len(entries) - wins, self._seconds, is_whole)
 
-        scenes, unshown, deadline = [], 0.0, time.monotonic() + 1
-        for record, log_bytes, digest in entries:
-            verdict, lines = self._verdicts.next(record, digest), []
-            if time.monotonic() < deadline:
-                _ = verdict.change
+        scenes, unshown = [], 0.0
+        for record, log_bytes, _ in entries:
+            lines: list[str] = []
             unshown += (seconds := win_seconds if record.mutant_won else held_seconds)
             if unshown >= FRAME_SECONDS and self._has_log:  # Otherwise it would be gone before it was seen.
                 most, unshown = int(unshown * _MOST_LINES_PER_SECOND), 0
@@ -140,7 +143,7 @@ class _Follower:
                 if found is None:
                     notices.info(f"{self._folder / LOG} is missing or changed, so only the wins are shown")
             self._log_bytes = log_bytes or 0
-            scenes.append(_Scene(lines, verdict, seconds))
+            scenes.append(_Scene(lines, seconds))
         return scenes
 
 
@@ -153,7 +156,7 @@ def _pace(wins: int, held: int, seconds: float, is_whole: bool) -> tuple[float, 
     return win_seconds if is_whole else min(win_seconds, seconds * _LIVE_WIN), held_seconds
 
 
-def _played(scenes: list[_Scene]) -> Iterator[Lines | Verdict]:
+def _played(scenes: list[_Scene], verdicts: Iterator[Verdict]) -> Iterator[Lines | Verdict]:
     """By the clock, so that the time which the reader takes does not add up."""
     due = time.monotonic()
 
@@ -163,7 +166,7 @@ def _played(scenes: list[_Scene]) -> Iterator[Lines | Verdict]:
         if (early := due - time.monotonic()) > 0.001:
             time.sleep(early)
 
-    for lines, verdict, seconds in scenes:
+    for (lines, seconds), verdict in zip(scenes, verdicts, strict=True):
         for_lines = seconds * (1 - _VERDICT) if lines and verdict.record.mutant_won else 0
         pieces = min(len(lines), max(math.floor(for_lines / FRAME_SECONDS), 1))
         for piece in range(pieces):
@@ -171,49 +174,3 @@ def _played(scenes: list[_Scene]) -> Iterator[Lines | Verdict]:
             wait(for_lines / pieces)
         yield verdict
         wait(seconds - for_lines)
-
-
-def is_live(folder: Path) -> bool:
-    """Its lock is tried only once its log has fallen silent, and then only for an instant."""
-    with suppress(OSError):
-        if 0 <= time.time() - (folder / LOG).stat().st_mtime < _SILENT_SECONDS:
-            return True
-    # filelock cannot ask without taking the lock whole, and writing to the folder.
-    with suppress(OSError), (folder / LOCK).open("rb", buffering=0) as lock:
-        try:
-            if sys.platform == "win32":
-                lock.read(1)
-            else:
-                import fcntl
-
-                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
-            return True
-    return False
-
-
-def trial_lines(folder: Path, record: Record, start: int, end: int, most: int) -> list[str] | None:
-    """The last status lines between two places in the log; None if this record's verdict is not there."""
-    first = max(start, end - (most + _MOST_VERDICT_LINES) * _MOST_BYTES_PER_LINE)
-    text = _read(folder, first, end)
-    if not text.endswith("\n") or f"Saving New Version {record.version}\n" not in text:
-        return None
-    return list(filter(_is_status_line, text.splitlines(keepends=True)))[-most:]
-
-
-def lines_under_way(folder: Path, start: int) -> list[str]:
-    """Those written so far, from this place on, of a trial that has no verdict yet."""
-    text = _read(folder, start, start + 1000 * _MOST_BYTES_PER_LINE)
-    return list(takewhile(_is_status_line, text.splitlines(keepends=True)))
-
-
-def _is_status_line(line: str) -> bool:
-    return line.startswith("Won: ") and line.endswith(" \n")
-
-
-def _read(folder: Path, start: int, end: int) -> str:
-    """The log is never kept open, since Windows could then not thin the run."""
-    with suppress(OSError), (folder / LOG).open("rb") as log:
-        log.seek(start)
-        return log.read(max(end - start, 0)).decode(errors="replace")
-    return ""

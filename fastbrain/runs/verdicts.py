@@ -1,8 +1,8 @@
 """The rows of the climb: what each win changed, and how the winners do on one set of mazes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache, partial
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,8 +18,7 @@ from fastbrain.simulation.exam import ExamMazes, unseen_stream
 from fastbrain.simulation.player import Player, after_checks
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.storage.brains import read_brain
-from fastbrain.views.terminal import progress_table
-from fastbrain.views.terminal.progress_table import Figures, Retest, Verdict
+from fastbrain.views.text.change import change_in_records, change_in_words
 
 # A larger brain is told from its records, since reading it back would hold up the run.
 _MOST_BRAIN_BYTES = 1_000_000
@@ -28,48 +27,57 @@ _FEWEST_MAZES = 20
 _MOST_CALLS = 4  # How often each brain may call the kernel.
 
 
-class _Saved(NamedTuple):
-    version: int
-    digest: str | None
-    record: Record | None
+@dataclass(frozen=True)
+class Verdict:
+    """How a generation ended."""
+
+    record: Record
+    arena: Arena = field(repr=False, compare=False)
+    change: str | None = None  # What became of the brain, in words. None if it stayed as it was.
+    digest: str | None = field(default=None, repr=False)  # Of the brain's file, where the history gave it.
+
+
+class Retest(NamedTuple):
+    """How the winners of some generations did on one set of `mazes`."""
+
+    mazes: int
+    by_generation: Mapping[int, tuple[float, float]]  # The mean score, and the share of mazes won.
 
 
 class Verdicts:
     """Makes each of a run's records, in their order, into its verdict."""
 
     def __init__(self, folder: Path, arena: Arena, first_digest: str | None = None) -> None:
-        self._arena = arena
-        self._last = _Saved(1, first_digest, None)
-        self._brain = lru_cache(2)(partial(_brain_as_saved, folder))
+        self._folder, self._arena = folder, arena
+        # As of the last generation that changed the brain.
+        self._record: Record | None = None
+        self._brain = _brain_as_saved(folder, 1, first_digest)
 
     def next(self, record: Record, digest: str | None = None) -> Verdict:
         if not record.changes_brain:
-            return Verdict(record, self._arena, None)
-        before, self._last = self._last, _Saved(record.version, digest, record)
-        describe = partial(self._words, before, self._last, record)
-        return Verdict(record, self._arena, describe, partial(self._brain, self._last))
-
-    def _words(self, before: _Saved, after: _Saved, record: Record) -> str:
+            return Verdict(record, self._arena, None, digest)
+        brain, names = _brain_as_saved(self._folder, record.version, digest), self._arena.names
         if record.outcome == "died_out":
-            return "the line died out, and began again"
-        names = self._arena.names
-        old, new = self._brain(before), self._brain(after)
-        if old and new:
-            words = progress_table.change_in_words(old, new, names)
+            words = "the line died out, and began again"
+        elif self._brain and brain:
+            words = change_in_words(self._brain, brain, names)
         else:
-            words = progress_table.change_in_records(before.record, record, names)
-        return {"speed": "quicker: ", "size": "smaller: "}.get(record.outcome, "") + words
+            words = change_in_records(self._record, record, names)
+        self._record, self._brain = record, brain
+        reason = {"speed": "quicker: ", "size": "smaller: "}.get(record.outcome, "")
+        return Verdict(record, self._arena, reason + words, digest)
 
 
-def _brain_as_saved(folder: Path, saved: _Saved) -> Brain | None:
-    path = folder / version_name(saved.version)
-    with suppress(FastbrainError, OSError):  # A thinned run has none.
-        if size_of(path) <= _MOST_BRAIN_BYTES and saved.digest in (None, digest_at(path)):
+def _brain_as_saved(folder: Path, version: int, digest: str | None) -> Brain | None:
+    """None if its file is large, edited or gone."""
+    path = folder / version_name(version)
+    with suppress(FastbrainError, OSError):
+        if size_of(path) <= _MOST_BRAIN_BYTES and digest in (None, digest_at(path)):
             return read_brain(path)
     return None
 
 
-def retest(settings: Settings, wins: Sequence[Verdict]) -> Retest | None:
+def retest(folder: Path, settings: Settings, wins: Sequence[Verdict]) -> Retest | None:
     """On as many mazes as the slowest brain finishes. None if those are too few, or a brain is missing."""
     if settings.arena.is_task or not settings.arena.is_playable:  # Episodes are too slow to play again.
         return None
@@ -78,7 +86,7 @@ def retest(settings: Settings, wins: Sequence[Verdict]) -> Retest | None:
 
     scores = {}
     for win in reversed(wins):  # The last brain is often the slowest, and so cuts the work of the others.
-        brain = win.read_brain()
+        brain = _brain_as_saved(folder, win.record.version, win.digest)
         if brain is None:
             return None
         outcomes = Player(Wiring.of(brain), exam.noise_seeds[0]).play(mazes, after_checks(_MOST_CALLS))
@@ -90,5 +98,5 @@ def retest(settings: Settings, wins: Sequence[Verdict]) -> Retest | None:
     figures = {}
     for generation, played in scores.items():
         shared = played[: len(mazes)]
-        figures[generation] = Figures(float(shared.mean()), float((shared == FULL_SCORE).mean()))
+        figures[generation] = float(shared.mean()), float((shared == FULL_SCORE).mean())
     return Retest(len(mazes), figures)

@@ -2,7 +2,6 @@
 
 import shutil
 import signal
-import time
 from contextlib import closing
 from itertools import islice
 from types import SimpleNamespace
@@ -11,7 +10,7 @@ import pytest
 
 import fastbrain
 from fastbrain import Ended, FastbrainError, Lines, Verdict
-from fastbrain.runs import follow, writer
+from fastbrain.runs import follow, live, writer
 from fastbrain.runs.folder import RunFolder
 from support import DATA, QUICK_RUN, posix_only, records_of, snapshot
 from terminals import Terminal
@@ -27,10 +26,9 @@ def clock(monkeypatch):
         assert clock.now < 10_000
         clock.meanwhile()
 
-    clock.time = time.time
     clock.sleep, clock.monotonic = sleep, lambda: clock.now
     monkeypatch.setattr(follow, "time", clock)
-    monkeypatch.setattr(follow, "_SILENT_SECONDS", 0)
+    monkeypatch.setattr(live, "SILENT_SECONDS", 0)
     monkeypatch.setattr(writer, "COMMIT_SECONDS", 0)
     return clock
 

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import fastbrain
+from fastbrain import Verdict
 from fastbrain.base.streams import Purpose, Stream
 from fastbrain.cli import reporting
 from fastbrain.runs.folder import RunFolder
@@ -19,8 +20,9 @@ from fastbrain.simulation.exam import Exam
 from fastbrain.simulation.player import never
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.views.terminal.live_status import TIDY, LiveStatus
-from fastbrain.views.terminal.progress_table import ProgressTable, Verdict, change_in_words
+from fastbrain.views.terminal.progress_table import ProgressTable
 from fastbrain.views.text import status
+from fastbrain.views.text.change import change_in_words
 from fastbrain.worlds.open_field import OpenField
 from support import QUICK_RUN, posix_only, wired
 from terminals import Terminal, on_a_screen
@@ -82,9 +84,7 @@ def test_colour_and_the_footer(monkeypatch, finished_run, columns, no_color):
     figures[5], figures[9], figures[11] = 10, 5, 20
     live_status.show_lines(figures)
     climb.add(
-        win := Verdict(
-            replace(first_win(finished_run), score=98.0, found=0.739), OpenField(), lambda: "it grew"
-        )
+        win := Verdict(replace(first_win(finished_run), score=98.0, found=0.739), OpenField(), "it grew")
     )
     live_status.verdict(win)
     live_status.paint()
@@ -178,11 +178,12 @@ def test_the_climb_is_measured_on_one_set_of_mazes_unless_the_brains_are_gone(tm
     assert {score == trials[generation] for generation, score, _ in climb_in(printed)} == {True}
 
 
-def test_a_slow_brain_cuts_every_row_to_the_same_few_mazes_or_none(monkeypatch, finished_run):
+def test_a_slow_brain_cuts_every_row_to_the_same_few_mazes_or_none(tmp_path, monkeypatch, finished_run):
     settings, win = RunFolder(finished_run).manifest.settings, first_win(finished_run)
 
     def win_of(generation, brain):
-        return Verdict(replace(win, generation=generation), OpenField(), None, lambda: brain)
+        fastbrain.save(brain, tmp_path / f"mouse.brain.v{generation + 1}")
+        return Verdict(replace(win, generation=generation, version=generation + 1), OpenField())
 
     def hairball(nodes):
         random = np.random.default_rng(1)
@@ -191,13 +192,15 @@ def test_a_slow_brain_cuts_every_row_to_the_same_few_mazes_or_none(monkeypatch, 
         )
 
     quick = wired(10**6, {5: (0,)})
-    few = retest(settings, [win_of(1, quick), win_of(2, hairball(60)), win_of(3, quick)])
+    few = retest(tmp_path, settings, [win_of(1, quick), win_of(2, hairball(60)), win_of(3, quick)])
     assert 20 <= few.mazes < 200
     assert few.by_generation[1] == few.by_generation[3]
 
     calls, play = [], kernel.play
     monkeypatch.setattr(kernel, "play", lambda *arguments: calls.append(1) or play(*arguments))
-    assert retest(settings, [win_of(generation, hairball(2000)) for generation in range(10)]) is None
+    assert (
+        retest(tmp_path, settings, [win_of(generation, hairball(2000)) for generation in range(10)]) is None
+    )
     assert len(calls) == 4
 
 
@@ -207,7 +210,7 @@ def test_no_line_that_died_out_is_left_out_of_the_climb(finished_run):
         step = replace(win, generation=number, version=number + 1, control_score=0, score=1, found=0)
         if number % 10 == 0:
             step = replace(step, winner="control", outcome="died_out", found=float(number == 40))
-        steps.append(Verdict(step, OpenField(), lambda: "words"))
+        steps.append(Verdict(step, OpenField(), "words"))
     climb = ProgressTable(OpenField(), steps)
     _, before, *wins, after, note = climb.text(80, 9, lambda _: None).splitlines()
     assert re.fullmatch(r" +30  -+ 3 lines died out, the last here -+", before)
@@ -272,7 +275,7 @@ def test_a_long_climb_keeps_its_greatest_steps_within_a_screen(finished_run):
         for number in range(1, 2001)
     ]
     climb = ProgressTable(
-        OpenField(), (Verdict(step, OpenField(), lambda: "a long, long story; " * 9) for step in steps)
+        OpenField(), (Verdict(step, OpenField(), "a long, long story; " * 9) for step in steps)
     )
     _, *rows, last = climb.text(80, 22, lambda _: None).splitlines()
     *greatest, champion = (row.split()[:2] for row in rows)

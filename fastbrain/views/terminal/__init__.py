@@ -1,13 +1,18 @@
 """What a terminal shows while a run goes on. Every display of a run is a `Reporter`."""
 
+from __future__ import annotations
+
 import sys
 import time
 from contextlib import ExitStack
+from typing import TYPE_CHECKING
 
 from fastbrain.base.notices import OnProgress, progress_bar
 from fastbrain.evolution.trial import Rounds
-from fastbrain.views.terminal.progress_table import Verdict
 from fastbrain.views.text import status
+
+if TYPE_CHECKING:
+    from fastbrain.runs.verdicts import Verdict
 
 # An exam that ends within this many reports of its progress needs no bar.
 _REPORTS_BEFORE_A_BAR = 5

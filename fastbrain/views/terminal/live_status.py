@@ -3,11 +3,14 @@
 The escape codes are our own, since rich takes far longer over a line than the mice do over a round.
 """
 
+from __future__ import annotations
+
 import math
 import os
 import sys
 import time
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,8 +18,11 @@ from fastbrain.evolution.lineage import Record
 from fastbrain.evolution.trial import Rounds
 from fastbrain.model import FULL_SCORE
 from fastbrain.views.terminal import Reporter, progress_table
-from fastbrain.views.terminal.progress_table import Figures, ProgressTable, Verdict
+from fastbrain.views.terminal.progress_table import ProgressTable
 from fastbrain.views.text import status
+
+if TYPE_CHECKING:
+    from fastbrain.runs.verdicts import Verdict
 
 FRAME_SECONDS = 0.05
 
@@ -158,7 +164,7 @@ class LiveStatus(Reporter):
         figures = "Generation 1"
         latest = "No mutant has won yet"
         if last:
-            result = progress_table.result_in(table.arena, Figures(last.score, last.found))
+            result = progress_table.result_in(table.arena, last.score, last.found)
             figures = (
                 f"Generation {last.generation:,}   Score {last.score:.1f}   "
                 f"{'Return' if table.arena.is_task else 'Cheese found'} {result}   Wins {table.wins:,}"

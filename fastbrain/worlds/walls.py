@@ -5,7 +5,8 @@ That takes a random word's low bits, tries the next word if they are out of rang
 there is only one choice. A maze needs about 150 words, so the generator's first 624 are plenty.
 
 Each step of seeding or digging must wait for the one before, so `_LANES` mazes take turns and their steps
-overlap. That saves about 6% of `test --maze walls`. A lane's words lie `_LANES` apart in one array.
+overlap. A lane's words lie `_LANES` apart in one array. numba's own `np.random` gives the same mazes, but one
+at a time, which slows `test --maze walls` by 14%, and a test of 200,000 mazes by 29%.
 """
 
 from dataclasses import dataclass

@@ -50,14 +50,12 @@ def test_the_walkthrough_runs_and_its_figures_are_true(cli):
         assert program == "fastbrain"
         if arguments[0] == "report":  # It repeats `explain`, and has its own tests.
             continue
-        if arguments[0] == "explain":  # So that a slow machine gets the same result.
-            arguments += ["--budget", 200]
         printed += cli(*arguments, code=3 if "--generations" in arguments else 0).stdout
     for quoted, measured in {
         "After 463 generations": "463 generations under growth rules",
-        "Of its 45 connections, cutting any one of eight": "Essential connections: 8 of the 45 cut",
-        "The minimal brain has 15": "15 of 45 connections",
-        "it still passes the exam": "(100.0%); the whole brain won 256,036",
+        "Nine of its 45 connections": "Minimal brain: 9 of 45 connections",
+        "win 256,003 of the exam's 256,036": "Its exam: 256,003 of 256,036",
+        "Eight of the nine are essential": "Essential connections: 8 ",
         "wins all 20,000 mazes": "20,000 of 20,000 mazes won with generated walls",
         "They win 38.2%": "7,650 of 20,000 mazes won with a fence (38.2%)",
         "eight wires win 94.9%": "18,998 of 20,000 mazes won with a fence (94.9%)",

@@ -1,80 +1,69 @@
-"""Cutting connections: one at a time to measure what each costs, and in groups to prune a brain."""
+"""Knock-outs: cutting one connection at a time from the whole brain, to see how it does without each."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fastbrain.base.streams import Stream
-from fastbrain.brain import Brain, Numbers
+from fastbrain.analysis.pruning import Kept
+from fastbrain.brain import Brain
 from fastbrain.model import FULL_SCORE
-from fastbrain.paths import Paths
 from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.exam import Exam, Score
+from fastbrain.simulation.exam import Exam, Score, unseen_stream
 from fastbrain.simulation.player import StopCheck
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
 
-Kept = NDArray[np.bool_]  # For each connection of a brain.
-
-_ESSENTIAL_STANDARD_ERRORS = 3.0
+_STANDARD_ERRORS = 3.0
 _CUTS_PER_THREAD = 2
 
 
 @dataclass(frozen=True)
 class Cut:
-    """One connection, and how the brain does without it."""
+    """One connection, and how the whole brain does without it."""
 
     index: int  # In the brain's `targets`.
     source: int
     target: int
     score: Score
-    cost: float  # The loss in `worth`.
-    essential: bool
+    cost: float  # The fall in the share found and in the mean score as a share of 100, averaged.
+    harms: bool  # By more than chance explains.
+    kept: bool  # By the minimal brain.
 
-
-def worth(found: Any, score: Any) -> Any:
-    """The share found and the score as a share of 100, averaged. For numbers or arrays."""
-    return (found + score / FULL_SCORE) / 2
-
-
-def falls_short(score: Score, baseline: Score, standard_errors: float) -> bool:
-    """Whether the share found or the mean score is lower than chance explains."""
-    found_variance = sum(each.share_found * (1 - each.share_found) for each in (score, baseline))
-    return any(
-        loss > standard_errors * math.sqrt(variance / score.mazes)
-        for loss, variance in (
-            (baseline.share_found - score.share_found, found_variance),
-            (baseline.mean_score - score.mean_score, score.score_variance + baseline.score_variance),
-        )
-    )
-
-
-def likeliest_first(paths: Paths) -> Numbers:
-    """The connections, those on the shortest paths from a sensor to a motor first."""
-    return (paths.from_sensors[paths.sources] + paths.to_motors[paths.targets]).argsort(kind="stable")
+    @property
+    def essential(self) -> bool:
+        """Neither the whole brain nor the minimal one can do without it."""
+        return self.harms and self.kept
 
 
 def knock_out(
-    brain: Brain, arena: Arena, stream: Stream, baseline: Score, workers: Workers, out_of_time: StopCheck
+    brain: Brain,
+    arena: Arena,
+    baseline: Score,
+    kept: Kept,
+    most: int,
+    workers: Workers,
+    out_of_time: StopCheck,
 ) -> Iterator[Cut]:
-    """Cut each connection in turn. `baseline` is the whole brain's score on this stream's mazes."""
+    """Cut up to `most` connections in turn, first those that pruning `kept`.
+
+    `baseline` is the whole brain's result from `measure`, whose mazes and noise each cut gets too.
+    """
     wiring = Wiring.of(brain)
 
     def cut(index: int) -> Cut | None:
         without = wiring.with_connections(np.arange(brain.connections) != index)
-        exam = Exam(without, arena, stream, baseline.mazes)
+        exam = Exam(without, arena, unseen_stream(baseline.seed), baseline.mazes)
         score = exam.sit_alone(lambda: workers.stopped() or out_of_time())
         if not exam.finished:
             return None
-        cost = worth(baseline.share_found - score.share_found, baseline.mean_score - score.mean_score)
-        essential = falls_short(score, baseline, _ESSENTIAL_STANDARD_ERRORS)
-        return Cut(index, int(brain.sources[index]), int(brain.targets[index]), score, cost, essential)
+        ends = int(brain.sources[index]), int(brain.targets[index])
+        fall_in_score = (baseline.mean_score - score.mean_score) / FULL_SCORE
+        cost = (baseline.share_found - score.share_found + fall_in_score) / 2
+        return Cut(index, *ends, score, cost, _is_measurably_worse(score, baseline), bool(kept[index]))
 
-    order = likeliest_first(Paths.of(brain))
+    order = (~kept).argsort(kind="stable")[:most]
     batch = _CUTS_PER_THREAD * workers.count
     for start in range(0, len(order), batch):
         if out_of_time():
@@ -82,28 +71,13 @@ def knock_out(
         yield from filter(None, workers.map(cut, order[start : start + batch].tolist()))
 
 
-def prune(kept: Kept, groups: list[Numbers], does_as_well: Callable[[Kept], bool | None]) -> Iterator[Kept]:
-    """Yield each smaller set of connections that was accepted, until no single one can go.
-
-    A group goes whole if it can, and is halved if it cannot: proving a brain good is slow, and
-    proving it bad is quick. `does_as_well` answers None when time has run out.
-    """
-    while True:
-        before = kept
-        untried = [group[kept[group]] for group in reversed(groups)]
-        while untried:
-            group = untried.pop()
-            if len(group) == 0:
-                continue
-            candidate = kept.copy()
-            candidate[group] = False
-            is_as_good = does_as_well(candidate)
-            if is_as_good is None:
-                return
-            if is_as_good:
-                kept = candidate
-                yield kept
-            elif len(group) > 1:
-                untried += reversed(np.array_split(group, 2))
-        if kept is before:  # Otherwise one removal may have made another possible.
-            return
+def _is_measurably_worse(score: Score, baseline: Score) -> bool:
+    """Whether the share found or the mean score is lower than chance explains."""
+    found_variance = sum(each.share_found * (1 - each.share_found) for each in (score, baseline))
+    return any(
+        loss > _STANDARD_ERRORS * math.sqrt(variance / score.mazes)
+        for loss, variance in (
+            (baseline.share_found - score.share_found, found_variance),
+            (baseline.mean_score - score.mean_score, score.score_variance + baseline.score_variance),
+        )
+    )

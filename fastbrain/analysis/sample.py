@@ -33,9 +33,11 @@ class Sample(NamedTuple):
         return cls.of(brain, arena, seed) if is_needed and arena.is_playable else None
 
 
-def measure(brain: Brain, arena: Arena, seed: int = 0) -> Score:
+def measure(brain: Brain, arena: Arena, seed: int = 0, mazes: int | None = None) -> Score:
+    """On the arena's usual number of fresh mazes, unless another is given."""
     wiring = Wiring.of(brain)
     most = _MOST_CALLS
     if len(wiring.neurons) > LARGE_WIRING:
         most = min(_MOST_CALLS_IF_LARGE, _MOST_EDGES // (len(wiring.edges) + 1) + 1)
-    return Exam(wiring, arena, unseen_stream(seed), arena.sample_size).sit_alone(after_checks(most + 1))
+    exam = Exam(wiring, arena, unseen_stream(seed), mazes or arena.sample_size)
+    return exam.sit_alone(after_checks(most + 1))

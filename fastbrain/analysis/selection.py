@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -11,20 +11,33 @@ from fastbrain import model
 from fastbrain.brain import Brain, Numbers
 from fastbrain.paths import Paths, steps_from
 
+if TYPE_CHECKING:
+    from fastbrain.simulation.exam import Score
+
 Connection = tuple[int, int]
 
 MOST_NEURONS_SHOWN = 500
-# The most neurons, and connections, of a small circuit. In a larger one, other routes make up for any cut.
-_SMALL = 64
+_SMALL = 64  # The most neurons, and the most connections, of a small circuit.
 
 
-class Importance(NamedTuple):
-    """For each connection, what cutting it costs or else the spikes that it carried."""
+class MinimalPart(NamedTuple):
+    """The connections that pruning kept."""
 
-    measure: Literal["cuts", "spikes"]
-    values: Mapping[Connection, float]
+    copies: Counter[Connection]  # Of a repeated connection, it may keep only some.
+    costs: Mapping[Connection, float]  # The points, out of 100, that the minimal brain loses without each.
+    alone: "Score"  # How the minimal brain does on fresh mazes.
+
+    @property
+    def neurons(self) -> set[int]:
+        return {end for connection in self.copies for end in connection}
+
+
+class Spikes(NamedTuple):
+    """How many each connection carried."""
+
+    counts: Mapping[Connection, int]
     mazes: int  # How many were played.
-    noun: str = "maze"
+    noun: str
 
 
 @dataclass(frozen=True)
@@ -35,16 +48,17 @@ class Selection:
     flow: dict[int, int]  # Low for a neuron near the sensors, high for one near the motors.
     circuit_size: int
     hidden_size: int
-    is_small: bool  # Whether cutting one connection is likely to have a measurable cost.
+    is_small: bool
     off_path: int  # Connected neurons left out for lying on no path from a sensor to a motor.
     too_far: int  # Neurons left out to keep the picture legible.
-    importance: Importance | None = None
+    minimal: MinimalPart | None = None
+    spikes: Spikes | None = None  # Counted only for a brain that is too slow to prune.
     names: model.Names = field(default_factory=model.NAMES.copy)
 
     @property
     def weights(self) -> dict[Connection, float]:
         """Each connection's importance, from 0 to 1."""
-        values = self.importance.values if self.importance else {}
+        values = self.minimal.costs if self.minimal else self.spikes.counts if self.spikes else {}
         highest = max(values.values(), default=0) or 1
         return {connection: values.get(connection, 0) / highest for connection in self.connections}
 
@@ -53,21 +67,34 @@ class Selection:
         return [number for number in self.kinds if number not in model.NAMES]
 
     @classmethod
-    def of(cls, brain: Brain, *, everything: bool = False, most: int = MOST_NEURONS_SHOWN) -> "Selection":
+    def of(
+        cls,
+        brain: Brain,
+        minimal: MinimalPart | None = None,
+        *,
+        everything: bool = False,
+        most: int = MOST_NEURONS_SHOWN,
+    ) -> "Selection":
+        """The circuit or, with `everything`, all that is connected. The `minimal` part is left out last."""
         paths = Paths.of(brain)
         # The first hidden neuron has a row even if it has no connection.
         connected = np.ones(len(paths.numbers), np.bool_)
         connected[model.FIRST_NOISY] = (
             model.FIRST_NOISY in paths.sources or model.FIRST_NOISY in paths.targets
         )
-        wanted = connected if everything else paths.on_a_path
+        # Noise can drive a motor, so the minimal brain may keep a neuron that no sensor reaches.
+        is_minimal = np.isin(paths.numbers, list(minimal.neurons) if minimal else [])
+        wanted = connected if everything else paths.on_a_path | is_minimal
         shown = wanted.copy()
         shown[list(model.NAMES)] = True
         off_path = int((connected & ~shown).sum())
         too_far = max(int(shown.sum()) - most, 0)
         if too_far:
             rows = np.flatnonzero(shown)
-            nearest_first = rows[_distances(paths, everything)[rows].argsort(kind="stable")]
+            is_fixed = np.isin(rows, list(model.NAMES))
+            nearest_first = rows[
+                np.lexsort((_distances(paths, everything)[rows], ~is_minimal[rows], ~is_fixed))
+            ]
             shown[nearest_first[most:]] = False
 
         neurons = dict(brain.neurons(paths.numbers[shown]))
@@ -84,6 +111,7 @@ class Selection:
             is_small=paths.circuit_size <= _SMALL and int(paths.connections_on_a_path.sum()) <= _SMALL,
             off_path=off_path,
             too_far=too_far,
+            minimal=minimal,
         )
 
 

@@ -1,20 +1,21 @@
 """Finding the connections that matter, and the smallest brain that does as well."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from fastbrain.analysis.explanation import Explanation, OnStage, Study
-from fastbrain.analysis.knockout import Cut
-from fastbrain.analysis.selection import Importance, Selection
+from fastbrain.analysis.explanation import Explanation, OnStage, explanation_of
+from fastbrain.analysis.pruning import Pruning, prune
+from fastbrain.analysis.selection import Selection
 from fastbrain.base.atomic import write_atomically
-from fastbrain.base.errors import FastbrainError, require_listener, require_range
-from fastbrain.base.limits import DEFAULT_EXPLAIN_SECONDS
+from fastbrain.base.errors import FastbrainError, require_listener, require_range, whole_in_range
+from fastbrain.base.limits import DEFAULT_PRUNING_SEED, MAX_SEED
 from fastbrain.base.notices import notices
 from fastbrain.base.signature import free_or_ours
-from fastbrain.base.streams import seed_or_fresh
 from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb, TaskLike
+from fastbrain.simulation.exam import warm_up
+from fastbrain.simulation.player import after_seconds
+from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage.brains import native_format
 from fastbrain.storage.user_paths import PathLike
@@ -26,7 +27,7 @@ def explain(
     brain: BrainLike,
     *,
     seed: int | None = None,
-    budget: float = DEFAULT_EXPLAIN_SECONDS,
+    budget: float | None = None,
     threads: int | None = None,
     maze: MazeLike | None = None,
     task: TaskLike | None = None,
@@ -35,41 +36,43 @@ def explain(
     out: PathLike | None = None,
     on_stage: OnStage | None = None,
 ) -> Explanation:
-    """Cut each connection in turn, then prune. After about `budget` seconds the result is partial.
+    """Prune a brain to the connections that it needs, and cut each connection in turn.
 
+    With no `seed`, the minimal brain is the dark part of the diagram. A brain that is too slow to get
+    through a fixed amount of work has a partial result. A `budget` in seconds takes the place of that limit.
     The minimal brain is saved in `out`, and drawn in that name plus .png.
     `on_stage` is called now and then with a stage's name, how much of it is done, and its total.
     """
-    require_range("the budget", budget, 0, math.inf)
+    if budget is not None:
+        require_range("the budget", budget, 0, math.inf)
     require_listener("on_stage", on_stage)
-    source, seed = BrainSource(brain, maze, smell, numb, task), seed_or_fresh(seed)
+    source = BrainSource(brain, maze, smell, numb, task)
+    seed = DEFAULT_PRUNING_SEED if seed is None else whole_in_range("the seed", seed, 0, MAX_SEED)
+    tell: OnStage = on_stage or (lambda *_: None)
     if out is not None:
         brain_file = source.brain_output(out)
         picture = source.output(free_or_ours(Path(f"{brain_file}.png")))
     with Workers(threads) as workers:
-        # Read both first, so that a bad file is refused before anything is announced.
         brain, arena = source.brain, source.arena
         arena.require_playable()
-        notices.info(f"Explaining with seed {seed}")
-        study = Study(brain, arena, seed, budget, workers, on_stage or (lambda *_: None))
-        explanation = study.run()
+        out_of_time = None
+        if budget is not None:
+            warm_up(arena, Wiring.of(brain))  # So that compiling does not use up the budget.
+            out_of_time = after_seconds(budget)
+        total = brain.connections
+        tell("Pruning", 0, total)
+        pruning = prune(brain, arena, seed, out_of_time, lambda dropped: tell("Pruning", dropped, total))
+        explanation = explanation_of(pruning, workers, out_of_time, tell)
         if out is not None:
             write_atomically(brain_file, native_format.write(explanation.minimal))
             try:
-                _minimal_diagram(explanation, study.weigh(explanation.minimal)).save(picture)
+                _minimal_diagram(explanation, pruning).save(picture)
                 notices.info(f"Wrote {brain_file} and {picture}")
             except FastbrainError as error:
                 notices.warning(f"Wrote {brain_file}, but no picture: {error}")
     return explanation
 
 
-def _minimal_diagram(explanation: Explanation, cuts: Sequence[Cut]) -> Diagram:
-    """Its arrows are weighted only if there was time for all of the minimal brain's `cuts`."""
-    arena = explanation.arena
-    selection = replace(Selection.of(explanation.minimal, everything=True), names=arena.names)
-    if len(cuts) == explanation.minimal.connections:
-        # Reversed, so that a repeated connection keeps its highest cost.
-        costs = {(cut.source, cut.target): max(cut.cost, 0.0) for cut in reversed(cuts)}
-        importance = Importance("cuts", costs, explanation.baseline.mazes, arena.noun)
-        selection = replace(selection, importance=importance)
-    return diagram_of(selection, minimal_notes(explanation))
+def _minimal_diagram(explanation: Explanation, pruning: Pruning) -> Diagram:
+    selection = Selection.of(pruning.minimal, pruning.part, everything=True)
+    return diagram_of(replace(selection, names=pruning.arena.names), minimal_notes(explanation))

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable
 
 from fastbrain import model
 from fastbrain.analysis.difference import Difference
-from fastbrain.analysis.importance import with_importance
+from fastbrain.analysis.importance import measured_selection
+from fastbrain.analysis.pruning import Pruning
 from fastbrain.analysis.selection import Selection
 from fastbrain.base.atomic import require_writable, write_atomically
 from fastbrain.base.errors import FastbrainError, flag, whole_in_range
@@ -127,8 +128,8 @@ def episodes_to_animate(recorder: Recorder, mazes: int) -> list[Episode]:
     return list(recorder.episodes(mazes, after_seconds(_RECORDING_SECONDS)))
 
 
-def circuit_to_animate(brain: Brain, arena: Arena) -> Selection:
-    return with_importance(Selection.of(brain, most=MOST_IN_FOREGROUND), brain, arena)
+def circuit_to_animate(brain: Brain, arena: Arena, pruning: Pruning | None = None) -> Selection:
+    return measured_selection(brain, arena, pruning, most=MOST_IN_FOREGROUND)
 
 
 def _pair(source: BrainSource, beside: BrainLike, gif: PathLike) -> list[tuple[str, Brain]]:

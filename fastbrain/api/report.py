@@ -5,13 +5,13 @@ from itertools import takewhile
 from pathlib import Path
 
 from fastbrain import model
-from fastbrain.analysis.explanation import Study
-from fastbrain.analysis.importance import with_importance
+from fastbrain.analysis.explanation import explanation_of
+from fastbrain.analysis.importance import measured_selection
+from fastbrain.analysis.pruning import Pruning, prune
 from fastbrain.analysis.selection import Selection
 from fastbrain.api.pictures import circuit_to_animate, episodes_to_animate
 from fastbrain.base.atomic import require_writable, write_atomically
 from fastbrain.base.errors import FastbrainError, WorldError
-from fastbrain.base.limits import DEFAULT_EXPLAIN_SECONDS
 from fastbrain.base.signature import free_or_ours
 from fastbrain.base.words import command_line, counted
 from fastbrain.brain import Brain
@@ -35,7 +35,6 @@ from fastbrain.views.text.captions import rule_options, search_facts
 from fastbrain.views.text.explanation import findings
 
 _ANIMATED_MAZES = 3
-_EXPLAINING_SECONDS = 4  # For an unfinished brain, whose misses make it slow to play.
 
 
 def report(run: PathLike, *, maze: MazeLike | None = None, task: TaskLike | None = None) -> Path:
@@ -67,8 +66,9 @@ def _page(run: RunFolder, source: BrainSource) -> str:
         "version": " and then ".join(dict.fromkeys(each["fastbrain"] for each in run.manifest.stretches)),
     }
     line = [] if source.is_edited else _champions_line(run, history)
+    pruning = prune(champion, arena) if arena.is_playable and champion.connections else None
     try:
-        circuit = with_importance(Selection.of(champion), champion, arena)
+        circuit = measured_selection(champion, arena, pruning)
         parts |= html.diagram_parts(circuit)
         growth = Growth.of(
             Step(win, replace(Selection.of(read_brain(_file_after(run, win))), names=arena.names))
@@ -77,14 +77,14 @@ def _page(run: RunFolder, source: BrainSource) -> str:
         parts |= {"slides": html.slides(growth.steps, arena), "lacks_room": growth.lacks_room}
         if not arena.is_task:
             if len(circuit.hidden) > MOST_HIDDEN_IN_FOREGROUND:
-                circuit = circuit_to_animate(champion, arena)
+                circuit = circuit_to_animate(champion, arena, pruning)
             parts |= html.animation_parts(_mice(run, line, champion, arena, circuit), circuit)
     except WorldError:
         raise
     except FastbrainError as error:
         parts["drawing_error"] = str(error)
-    if arena.is_playable and champion.connections:
-        parts |= _why_it_works(run, champion, arena)
+    if pruning:
+        parts |= _why_it_works(pruning)
     return html.report_html(run.manifest.settings, run.lineage, history, source.sample, **parts)
 
 
@@ -131,14 +131,11 @@ def _leaves_its_start(episode: Episode) -> bool:
     return any(step != episode.start for step in frame.steps)
 
 
-def _why_it_works(run: RunFolder, champion: Brain, arena: Arena) -> dict[str, object]:
-    seconds = DEFAULT_EXPLAIN_SECONDS if run.lineage.complete else _EXPLAINING_SECONDS
+def _why_it_works(pruning: Pruning) -> dict[str, object]:
+    if not pruning.finished:
+        return {"not_studied": counted(pruning.brain.connections, "connection")}
     with Workers(None) as workers:
-        study = Study(champion, arena, run.manifest.settings.seed, seconds, workers, lambda *_: None)
-        explanation = study.run_if_there_is_time()
-    if explanation is None:
-        return {"not_studied": counted(champion.connections, "connection")}
-    return {"findings": findings(explanation)}
+        return {"findings": findings(explanation_of(pruning, workers))}
 
 
 def _needs(run: RunFolder) -> list[str]:

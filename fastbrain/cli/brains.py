@@ -159,18 +159,22 @@ def record(out: Path, neurons: tuple[str, ...], as_json: bool, **arguments: Any)
 @option(
     "--budget SECONDS",
     Number(0),
-    "Give a partial result after about this long.",
-    default=limits.DEFAULT_EXPLAIN_SECONDS,
+    "Give a partial result after about this long.  [default: after a fixed amount of work]",
 )
-@options.seed
+@option(
+    "--seed S",
+    Count(0, limits.MAX_SEED),
+    "Chooses the mazes. The default gives the dark part of the diagram.",
+    default=limits.DEFAULT_PRUNING_SEED,
+)
 @options.world
 @options.task
 @options.threads
 @options.as_json
 def explain(as_json: bool, **arguments: Any) -> None:
-    """Find the connections that matter, by cutting each in turn."""
+    """Find the few connections that a brain needs."""
     from fastbrain.views.text.explanation import explanation_facts, explanation_text
 
-    with progress_bar("Measuring the whole brain") as advance:
+    with progress_bar("Pruning") as advance:
         study = fastbrain.explain(**arguments, on_stage=lambda stage, *so_far: advance(*so_far, stage))
     answer(explanation_text(study), explanation_facts(study), as_json)

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from fastbrain.analysis.importance import with_importance
-from fastbrain.analysis.selection import Selection
+from fastbrain.analysis.importance import measured_selection
 from fastbrain.brain import Brain
 from fastbrain.simulation.arena import Arena
 from fastbrain.simulation.exam import Score
@@ -23,8 +22,7 @@ def preload_graphviz() -> None:
 def measured_diagram(
     brain: Brain, notes: Sequence[str], arena: Arena, sample: Score | None = None, everything: bool = False
 ) -> "Diagram":
-    """Each arrow is as thick as it is important in `arena`. `notes` and `sample` are for the caption."""
+    """The arrows that matter in `arena` are dark. `notes` and `sample` are for the caption."""
     from fastbrain.views.diagram import diagram_of
 
-    selection = with_importance(Selection.of(brain, everything=everything), brain, arena)
-    return diagram_of(selection, notes, sample)
+    return diagram_of(measured_selection(brain, arena, everything=everything), notes, sample)

@@ -1,23 +1,16 @@
 import json
-import math
+from itertools import count
 
 import numpy as np
 import pytest
 
 import fastbrain
-from fastbrain import FastbrainError, model
-from fastbrain.analysis import explanation
-from fastbrain.analysis.knockout import prune
-from fastbrain.base.streams import Stream
-from fastbrain.simulation.arena import BLOCK
-from fastbrain.simulation.exam import Exam
-from fastbrain.simulation.player import never
-from fastbrain.simulation.wiring import Wiring
-from fastbrain.simulation.workers import Workers
+from fastbrain import model
+from fastbrain.analysis.pruning import prune, shrink
 from fastbrain.views.diagram import Diagram
-from fastbrain.views.text.explanation import explanation_text
+from fastbrain.views.text.explanation import explanation_text, findings
 from fastbrain.worlds.open_field import OpenField
-from support import random_brain, wired
+from support import dense_brain, random_brain, wired
 
 HAND_WIRES = {(5, 0), (6, 1), (7, 2), (8, 3)}
 
@@ -38,11 +31,10 @@ def pictures(monkeypatch):
     return sources
 
 
+@pytest.mark.slow
 def test_the_hand_wired_brain_is_exactly_its_four_connections(tmp_path, cli):
     cli("design", "--nodes", "1M", "--seed", 1, "--out", "designed")
-    facts = json.loads(
-        cli("explain", "designed", "--seed", 1, "--json", "--out", "least", "--budget", 200).stdout
-    )
+    facts = json.loads(cli("explain", "designed", "--json", "--out", "least").stdout)
     assert [facts[key] for key in ("connections", "essential", "minimal_connections", "partial")] == [
         4,
         4,
@@ -58,83 +50,78 @@ def test_the_hand_wired_brain_is_exactly_its_four_connections(tmp_path, cli):
 
 def test_idle_and_repeated_connections_cost_nothing_and_go():
     brain = wired(10**5, {5: (0, 0), 6: (1,), 7: (2,), 8: (3,), 100: (200,), 300: (400, 500)})
-    study = fastbrain.explain(brain, seed=1, budget=200)
+    study = fastbrain.explain(brain)
     assert ends(study.essential) == HAND_WIRES - {(5, 0)}
     assert [cut.score for cut in study.cuts if not cut.essential] == [study.baseline] * 5
     assert study.minimal == brain.hand_wired()
     assert set(study.routes) == HAND_WIRES
     assert "rear sensor -> back motor" in words_of(study)
-    assert "Each of the brain's 8 connections was cut in turn" in words_of(study)
-    assert "It keeps more than the 3 essential because two routes can stand in" in words_of(study)
+    assert "Each of the whole brain's 8 connections was cut in turn" in words_of(study)
+    assert "Pruning kept 1 more, which the whole brain hardly misses" in words_of(study)
     assert "The minimal brain's shortest route" in words_of(study)
 
 
 def test_a_brain_with_nothing_to_spare_is_not_compared_with_itself():
-    words = words_of(
-        fastbrain.explain(wired(10**5, {5: (0,), 6: (1,), 7: (2,), 8: (3,)}), seed=1, budget=200)
-    )
-    assert "Nothing was pruned No connection can go" in words
+    words = words_of(fastbrain.explain(wired(10**5, {5: (0,), 6: (1,), 7: (2,), 8: (3,)})))
+    assert "Nothing was pruned No connection can be dropped" in words
     assert "The whole brain's shortest route" in words
-    assert "Pruned" not in words and "the whole brain won" not in words
+    assert "Pruned" not in words
+
+
+def test_of_two_routes_that_stand_in_for_each_other_the_shorter_is_kept():
+    brain = wired(10**5, {5: (20, 30), 20: (21,), 21: (0,), 30: (0,), 6: (1,), 7: (2,), 8: (3,)})
+    assert prune(brain, OpenField()).part.copies.keys() == HAND_WIRES - {(5, 0)} | {(5, 30), (30, 0)}
+
+
+def test_a_brain_that_wins_no_maze_keeps_what_raises_its_score():
+    minimal = prune(wired(10**5, {5: (0,), 100: (200,)}), OpenField()).part
+    assert minimal.copies.keys() == {(5, 0)} and minimal.alone.share_found < 0.05
 
 
 @pytest.mark.slow
-def test_a_finished_brain_shrinks_and_still_passes(finished_run, tmp_path, pictures):
-    study = fastbrain.explain(finished_run, seed=2, budget=200, out=tmp_path / "least")
+def test_a_finished_brain_shrinks_and_its_exam_is_the_one_that_test_gives(finished_run, tmp_path, pictures):
+    study = fastbrain.explain(finished_run, seed=2, out=tmp_path / "least")
     assert study.minimal.connections < study.brain.connections / 4
-    assert study.exams[1].found >= study.exams[0].found
-    assert "Exam: 256,03" in pictures[0]
-    assert len({line for line in pictures[0].split() if line.startswith("penwidth")}) > 3
+    assert study.exam == fastbrain.test(tmp_path / "least", seed=2)
+    assert study.exam.share_found > 0.95
+    assert f"Exam: {study.exam.found:,} of 256,036" in pictures[0]
 
 
 @pytest.mark.slow
-def test_an_imperfect_brain_is_pruned_against_a_sample_on_any_thread_count():
+def test_neither_threads_nor_a_generous_budget_change_the_result():
     brain = wired(25, {5: (0,), 6: (1,), 7: (2,), 20: (21,)})
-    one, two = (fastbrain.explain(brain, seed=1, budget=200, threads=threads) for threads in (1, 2))
-    assert (one.cuts, one.minimal, one.comparison) == (two.cuts, two.minimal, two.comparison)
-    assert one.exams is None
-    assert one.minimal.connections == 3
+    one = fastbrain.explain(brain, maze="fence", threads=1)
+    assert one == fastbrain.explain(brain, maze="fence", threads=2, budget=200)
+    assert one.minimal.connections == 3 and not one.partial
 
 
-@pytest.mark.slow
-def test_running_out_of_time_is_labelled(monkeypatch, tmp_path, pictures):
-    looks_at_the_clock = iter(range(10**9))
-    monkeypatch.setattr(explanation, "after_seconds", lambda _: lambda: next(looks_at_the_clock) > 150)
-    study = fastbrain.explain(random_brain(1, 30), seed=1, threads=1, maze="open", out=tmp_path / "least")
-    assert study.partial
-    assert 0 < len(study.cuts) < study.brain.connections
-    assert explanation_text(study).startswith("PARTIAL")
-    assert f"time to cut only {len(study.cuts)} of the brain's" in words_of(study)
-    assert "Nothing was pruned Time ran out" in words_of(study)
-    assert "as well as" not in words_of(study) and "Pruned" not in words_of(study)
-    assert "Whole brain" in pictures[0] and "no measured cost" not in pictures[0]
+def test_pruning_that_runs_out_of_time_keeps_what_it_has_proved():
+    brain = wired(10**5, {5: (0, 0), 6: (1,), 7: (2,), 8: (3,), 100: (200,)})
+    looks_at_the_clock = count()
+    pruning = prune(brain, OpenField(), out_of_time=lambda: next(looks_at_the_clock) > 17)
+    assert not pruning.finished and pruning.minimal.connections == 5
 
 
-def test_no_time_at_all_is_refused():
-    with pytest.raises(FastbrainError, match="raise the budget"):
-        fastbrain.explain(fastbrain.design(), budget=0)
+def test_running_out_of_time_is_labelled(tmp_path, pictures):
+    study = fastbrain.explain(random_brain(1, 30), budget=0, out=tmp_path / "least")
+    assert study.partial and study.minimal == study.brain and study.exam is None
+    assert explanation_text(study).startswith("Partial result")
+    assert "--budget" in explanation_text(study) and "--budget" not in str(findings(study))
+    assert "Whole brain" in pictures[0] and "dark" not in pictures[0]
+
+
+def test_a_hairball_is_given_up_on_after_a_fixed_amount_of_work():
+    pruning = prune(dense_brain(150, 4), OpenField())
+    assert not pruning.finished and pruning.minimal == pruning.brain
 
 
 def test_pruning_goes_round_again_when_one_removal_allows_another():
-    def does_as_well(kept):
+    def keeps_up(kept):
         return kept[3] and (kept[0] or not kept[7])
 
-    *_, smallest = prune(np.ones(8, np.bool_), [np.arange(8)], does_as_well)
+    *_, smallest = shrink(np.ones(8, np.bool_), [np.arange(8)], keeps_up)
     assert np.flatnonzero(smallest).tolist() == [3]
 
 
 def test_a_neuron_is_named_as_the_diagram_numbers_it():
     assert [model.describe(number) for number in (5, 168_806)] == ["front sensor", "neuron 168,806"]
-
-
-def test_trying_earlier_pitfalls_first_changes_no_verdict():
-    wiring = Wiring.of(wired(10**6, {5: (0,), 6: (1,), 7: (2,)}))  # It misses half its mazes.
-
-    def exam(misses_allowed=math.inf):
-        return Exam(wiring, OpenField(), Stream(1), 3 * BLOCK, misses_allowed)
-
-    with Workers(1) as workers:
-        rows = np.concatenate(list(exam().sit_for_rows(workers, lambda *_: None)))
-    misses = (~rows["found"]).reshape(3, BLOCK)[[0, 2]].sum()
-    assert exam(misses - 1).fails_within([0, 2], never)
-    assert not exam(misses).fails_within([0, 2], never)

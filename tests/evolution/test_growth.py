@@ -23,7 +23,6 @@ from fastbrain import (
     Settings,
     model,
 )
-from fastbrain.api import report as report_page
 from fastbrain.evolution import edits, lookahead, sprouting
 from fastbrain.evolution.contest import Control
 from fastbrain.evolution.judging import judge
@@ -376,8 +375,7 @@ def test_a_mutant_that_equals_its_control_need_not_play_and_never_wins(monkeypat
 
 
 @pytest.mark.slow
-def test_it_searches_finishes_and_says_how(tmp_path, cli, monkeypatch):
-    monkeypatch.setattr(report_page, "DEFAULT_EXPLAIN_SECONDS", 0)
+def test_it_searches_finishes_and_says_how(tmp_path, cli):
     result = cli("evolve", "--nodes", "25k", "--seed", 1, "--out", "run")
     run = fastbrain.resume(tmp_path / "run")
     assert run.history[-1].exam_found == 256_036 and run.brain == withered(run.brain)

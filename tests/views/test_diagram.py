@@ -3,8 +3,6 @@
 import re
 import subprocess
 import sys
-from collections import Counter
-from dataclasses import replace
 from typing import NamedTuple
 from xml.etree import ElementTree
 
@@ -13,15 +11,11 @@ import pytest
 
 import fastbrain
 from fastbrain import model
-from fastbrain.analysis import importance
-from fastbrain.analysis.importance import with_importance
+from fastbrain.analysis.importance import measured_selection
 from fastbrain.analysis.selection import Selection
 from fastbrain.base.words import percent_down
-from fastbrain.simulation.player import Player
-from fastbrain.simulation.wiring import Wiring
 from fastbrain.views import diagram as diagram_view
 from fastbrain.views import theme
-from fastbrain.views.diagram import style
 from fastbrain.worlds.open_field import OpenField
 from support import LARGE_PUBLISHED, QUICK_RUN, dense_brain, needs_published, random_brain, wired
 
@@ -117,10 +111,10 @@ def test_every_arrow_of_a_small_circuit_can_be_traced(seed, nodes, hidden, degre
 @pytest.mark.slow
 def test_a_hairballs_arrows_are_only_as_bold_as_their_spikes(published):
     brain = fastbrain.load(LARGE_PUBLISHED) if published else dense_brain(150, 4)
-    selection = with_importance(Selection.of(brain), brain, OpenField())
+    selection = measured_selection(brain, OpenField())
     diagram = diagram_view.diagram_of(selection, [])
     _, arrows = assert_sound(diagram)
-    widths = [arrows[ends].width for ends in sorted(arrows, key=selection.importance.values.get)]
+    widths = [arrows[ends].width for ends in sorted(arrows, key=selection.spikes.counts.get)]
     assert widths == sorted(widths) and widths[0] < widths[-1]
     assert len({arrow.colour for arrow in arrows.values()}) == 1
     assert "carries more spikes" in diagram.source
@@ -141,40 +135,40 @@ def test_graphvizs_own_layout_keeps_the_columns_in_order():
     assert_columns_in_order(drawn(diagram.svg())[0])
 
 
-def test_an_arrow_is_as_heavy_as_its_cut_is_costly():
-    brain = wired(10**5, HAND_WIRES | {5: (0, 0), 6: (1, 20), 100: (200,)})
+def dark_arrows(svg):
+    """A faint arrow has the same ink, but is translucent and thin."""
+    return {
+        ends: arrow
+        for ends, arrow in drawn(svg)[1].items()
+        if arrow.colour == theme.INK and arrow.width > 1.5
+    }
+
+
+def test_the_connections_needed_are_dark_though_no_single_cut_would_show_it():
+    brain = wired(10**5, HAND_WIRES | {5: (0, 0), 6: (1, 20), 20: (1,), 100: (200,)})
     diagram = fastbrain.draw(brain, everything=True)
-    arrows = drawn(diagram.svg())[1]
-    idle = {ends for ends, arrow in arrows.items() if arrow.width == style.IDLE.width}
-    assert (idle, len(arrows)) == ({(6, 20), (100, 200)}, 6)
-    assert "cutting it costs more" in diagram.source
+    svg = diagram.svg()
+    assert (dark_arrows(svg).keys(), len(drawn(svg)[1])) == ({(5, 0), (6, 1), (7, 2), (8, 3)}, 7)
+    assert "the 4 dark connections alone win 100.0% of 2,000 fresh mazes" in diagram.source
+    assert "×2 (1 needed)" in diagram.source
 
 
 @pytest.mark.slow
-def test_the_quick_cuts_find_what_explain_finds(finished_run):
-    study = fastbrain.explain(finished_run, seed=1, budget=200)
-    arrows = drawn((finished_run / "brain.svg").read_text("utf-8"))[1]
-    heavy = {ends for ends, arrow in arrows.items() if arrow.width > style.IDLE.width}
-    assert {(cut.source, cut.target) for cut in study.cuts if cut.cost > 0.02} & arrows.keys() <= heavy
-    assert heavy and heavy <= {(cut.source, cut.target) for cut in study.essential}
-    assert {arrows[ends].colour for ends in heavy} == {theme.INK}
+def test_the_dark_arrows_are_the_minimal_brain_that_explain_finds(finished_run):
+    study = fastbrain.explain(finished_run)
+    svg = (finished_run / "brain.svg").read_text("utf-8")
+    dark, minimal = dark_arrows(svg), study.minimal
+    assert dark.keys() == set(zip(minimal.sources.tolist(), minimal.targets.tolist(), strict=True))
+    assert {(cut.source, cut.target) for cut in study.essential} <= dark.keys()
+    fresh = study.comparison["minimal"]
+    assert f"alone win {percent_down(fresh.found, fresh.mazes)} of" in svg
 
 
-def test_spikes_are_the_firings_of_the_source_for_each_copy(monkeypatch):
-    monkeypatch.setattr(importance, "_MOST_MAZES", 1)
-    brain, arena = wired(30, HAND_WIRES | {5: (0, 20, 20), 20: (21,)}), OpenField()
-    selection = replace(Selection.of(brain, everything=True), is_small=False)
-    spikes = with_importance(selection, brain, arena).importance.values
-    wiring = Wiring.of(brain)
-    film = Player(wiring, importance._NOISE).trace(next(importance._batches(arena, 1)))
-    fired = Counter(number for trace in film for number in wiring.numbers_of(trace.firings["slot"]).tolist())
-    assert (spikes[5, 0], spikes[5, 20], spikes[20, 21]) == (fired[5], 2 * fired[5], fired[20])
-    assert fired[5] > fired[20] > 0
-
-
-def test_a_brain_too_slow_to_cut_is_weighed_by_its_spikes(monkeypatch):
-    monkeypatch.setattr(importance, "_MOST_WORK_PER_CUT", -1)
-    assert "carries more spikes" in fastbrain.draw(fastbrain.design(seed=1)).source
+def test_a_repeated_connection_of_a_hairball_carries_a_spike_for_each_copy():
+    brain = dense_brain(150, 4)
+    brain = brain.with_neurons({5: brain.neuron(5)._replace(targets=(0, 20, 20))})
+    spikes = measured_selection(brain, OpenField()).spikes.counts
+    assert spikes[5, 20] == 2 * spikes[5, 0] > 0
 
 
 def test_graphviz_is_not_imported_before_a_run_starts():

@@ -14,9 +14,7 @@ from test_diagram import drawn
 import fastbrain
 from fastbrain import model
 from fastbrain.analysis import sample
-from fastbrain.analysis.explanation import Study
 from fastbrain.analysis.selection import Selection
-from fastbrain.api import report
 from fastbrain.base.words import percent_down
 from fastbrain.evolution.rules import RULE_SETS
 from fastbrain.views.diagram import changes, style
@@ -28,11 +26,9 @@ HOSTILE = "<img src=x onerror=alert(1)>"
 PHONE = {"width": 390, "height": 740}
 
 
-def reported(seconds_to_explain, *arguments, **options):
+def reported(*arguments, **options):
     run = fastbrain.evolve(*arguments, **options)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(report, "_EXPLAINING_SECONDS", seconds_to_explain)
-        fastbrain.report(run.folder)
+    fastbrain.report(run.folder)
     return run
 
 
@@ -40,7 +36,7 @@ def reported(seconds_to_explain, *arguments, **options):
 def dead_lines(tmp_path_factory):
     """The champion is of the second line, and a third has had a win since."""
     rules = replace(RULE_SETS["standard"], patience=6)
-    run = reported(0, 10**6, seed=3, rules=rules, generations=30, out=tmp_path_factory.mktemp("dead") / "run")
+    run = reported(10**6, seed=3, rules=rules, generations=30, out=tmp_path_factory.mktemp("dead") / "run")
     first_death, second_death = (row.version for row in run.history if row.outcome == "died_out")
     assert first_death < run.lineage.champion < second_death
     assert any(row.mutant_won for row in run.history if row.version > second_death)
@@ -53,18 +49,15 @@ def from_files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("files")
     shutil.copy(ROOT / "examples" / "rooms.maze", folder / HOSTILE)
     start = wired(10**6, {5: (0,), 6: (1,), 7: (900_000,), 900_000: (2,)})
-    return reported(
-        200, start=start, seed=1, maze=folder / HOSTILE, generations=1, out=folder / f"{HOSTILE} run"
-    )
+    return reported(start=start, seed=1, maze=folder / HOSTILE, generations=1, out=folder / f"{HOSTILE} run")
 
 
 @pytest.fixture(scope="module")
 def hairball(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Study, "_explain", lambda *_: pytest.fail("a hairball's study cannot finish"))
         patch.setattr(sample, "_MOST_CALLS", 5)
         out = tmp_path_factory.mktemp("hairball") / "run"
-        return reported(0.05, start=dense_brain(100, 4), seed=1, rules="classic", generations=1, out=out)
+        return reported(start=dense_brain(150, 4), seed=1, rules="classic", generations=1, out=out)
 
 
 @pytest.fixture(scope="module")
@@ -104,7 +97,6 @@ def test_a_report_before_the_first_generation(tmp_path):
 
 def test_a_reports_command_repeats_the_run(tmp_path, cli, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(report, "_EXPLAINING_SECONDS", 0)
     first = fastbrain.evolve(
         start=random_brain(1, 20),
         rules="classic",
@@ -236,7 +228,7 @@ def test_the_page_stands_alone(opened, from_files):
     assert re.search(
         "first brain, which is mouse.brain.v1.*maze file, which is maze.txt", page.inner_text("#needs")
     )
-    assert "Each of the brain's 4 connections was cut in turn" in page.inner_text("#why")
+    assert "Each of the whole brain's 4 connections was cut in turn" in page.inner_text("#why")
     defined = set(page.locator(f"{page.get_attribute('#about a', 'href')} dt").all_inner_texts())
     assert {"Tick.", "Score.", "Hidden neuron.", "Kind.", "Hand-wired."} <= defined
 

@@ -85,7 +85,7 @@ def test_a_stop_iteration_does_not_end_a_list_of_tasks(threads):
         workers.map(next, [iter([1]), iter([])])
 
 
-@pytest.mark.parametrize("stage", ["with_importance", "Study"])
+@pytest.mark.parametrize("stage", ["prune", "explanation_of"])
 def test_a_report_does_not_hide_a_worlds_error(tmp_path, monkeypatch, stage):
     from fastbrain.api import report
 

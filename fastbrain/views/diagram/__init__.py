@@ -1,4 +1,4 @@
-"""A brain's diagram, in which an arrow's thickness is its measured importance."""
+"""A brain's diagram, in which the connections that it needs are dark and the rest are faint."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fastbrain.analysis.selection import Connection, Selection
-from fastbrain.base.words import counted
+from fastbrain.analysis.selection import Connection, MinimalPart, Selection
+from fastbrain.base.words import amount, counted, percent_down
 from fastbrain.views import theme
 from fastbrain.views.diagram import dot, render, style
 from fastbrain.views.diagram.layout import Layout, suits_layers
@@ -59,24 +59,27 @@ def source_of(selection: Selection, layout: Layout | None, *, caption: str = "",
 
 
 def _strokes(selection: Selection, layout: Layout | None) -> dict[Connection, Stroke]:
-    importance = selection.importance
+    """In the order of drawing, so the dark arrows come last."""
+    minimal, spikes = selection.minimal, selection.spikes
     # The more arrows a hairball has, the fainter is each one.
     boldness = min(1, 500 / max(len(selection.connections), 1)) ** 0.5
-    strokes = {}
+    others, dark = {}, {}
     for arrow, weight in selection.weights.items():
-        if layout and layout.is_hairball:
-            strokes[arrow] = Stroke(_translucent(style.HAZE, 50 + 90 * boldness), 0.3 + 2 * boldness * weight)
-        elif importance is None:
-            strokes[arrow] = style.PLAIN
-        elif importance.measure == "spikes":
-            note = counted(int(importance.values[arrow]), "spike")
-            strokes[arrow] = Stroke(_translucent(theme.INK, 50 + 205 * weight), 0.7 + 3.3 * weight, note=note)
-        elif weight:
-            note = f"cutting it costs {importance.values[arrow]:.0%}"
-            strokes[arrow] = Stroke(theme.INK, 1.6 + 4.4 * weight, note=note)
+        if minimal and arrow in minimal.copies:
+            note = f"without it, the dark part loses {minimal.costs[arrow]:.0f} points of 100"
+            needed, repeats = minimal.copies[arrow], selection.connections[arrow]
+            label = f"×{repeats} ({needed} needed)" if needed < repeats else ""
+            dark[arrow] = Stroke(theme.INK, 1.8 + 3.2 * weight, note=note, label=label)
+        elif layout and layout.is_hairball:
+            others[arrow] = Stroke(_translucent(style.HAZE, 50 + 90 * boldness), 0.3 + 2 * boldness * weight)
+        elif minimal:
+            others[arrow] = style.FAINT._replace(note="the dark part does without it")
+        elif spikes:
+            note = counted(spikes.counts[arrow], "spike")
+            others[arrow] = Stroke(_translucent(theme.INK, 50 + 205 * weight), 0.7 + 3.3 * weight, note=note)
         else:
-            strokes[arrow] = style.IDLE._replace(note="no measured cost")
-    return strokes
+            others[arrow] = style.PLAIN
+    return others | dark
 
 
 def part_shown(selection: Selection) -> str:
@@ -111,13 +114,26 @@ def omissions(selection: Selection) -> list[str]:
 
 
 def arrow_key(selection: Selection, layout: Layout | None) -> list[KeyEntry]:
-    if selection.importance is None:
+    if spikes := selection.spikes:
+        colour = style.HAZE if layout and layout.is_hairball else theme.INK
+        return [("➞", colour, f"thicker: carries more spikes, over {counted(spikes.mazes, spikes.noun)}")]
+    minimal = selection.minimal
+    if minimal is None or not selection.connections:
         return []
-    colour = style.HAZE if layout and layout.is_hairball else theme.INK
-    mazes = counted(selection.importance.mazes, selection.importance.noun)
-    if selection.importance.measure == "spikes":
-        return [("➞", colour, f"thicker: carries more spikes, over {mazes}")]
-    return [
-        ("➞", colour, f"thicker: cutting it costs more, over {mazes}"),
-        ("→", theme.FAINT, "no measured cost if cut alone"),
-    ]
+    if not minimal.copies:
+        return [("→", theme.FAINT, "faint: it does about as well with no connection at all")]
+    key = [("➞", theme.INK, _what_it_does_alone(minimal)), ("➡", theme.INK, "thicker: costs more to cut")]
+    if selection.connections.keys() - minimal.copies.keys():
+        key.append(("→", theme.FAINT, "faint: not needed"))
+    return key
+
+
+def _what_it_does_alone(minimal: MinimalPart) -> str:
+    alone, count = minimal.alone, minimal.copies.total()
+    subject = f"the {counted(count, 'dark connection')} alone"
+    if alone.mean_return is not None:
+        return (
+            f"{subject}: mean return {amount(alone.mean_return)} in {counted(alone.mazes, 'fresh episode')}"
+        )
+    share = percent_down(alone.found, alone.mazes or 1)
+    return f"{subject} {'wins' if count == 1 else 'win'} {share} of {counted(alone.mazes, 'fresh maze')}"

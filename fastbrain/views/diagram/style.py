@@ -52,6 +52,7 @@ class Stroke(NamedTuple):
 
 PLAIN = Stroke(theme.MUTED, 1.5)
 IDLE = Stroke(f"{theme.INK}52", 1.2)  # Translucent, so that it hides no other arrow.
+FAINT = Stroke(f"{theme.INK}38", 1.0)
 
 
 def outline(number: int, kind: str, *, small: bool = False) -> Outline:

@@ -28,25 +28,30 @@ class Section(NamedTuple):
 
 
 def findings(study: Explanation) -> list[Section]:
-    sections = [_essential(study), _minimal(study), _routes(study), _comparison(study)]
+    sections = [_minimal(study), _routes(study), _essential(study), _comparison(study)]
     if study.partial:
-        sections.insert(0, Section("PARTIAL RESULT: time ran out", "Raise explain's --budget for more."))
+        sections.insert(
+            0, Section("Partial result", "This brain is too slow to study fully within the limit.")
+        )
     return sections
 
 
 def explanation_text(study: Explanation) -> str:
+    sections = findings(study)
+    if study.partial:  # Only here, since a report shows the findings too, and has no such option.
+        sections[0] = sections[0]._replace(lines=["Allow it more time with --budget SECONDS."])
     return "\n\n".join(
         "\n  ".join(
             [heading, *textwrap.wrap(prose, _PROSE_COLUMNS), *aligned(table, figures_right=True), *lines]
         )
-        for heading, prose, table, lines in findings(study)
+        for heading, prose, table, lines in sections
     )
 
 
 def minimal_notes(study: Explanation) -> list[str]:
     """The caption of the minimal brain's diagram."""
-    if study.exams:
-        return [_pruned_size(study), f"Exam: {result_of(study.exams[1])}"]
+    if study.exam:
+        return [_pruned_size(study), f"Exam: {result_of(study.exam)}"]
     return [_pruned_size(study), sample_note(study.comparison["minimal"], study.arena)]
 
 
@@ -65,16 +70,47 @@ def _pruned_size(study: Explanation) -> str:
     return f"{title}: {study.minimal.connections:,} of {counted(study.brain.connections, 'connection')}"
 
 
+def _minimal(study: Explanation) -> Section:
+    noun = study.arena.noun
+    rule = (
+        f"within {study.tolerance} points of the whole brain, in both the percentage won and the mean score, "
+        f"on {counted(study.pruning_mazes, noun)} {study.arena.description}"
+    )
+    if not study.pruning_finished:
+        sentences = [f"Pruning stopped early. What is left stays {rule}."] if _was_pruned(study) else []
+    elif _was_pruned(study):
+        sentences = [f"Connections were dropped for as long as the rest stayed {rule}."]
+    else:
+        sentences = [f"No connection can be dropped with the rest staying {rule}."]
+    if study.minimal_falls_short:
+        sentences.append(f"On fresh {noun}s it falls further behind than that.")
+    if study.exam:
+        sentences.append(f"Its exam: {result_of(study.exam)}.")
+    return Section(_pruned_size(study) if _was_pruned(study) else "Nothing was pruned", " ".join(sentences))
+
+
 def _essential(study: Explanation) -> Section:
     if not study.cuts:
-        return Section("No connection was cut")
-    essential = study.essential
-    baseline = study.baseline
+        return Section("No connection was tested by cutting it")
+    essential, baseline = study.essential, study.baseline
     connections = counted(study.brain.connections, "connection")
     if len(study.cuts) == study.brain.connections:
-        tried = f"Each of the brain's {connections} was cut in turn"
+        tried = f"Each of the whole brain's {connections} was cut in turn"
     else:
-        tried = f"There was time to cut only {len(study.cuts):,} of the brain's {connections}, each in turn"
+        tried = f"The whole brain's {connections} were cut in turn, stopping after {len(study.cuts):,}"
+    sentences = [
+        f"{tried}, on the same {counted(baseline.mazes, study.arena.noun)}. "
+        "One is essential if pruning kept it, and that one cut does measurable harm."
+    ]
+    if not study.partial and (spare := study.minimal.connections - len(essential)):
+        sentences.append(
+            f"Pruning kept {spare:,} more, which the whole brain hardly misses: "
+            "another route may stand in, or the harm may be too small to show."
+        )
+    if offsetting := sum(cut.harms and not cut.kept for cut in study.cuts):
+        sentences.append(
+            f"Pruning dropped {offsetting:,} that the whole brain does miss, but the smaller brain does not."
+        )
     rows = [("nothing", baseline)] + [
         (_route(study, (cut.source, cut.target)), cut.score) for cut in essential[:_MOST_LISTED]
     ]
@@ -83,38 +119,11 @@ def _essential(study: Explanation) -> Section:
         *((name, _result(score), f"{score.mean_score:.1f}") for name, score in rows),
     ]
     return Section(
-        f"Essential connections: {len(essential):,} of the {len(study.cuts):,} cut",
-        f"{tried}, on the same {baseline.mazes:,} {study.arena.noun}s {study.arena.description}. "
-        "One is essential if cutting it alone does measurable harm.",
+        f"Essential connections: {len(essential):,}",
+        " ".join(sentences),
         table if essential else (),
         [f"and {len(essential) - _MOST_LISTED:,} more"] if len(essential) > _MOST_LISTED else [],
     )
-
-
-def _minimal(study: Explanation) -> Section:
-    if not _was_pruned(study):
-        if study.pruning_finished:
-            return Section("Nothing was pruned", "No connection can go without the brain doing worse.")
-        return Section("Nothing was pruned", "Time ran out before a smaller brain had proved as good.")
-    until = "none could go without the brain doing worse" if study.pruning_finished else "time ran out"
-    sentences = [f"Connections were removed until {until}.", _how_the_minimal_brain_does(study)]
-    if not study.partial and study.minimal.connections > len(study.essential):
-        sentences.append(
-            f"It keeps more than the {len(study.essential):,} essential because two routes can stand in for "
-            "each other, so that either can go but not both, and because a connection may save too few "
-            f"{study.arena.noun}s for its cut to show."
-        )
-    return Section(_pruned_size(study), " ".join(sentences))
-
-
-def _how_the_minimal_brain_does(study: Explanation) -> str:
-    if study.exams:
-        whole, minimal = study.exams
-        return f"Exam: {result_of(minimal)}; the whole brain won {whole.found:,}."
-    fresh = f"fresh {study.arena.noun}s"
-    if study.minimal_falls_short:
-        return f"It kept up on the samples that pruned it, but does measurably worse on {fresh}."
-    return f"On {fresh} it does as well as the whole brain, to within two standard errors."
 
 
 def _routes(study: Explanation) -> Section:
@@ -178,7 +187,7 @@ def explanation_facts(study: Explanation) -> dict[str, object]:
             {"source": cut.source, "target": cut.target, "essential": cut.essential} | _figures(cut.score)
             for cut in study.cuts
         ],
-        "exam": study.exams and dict(zip(("brain", "minimal"), map(_figures, study.exams), strict=True)),
+        "exam": study.exam and {"minimal": _figures(study.exam)},
         "minimal_falls_short": study.minimal_falls_short,
         "comparison": {name: _figures(score) for name, score in study.comparison.items()},
     }

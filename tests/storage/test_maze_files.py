@@ -13,7 +13,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
-from PIL import Image, ImageDraw, ImageOps
+from PIL import ExifTags, Image, ImageDraw, ImageOps
 
 import fastbrain
 from fastbrain import FastbrainError
@@ -46,8 +46,8 @@ def steps_in(arena):
     return fastbrain.test(fastbrain.design(seed=1), maze=arena, mazes=1).mean_steps
 
 
-def png(picture):
-    picture.save(content := io.BytesIO(), "PNG")
+def png(picture, **options):
+    picture.save(content := io.BytesIO(), "PNG", **options)
     return content.getvalue()
 
 
@@ -336,16 +336,50 @@ def test_a_picture_that_is_no_plain_grid_is_refused(maze, name):
         maze(png(picture()))
 
 
+@pytest.mark.parametrize("margin", [0, 2])
+@pytest.mark.parametrize("scales", [(1.2, 1.2), (1.5, 1.5), (1.8, 1.8), (1.4, 2.6)])
+def test_an_unevenly_enlarged_maze_is_refused_with_both_readings(maze, scales, margin):
+    small = ImageOps.expand(drawn(1), margin, "white")
+    picture = small.resize(
+        np.rint(np.multiply(small.size, scales)).astype(int).tolist(), Image.Resampling.NEAREST
+    )
+    with pytest.raises(
+        FastbrainError, match=r"\d+ x \d+ cells of one pixel, or 7 x 9 cells unevenly enlarged"
+    ):
+        maze(png(picture))
+
+
+@pytest.mark.parametrize(("tag", "stored"), [(3, "ROTATE_180"), (6, "ROTATE_90"), (2, "FLIP_LEFT_RIGHT")])
+def test_a_picture_is_turned_by_its_exif_tag(maze, tag, stored):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = tag
+    assert maze(png(drawn(8).transpose(Image.Transpose[stored]), exif=exif)).text.split() == WINDING.split()
+
+
+def chunk(body):
+    return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+
+
+@pytest.mark.parametrize("body", [b"iCCPname\0", b"gAMA", b"eXIfMM\0*\0\0\0\x08\0\x09", b"eXIfnonsense"])
+def test_a_damaged_chunk_gets_one_line(maze, body):
+    sound = png(drawn(8))
+    with pytest.raises(FastbrainError, match="a damaged PNG"):
+        maze(sound[:-12] + chunk(body) + sound[-12:])
+
+
+def test_no_changed_byte_gives_another_maze(maze):
+    sound = png(drawn(1))
+    for at in range(8, len(sound) - 12):
+        with pytest.raises(FastbrainError, match="a damaged PNG"):
+            maze(sound[:at] + bytes([sound[at] ^ 4]) + sound[at + 1 :])
+
+
 @pytest.mark.parametrize(
     ("bit_depth", "channels", "floor"),
-    [(2, 1, 1), (4, 1, 3), (8, 1, 9), (16, 1, 900), (8, 3, 9), (16, 3, 900)],
+    [(2, 1, 1), (4, 1, 3), (8, 1, 9), (16, 1, 900), (8, 3, 9), (16, 3, 900), (16, 3, 256), (16, 3, 9)],
 )
 def test_a_dark_colour_that_is_transparent_is_floor(maze, bit_depth, channels, floor):
-    """Pillow cannot write most of these."""
-
-    def chunk(body):
-        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
-
+    """Pillow cannot write most of these. The last two differ from the walls in one byte of each sample."""
     samples = (floor * ~WALLS).repeat(channels, axis=1)
     bits = (samples[..., None] >> np.arange(bit_depth)[::-1] & 1).reshape(len(WALLS), -1)
     chunks = [

@@ -1,10 +1,11 @@
 """A maze as a PNG: from its colours to walls, a start and a goal."""
 
+import warnings
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 from PIL.PngImagePlugin import PngImageFile
 
 from fastbrain.base.limits import MAX_MAZE_FILE_BYTES, MAX_MAZE_PICTURE_SIDE
@@ -42,28 +43,49 @@ def _on_white(path: Path) -> Image.Image:
     if path.stat().st_size > MAX_MAZE_FILE_BYTES:
         raise MazeFileError(f"larger than {MAX_MAZE_FILE_BYTES:,} bytes, the limit for a maze file")
     try:
-        with PngImageFile(path) as picture:  # This reads only the header.
-            if max(picture.size) > MAX_MAZE_PICTURE_SIDE:
-                size = f"{picture.height:,} x {picture.width:,}"
-                raise MazeFileError(f"{size} pixels, but the limit is {MAX_MAZE_PICTURE_SIDE:,} a side")
-            painted = _with_alpha(picture, path.read_bytes()[_BIT_DEPTH_AT])
-    except (OSError, SyntaxError, ValueError) as error:
+        with warnings.catch_warnings(action="error", category=UserWarning):  # Such as of a damaged EXIF tag.
+            _require_sound(path)
+            painted = _with_alpha(path)
+    except MazeFileError:
+        raise
+    except Exception as error:  # A damaged chunk can make Pillow raise almost anything.
         raise MazeFileError(f"a damaged PNG: {error}") from None
     on_white = Image.new("RGB", painted.size, "white")
     on_white.paste(painted, mask=painted)
     return on_white
 
 
-def _with_alpha(picture: Image.Image, bit_depth: int) -> Image.Image:
+def _require_sound(path: Path) -> None:
+    """Check its size and its checksums, before any pixel is decoded."""
+    with PngImageFile(path) as picture:
+        if max(picture.size) > MAX_MAZE_PICTURE_SIDE:
+            size = f"{picture.height:,} x {picture.width:,}"
+            raise MazeFileError(f"{size} pixels, but the limit is {MAX_MAZE_PICTURE_SIDE:,} a side")
+        picture.verify()
+
+
+def _upright(path: Path, raw_mode: str | None = None) -> Image.Image:
+    """As a viewer shows it. A `raw_mode` replaces the one with which Pillow would unpack the pixels."""
+    with PngImageFile(path) as picture:
+        if raw_mode:
+            picture.tile = [(*tile[:3], raw_mode) for tile in picture.tile]  # type: ignore[misc]
+        return ImageOps.exif_transpose(picture)
+
+
+def _with_alpha(path: Path) -> Image.Image:
     """Pillow scales pixels to 8 bits, but neither 16 bits of grey nor the colour that is transparent."""
+    picture, bit_depth = _upright(path), path.read_bytes()[_BIT_DEPTH_AT]
     transparent = picture.info.get("transparency")
     if picture.mode.startswith("I"):
         grey = np.asarray(picture)
         return Image.fromarray(np.where(grey == transparent, 255, grey >> 8).astype(np.uint8)).convert("RGBA")
+    if transparent and picture.mode == "RGB" and bit_depth == 16:
+        # Pillow keeps only each sample's high byte. Read as little-endian, the file gives the low ones.
+        samples = np.asarray(picture, np.uint16) << 8 | np.asarray(_upright(path, "RGB;16L"))
+        picture.putalpha(Image.fromarray((samples != transparent).any(axis=2)))
+        return picture
     if transparent and picture.mode == "L" and transparent < 2**bit_depth:
         picture.info["transparency"] = transparent * 255 // (2**bit_depth - 1)
-    if transparent and picture.mode == "RGB" and bit_depth == 16:
-        picture.info["transparency"] = tuple(part >> 8 for part in transparent)
     return picture.convert("RGBA")
 
 

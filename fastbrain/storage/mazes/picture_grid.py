@@ -3,6 +3,7 @@
 A picture is cut into bands wherever wall meets floor. The bands' widths tell how many cells each holds.
 """
 
+import math
 from itertools import product
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ Pixels = NDArray[np.int64]
 
 _BLURS = (0, 1, 2, 4)  # How many pixels an edge may stray, in a picture that was smoothed.
 _RIPPLE = 16  # A step in brightness that is too small to be an edge.
+_FEWEST_BANDS = 5  # That can show a pattern.
+_COINCIDENCE = 1e-4  # A fit that is less likely than this is not put down to chance.
 _NO_GRID = "it is not a grid of dark and light cells; draw only the maze, in cells of one size"
 
 
@@ -34,6 +37,19 @@ class Grid(NamedTuple):
     walls: Mask
     rows: Pixels  # Where each row of cells begins, and where the last one ends.
     columns: Pixels
+
+
+class _Fit(NamedTuple):
+    """One side of a picture, divided into equal cells."""
+
+    pixels: int
+    cells: int
+    bands: int
+
+    @property
+    def chance(self) -> float:
+        """That the edges between its bands, if put anywhere, would all fall on lines between its cells."""
+        return math.comb(self.cells - 1, self.bands - 1) / math.comb(self.pixels - 1, self.bands - 1)
 
 
 def grid_of(tones: Tones) -> Grid:
@@ -54,6 +70,8 @@ def grid_of(tones: Tones) -> Grid:
         raise MazeFileError(TOO_LARGE)
     if grey[_middles(grid.rows, grid.columns)].any() or _is_magnified(grid.walls[box_round(grid.walls)]):
         raise MazeFileError(_NO_GRID)
+    if grid.walls.shape == dark.shape:
+        _refuse_uneven_enlargement(dark)
     return grid
 
 
@@ -81,7 +99,7 @@ def _is_steep(brightness: NDArray[np.uint8]) -> Mask:
 def _lines(edges: Pixels) -> Pixels | None:
     """The lines between cells, if the bands are regular enough to show them."""
     widths = np.diff(edges)
-    if not 5 <= len(widths) <= 2 * MAX_MAZE_SIDE or widths.mean() < 2:
+    if not _FEWEST_BANDS <= len(widths) <= 2 * MAX_MAZE_SIDE or widths.mean() < 2:
         return None
     walls, rooms = widths[2:-1:2], widths[1:-1:2]
     if _are_alike(walls) and _are_alike(rooms) and not _are_alike(widths[1:-1]):
@@ -151,6 +169,35 @@ def _refuse_grid_lines(grid: Grid) -> None:
         raise MazeFileError("dark grid lines close every cell; draw it without them")
     if not inner[np.ix_(thin_rows, thin_columns)].any():
         raise MazeFileError("its thin light lines could be grid lines, walls or floor; draw only walls, dark")
+
+
+def _refuse_uneven_enlargement(dark: Mask) -> None:
+    """Enlarging by 1.5, say, makes cells of one and two pixels by turns. A maze may also be drawn so.
+
+    A few edges will fit some larger cells by chance. So a fit counts only if it is too good for that, or if
+    every line between the larger cells has an edge, as in a maze of corridors.
+    """
+    rows, columns = fits = _largest_cells(_edges(dark)), _largest_cells(_edges(dark.T))
+    is_like_corridors = all(_FEWEST_BANDS <= fit.bands == fit.cells < fit.pixels for fit in fits)
+    if is_like_corridors or rows.chance * columns.chance < _COINCIDENCE:
+        raise MazeFileError(
+            f"it could be {rows.pixels} x {columns.pixels} cells of one pixel, "
+            f"or {rows.cells} x {columns.cells} cells unevenly enlarged; "
+            "draw every cell exactly 2 pixels wide, or write the maze as text"
+        )
+
+
+def _largest_cells(edges: Pixels) -> _Fit:
+    """The largest equal cells whose lines, rounded to whole pixels, include all these edges."""
+    pixels, bands = int(edges[-1]), len(edges) - 1
+    # Both ends were rounded too, so the side need not be a whole number of cells long.
+    for width in pixels / np.arange(bands - 0.875, pixels - 0.5, 0.125):
+        offsets = np.sort(edges % width)
+        spaces = np.diff(offsets, prepend=offsets[-1] - width)
+        if spaces.max() > width - 1 + 1e-9:  # Every edge is less than a pixel past a line.
+            lines = (edges - offsets[spaces.argmax()] + 1e-9) // width
+            return _Fit(pixels, int(lines[-1] - lines[0]), bands)
+    return _Fit(pixels, pixels, bands)
 
 
 def _has_wider_cells(walls: Mask) -> bool:

@@ -1,6 +1,6 @@
 """Pruning: finding a minimal brain, the few connections that do nearly as well as the whole.
 
-There is one rule. Connections are dropped for as long as the brain stays within two points of the whole
+There is one rule. Connections are dropped for as long as the brain stays within one point of the whole
 brain on one sample of mazes, both in the percentage that it wins and in its mean score.
 
 The diagram, `explain` and the report all prune here. The limit is on the work done, not on seconds, so a
@@ -30,7 +30,7 @@ from fastbrain.simulation.wiring import Wiring
 
 Kept = NDArray[np.bool_]  # For each connection of a brain.
 
-TOLERANCE = 2  # In points, out of 100.
+TOLERANCE = 1  # In points, out of 100.
 _FEWEST_TRIES = 20  # A brain is not pruned if the work allowed would not play its sample this many times.
 _MOST_BATCHES_HELD = 25  # The sample stays in memory, so a world of huge mazes has a smaller one.
 

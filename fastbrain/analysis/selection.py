@@ -63,6 +63,11 @@ class Selection:
         return {connection: values.get(connection, 0) / highest for connection in self.connections}
 
     @property
+    def dark(self) -> list[Connection]:
+        """The connections shown that belong to the minimal brain."""
+        return [each for each in self.connections if self.minimal and each in self.minimal.copies]
+
+    @property
     def hidden(self) -> list[int]:
         return [number for number in self.kinds if number not in model.NAMES]
 

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from collections import Counter
 from typing import NamedTuple
 from xml.etree import ElementTree
 
@@ -12,7 +13,7 @@ import pytest
 import fastbrain
 from fastbrain import model
 from fastbrain.analysis.importance import measured_selection
-from fastbrain.analysis.selection import Selection
+from fastbrain.analysis.selection import MinimalPart, Selection
 from fastbrain.base.words import percent_down
 from fastbrain.views import diagram as diagram_view
 from fastbrain.views import theme
@@ -162,6 +163,35 @@ def test_the_dark_arrows_are_the_minimal_brain_that_explain_finds(finished_run):
     assert {(cut.source, cut.target) for cut in study.essential} <= dark.keys()
     fresh = study.comparison["minimal"]
     assert f"alone win {percent_down(fresh.found, fresh.mazes)} of" in svg
+
+
+def test_dark_routes_run_straight_and_only_the_other_neurons_are_faded():
+    long_way = {5: (20,), 20: (21,), 21: (22, 30), 22: (0, 21), 30: (31,), 31: (1,), 7: (40,), 40: (2,)}
+    brain = wired(10**6, HAND_WIRES | long_way)
+    brain = brain.with_neurons({n: brain.neuron(n)._replace(kind="A") for n in (20, 21, 22, 30, 31, 40)})
+    diagram = fastbrain.draw(brain)
+    assert_sound(diagram)
+    svg = diagram.svg()
+    dark = dark_arrows(svg)
+    assert dark.keys() == {(5, 20), (20, 21), (21, 22), (22, 0), (6, 1), (7, 40), (40, 2), (8, 3)}
+    assert all(np.ptp(arrow.points.imag) < 0.5 for arrow in dark.values())
+    in_full_colour = re.findall(rf'^\t(\d+) \[.* color="{theme.ORANGE}"', diagram.source, re.MULTILINE)
+    assert in_full_colour == ["20", "21", "22", "40"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_arrow_can_be_traced_however_tangled_the_dark_part(seed):
+    brain = random_brain(seed, 10**6, 12, (1, 3))
+    arrows = list(Selection.of(brain, everything=True).connections)[::2]
+    dark = MinimalPart(Counter(arrows), dict.fromkeys(arrows, 50), fastbrain.test(brain, mazes=1))
+    assert_sound(diagram_view.diagram_of(Selection.of(brain, dark, everything=True), []))
+
+
+def test_the_dark_neurons_are_the_last_to_be_left_out():
+    detours = dict.fromkeys(range(30, 38), (1,)) | {6: (1, *range(30, 38))}
+    brain = wired(10**6, HAND_WIRES | detours | {5: (20,), 20: (21,), 21: (22,), 22: (0,)})
+    brain = brain.with_neurons({n: brain.neuron(n)._replace(kind="A") for n in (20, 21, 22)})
+    assert measured_selection(brain, OpenField(), most=11).hidden == [20, 21, 22]
 
 
 def test_a_repeated_connection_of_a_hairball_carries_a_spike_for_each_copy():

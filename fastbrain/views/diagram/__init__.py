@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fastbrain import model
 from fastbrain.analysis.selection import Connection, MinimalPart, Selection
 from fastbrain.base.words import amount, counted, percent_down
 from fastbrain.views import theme
@@ -43,9 +44,9 @@ class Diagram:
 def diagram_of(selection: Selection, notes: Sequence[str], sample: Score | None = None) -> Diagram:
     """`notes` are lines of the caption. The `sample` of a brain that has no exam result is in its title."""
     layout = layout_of(selection)
-    caption = dot.caption(
-        _title(selection, sample), [*notes, *omissions(selection)], arrow_key(selection, layout)
-    )
+    keys = [arrow_key(selection, layout), *_neuron_keys(selection)]
+    title, width = _title(selection, sample), layout.width if layout else 0
+    caption = dot.caption(title, [*notes, *omissions(selection)], keys, width)
     return Diagram(source_of(selection, layout, caption=caption))
 
 
@@ -111,6 +112,12 @@ def omissions(selection: Selection) -> list[str]:
             f"{selection.too_far:,} more left out"
         )
     return notes
+
+
+def _neuron_keys(selection: Selection) -> list[list[KeyEntry]]:
+    if selection.names == model.NAMES:
+        return [style.MOUSE_ROLE_KEY, style.KIND_KEY]
+    return [style.ROLE_KEY + style.KIND_KEY]
 
 
 def arrow_key(selection: Selection, layout: Layout | None) -> list[KeyEntry]:

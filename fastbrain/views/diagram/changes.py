@@ -85,7 +85,7 @@ def difference_diagram(before: Brain, after: Brain, difference: Difference) -> D
     notes = [f"In the circuit: {tally(*difference.counts(in_circuit=True))}"]
     if unseen:
         notes.append(f"Left out for want of room: {counted(unseen, 'change')}")
-    caption = dot.caption(tally(*totals).capitalize(), notes, KEY)
+    caption = dot.caption(tally(*totals).capitalize(), notes, [style.ROLE_KEY + style.KIND_KEY, KEY])
     return Diagram(marked.source(Layout.of(marked.selection), caption))
 
 

@@ -22,6 +22,7 @@ _DPI = 110
 _MOST_PIXELS_ACROSS = 1800
 _MARGIN = complex(54, 28)  # Round each neuron's centre: enough for the largest.
 _CAPTION_COLUMNS = 110
+_CAPTION_WIDTH = 800  # In points, at its usual size.
 
 
 def source(
@@ -48,12 +49,18 @@ def source(
         _fix_size(graph, layout)
     else:
         _fix_columns(graph)
+    is_hairball = layout is not None and layout.is_hairball
+    if is_hairball and selection.dark:  # Behind the grid, a dark arrow would seem to stop at each neuron.
+        graph.attr(outputorder="nodesfirst")
     connected = {end for arrow in strokes for end in arrow}
+    # Fading would say nothing if no neuron were left in full colour.
+    faded = connected - selection.minimal.neurons if selection.minimal and selection.dark else set()
     for number, kind in selection.kinds.items():
-        small = layout is not None and layout.is_hairball
         attributes = style.neuron(
-            number, kind, selection.names, small=small, idle=number not in connected, lit=lit
+            number, kind, selection.names, small=is_hairball, idle=number not in connected, lit=lit
         )
+        if number in faded and not lit:
+            attributes |= style.faded(attributes)
         if number in ringed:
             attributes.update(color=style.NEW_KIND, penwidth="6")
         if number in gone:
@@ -66,31 +73,32 @@ def source(
     return str(graph.source)
 
 
-def caption(title: str, notes: Sequence[str], arrow_key: Sequence[KeyEntry]) -> str:
-    """The words under a diagram, as an HTML label."""
+def caption(title: str, notes: Sequence[str], keys: Sequence[Sequence[KeyEntry]], width: float = 0) -> str:
+    """The words under a diagram, as an HTML label with a row for each key. A wide diagram's are larger."""
+    scale = max(1, width / _CAPTION_WIDTH)
+
+    def text(words: str, size: int = 12, colour: str = theme.MUTED) -> str:
+        printable = "".join(character if character.isprintable() else "?" for character in words)
+        safe = graphviz.escape(html.escape(printable))  # A backslash is an escape even in an HTML label.
+        return f'<font point-size="{size * scale:.0f}" color="{colour}">{safe}</font>'
+
+    def key(entries: Sequence[KeyEntry]) -> str:
+        return text(" " * 6).join(
+            text(f"{glyph} ", 12, colour) + text(words) for glyph, colour, words in entries
+        )
+
     lines = [
         line for note in notes for line in textwrap.wrap(note, _CAPTION_COLUMNS, replace_whitespace=False)
     ]
     rows = [
-        _text(" ", 10),
-        f"<b>{_text(title, 19, theme.INK)}</b>",
-        *(_text(line, 13) for line in lines),
-        _text(" ", 8),
-        *(_key(entries) for entries in (style.ROLE_KEY + style.KIND_KEY, arrow_key) if entries),
+        text(" ", 10),
+        f"<b>{text(title, 19, theme.INK)}</b>",
+        *(text(line, 13) for line in lines),
+        text(" ", 8),
+        *(key(entries) for entries in keys if entries),
     ]
     cells = "".join(f"<tr><td>{row}</td></tr>" for row in rows)
     return f'<<table border="0" cellspacing="2">{cells}</table>>'
-
-
-def _key(entries: Sequence[KeyEntry]) -> str:
-    gap = _text(" " * 6)
-    return gap.join(_text(f"{glyph} ", 12, colour) + _text(words) for glyph, colour, words in entries)
-
-
-def _text(words: str, size: int = 12, colour: str = theme.MUTED) -> str:
-    printable = "".join(character if character.isprintable() else "?" for character in words)
-    safe = graphviz.escape(html.escape(printable))  # A backslash is an escape even in an HTML label.
-    return f'<font point-size="{size}" color="{colour}">{safe}</font>'
 
 
 def _fix_size(graph: graphviz.Digraph, layout: Layout) -> None:
@@ -119,7 +127,8 @@ def _arrow(arrow: Connection, stroke: Stroke, selection: Selection, layout: Layo
     attributes = {"color": stroke.colour, "penwidth": f"{stroke.width:.2f}"}
     if stroke.dashed:
         attributes["style"] = "dashed"
-    if layout and layout.is_hairball:
+    is_dark = stroke.colour == theme.INK
+    if layout and layout.is_hairball and not is_dark:
         return attributes | {"arrowsize": "0.35"}
     head_size = 0.65 + 0.07 * stroke.width
     attributes["arrowsize"] = f"{head_size:.2f}"
@@ -128,7 +137,11 @@ def _arrow(arrow: Connection, stroke: Stroke, selection: Selection, layout: Layo
     repeats = selection.connections[arrow]
     if repeats > 1:
         attributes["label"] = stroke.label or f"×{repeats}"
+        if selection.minimal and not is_dark:
+            attributes["fontcolor"] = theme.FAINT
     if layout is None:
+        if is_dark:
+            attributes["weight"] = "20"  # The heavier an arrow, the straighter `dot` keeps it.
         if model.role(arrow[0]) == model.role(arrow[1]) != "hidden":
             attributes["constraint"] = "false"  # Otherwise it could reorder its column.
     elif (curve := layout.curves.get(arrow)) is not None:

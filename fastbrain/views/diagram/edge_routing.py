@@ -47,19 +47,23 @@ def route_arrows(
     places: Mapping[int, complex],
     outlines: Mapping[int, Outline],
     drawn_with: Company,
+    dark: Collection[tuple[int, int]] = (),
 ) -> dict[tuple[int, int], Points] | None:
-    """Four control points for each arrow, from centre to centre. None if one of them finds no way."""
+    """Four control points for each arrow, from centre to centre. None if one of them finds no way.
+
+    Two opposite arrows bow apart, unless only one is `dark`. That one then stays straight.
+    """
     numbers = np.array(list(places))
     centres = np.array(list(places.values()))
     reach = np.array([outlines[number][:2] for number in places]) / 2 + _MARGIN
-    wanted = dict.fromkeys(arrows)
+    wanted = dict.fromkeys([*dark, *arrows])
     curves: dict[tuple[int, int], Points] = {}
     for source, target in wanted:
         if source == target:
             choices = _loops(source, places[source], outlines[source])
         else:
             choices = _bows(source, target, places[source], places[target])
-            if (target, source) in wanted:  # It keeps clear of its opposite, or leaves room for it.
+            if (target, source) in (dark if (source, target) in dark else wanted):
                 opposite = curves.get((target, source))
                 middle = (places[source] + places[target]) / 2 if opposite is None else midpoint(opposite)
                 choices = choices[abs(midpoint(choices) - middle) > _APART * (1 if opposite is None else 2)]
@@ -111,11 +115,18 @@ def trimmed(curve: Points, source: Outline, target: Outline, head: float) -> tup
     tip = int(np.flatnonzero(~target.holds(points - points[-1], _GAP))[-1])
     last = int(np.flatnonzero(abs(points[:tip] - points[tip]) >= head).max(initial=first + 1))
 
-    def blossom(*times: int) -> complex:
-        """De Casteljau's steps, each at its own time, give a control point of part of the curve."""
-        controls = curve
-        for time in _TIMES[list(times)]:
-            controls = controls[:-1] * (1 - time) + controls[1:] * time
-        return complex(controls[0])
+    return _span(curve, _TIMES[first], _TIMES[last]), complex(points[tip])
 
-    return [blossom(*[first] * (3 - k), *[last] * k) for k in range(4)], complex(points[tip])
+
+def _span(curve: Points, start: float, end: float) -> list[complex]:
+    """Cut a cubic Bézier curve down to the span between two times, and give the span's four control points.
+
+    Each comes from De Casteljau's three steps, taking some at the start time and the rest at the end time.
+    """
+    span = []
+    for times in (start, start, start), (start, start, end), (start, end, end), (end, end, end):
+        controls = curve
+        for time in times:
+            controls = controls[:-1] * (1 - time) + controls[1:] * time
+        span.append(complex(controls[0]))
+    return span

@@ -17,6 +17,7 @@ from fastbrain.analysis.selection import Connection, Selection
 from fastbrain.views.diagram import style
 from fastbrain.views.diagram.edge_routing import Company, Outline, route_arrows
 from fastbrain.views.diagram.node_placement import Points, place
+from fastbrain.views.diagram.straight_routes import routes_between, straightened
 
 MOST_HIDDEN_IN_FOREGROUND = 32
 MOST_IN_FOREGROUND = MOST_HIDDEN_IN_FOREGROUND + len(model.NAMES)
@@ -28,6 +29,7 @@ _INSET = 84  # From the sensors or motors to the hidden neurons.
 _GRID_ROW = 34
 _GRID_GAP = 10
 
+_DARK_WEIGHT = 3.0  # How much more it matters that a dark arrow is short and clear.
 _GRID_ASPECT = 1.2
 _ORDERING_SWEEPS = 8
 
@@ -42,6 +44,10 @@ class Layout:
     curves: dict[Connection, Points]  # A hairball has none.
     is_hairball: bool = False
 
+    @property
+    def width(self) -> float:
+        return (self.places[model.MOTORS[0]] - self.places[model.SENSORS[0]]).real
+
     @classmethod
     def of(cls, selection: Selection) -> "Layout":
         if _fits_foreground(selection):
@@ -52,11 +58,11 @@ class Layout:
     def traceable(cls, selection: Selection, drawn_with: Company) -> "Layout":
         """No arrow passes behind a neuron that it does not touch."""
         outlines = {number: style.outline(number, kind) for number, kind in selection.kinds.items()}
-        foreground = _foreground(selection.hidden, selection.weights, outlines)
+        foreground = _foreground(selection, outlines)
         tenths = 10
         while True:  # Spread the neurons out until every arrow finds a way between them.
             places = {number: point * tenths / 10 for number, point in foreground.items()}
-            curves = route_arrows(selection.connections, places, outlines, drawn_with)
+            curves = route_arrows(selection.connections, places, outlines, drawn_with, selection.dark)
             if curves is not None:
                 return cls(places, curves)
             tenths += 1
@@ -75,16 +81,19 @@ def _columns(width: float, rows_apart: float) -> dict[int, complex]:
     }
 
 
-def _foreground(
-    hidden: list[int], arrows: Mapping[Connection, float], outlines: Mapping[int, Outline]
-) -> dict[int, complex]:
+def _foreground(selection: Selection, outlines: Mapping[int, Outline]) -> dict[int, complex]:
+    """The dark routes are laid out first, and the other neurons then find places round them."""
+    hidden, dark = selection.hidden, selection.dark
     rows_apart = 2 if len(hidden) <= 8 else 3 if len(hidden) <= 18 else 4  # From one sensor to the next.
     columns = 5 if len(hidden) <= 8 else 7 if len(hidden) <= 18 else 9
+    columns = max([columns, *(len(route) - 2 for route in routes_between(model.NAMES, dark))])
     widest = max((outlines[number].width for number in hidden), default=0)
     pitch = math.ceil(max(widest + _GAP, 84))
     across, down = np.meshgrid(_INSET + (np.arange(columns) + 0.5) * pitch, np.arange(3 * rows_apart + 1))
-    fixed = _columns(2 * _INSET + columns * pitch, rows_apart * _ROW)
-    return place(fixed, hidden, (across - 1j * _ROW * down).ravel(), arrows)
+    fixed = straightened(_columns(2 * _INSET + columns * pitch, rows_apart * _ROW), dark, widest + _GAP / 2)
+    weights = dict.fromkeys(selection.connections, 0.0) | dict.fromkeys(dark, _DARK_WEIGHT)
+    rest = [number for number in hidden if number not in fixed]
+    return place(fixed, rest, (across - 1j * _ROW * down).ravel(), weights if dark else selection.weights)
 
 
 def _grid(selection: Selection) -> dict[int, complex]:

@@ -48,10 +48,10 @@ def place(
         faults = (
             _squared(heads - tails) / 100**2
             + _CROSSING * crossings
-            + _BLOCKED * _grazes(tails[..., None], heads[..., None], others).sum(axis=-1)
+            + _BLOCKED * grazes(tails[..., None], heads[..., None], others).sum(axis=-1)
             + _BACKWARD * flows[is_own] * ((heads - tails).real < _CLEARANCE)
         )
-        in_the_way = _BLOCKED * _grazes(rest[0], rest[1], spots[:, None]) @ weights[~is_own]
+        in_the_way = _BLOCKED * grazes(rest[0], rest[1], spots[:, None]) @ weights[~is_own]
         crowding = _CROWDED * ((100**2 / (_squared(spots[:, None] - others) + 1e-3)) ** 2).sum(axis=1)
         total: NDArray[np.float64] = faults @ weight + in_the_way + crowding
         return total.round(4)  # So that a tie is a tie on every processor.
@@ -91,8 +91,9 @@ def _cross(a: Points, b: Points, c: Points, d: Points) -> NDArray[np.bool_]:
     return parts(a, b, c, d) & parts(c, d, a, b)
 
 
-def _grazes(tail: Points, head: Points, neuron: Points) -> NDArray[np.bool_]:
+def grazes(tail: Points, head: Points, neuron: Points) -> NDArray[np.bool_]:
     """Whether an arrow would pass too near a neuron on its way."""
     length = _squared(head - tail)
     seen = (head - tail).conj() * (neuron - tail)  # Real along the arrow, imaginary to its side.
-    return (seen.real > 0) & (seen.real < length) & (seen.imag**2 < _CLEARANCE**2 * length)
+    is_beside = (seen.real > 0) & (seen.real < length - 1)  # Less 1, so that rounding cannot count its head.
+    return is_beside & (seen.imag**2 < _CLEARANCE**2 * length)

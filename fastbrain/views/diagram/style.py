@@ -33,6 +33,10 @@ LOST = theme.RED
 NEW_KIND = theme.PINK
 
 ROLE_KEY = [("█", colour, f"{role}s") for role, colour in ROLE_COLOURS.items()]
+MOUSE_ROLE_KEY = [
+    ("█", ROLE_COLOURS["sensor"], "a sensor smells cheese that lies its way, and sends spikes"),
+    ("█", ROLE_COLOURS["motor"], "a motor that fires moves the mouse one step"),
+]
 KIND_KEY = [
     (style.glyph, style.line, f"kind {kind} {effect}")
     for (kind, style), effect in zip(KIND_STYLES.items(), model.KIND_EFFECTS, strict=True)
@@ -52,7 +56,7 @@ class Stroke(NamedTuple):
 
 PLAIN = Stroke(theme.MUTED, 1.5)
 IDLE = Stroke(f"{theme.INK}52", 1.2)  # Translucent, so that it hides no other arrow.
-FAINT = Stroke(f"{theme.INK}38", 1.0)
+FAINT = Stroke(f"{theme.INK}44", 1.0)
 
 
 def outline(number: int, kind: str, *, small: bool = False) -> Outline:
@@ -92,6 +96,20 @@ def neuron(
     if lit:
         attributes |= {"fillcolor": FIRING, "color": FIRING, "fontcolor": theme.PAPER}
     return attributes | {"id": f"neuron{number}", "tooltip": f"{model.describe(number, names)}, kind {kind}"}
+
+
+def faded(neuron: Attributes) -> Attributes:
+    """Paler colours for a neuron that only faint arrows touch."""
+    return {
+        "color": _mixed_with_paper(neuron["color"], 0.4),
+        "fillcolor": _mixed_with_paper(neuron["fillcolor"], 0.22),
+        "fontcolor": _mixed_with_paper(neuron["color"] if "fontcolor" in neuron else theme.INK, 0.6),
+    }
+
+
+def _mixed_with_paper(colour: str, share: float) -> str:
+    channels = zip(bytes.fromhex(colour[1:]), bytes.fromhex(theme.PAPER[1:]), strict=True)
+    return "#" + bytes(round(share * ink + (1 - share) * paper) for ink, paper in channels).hex()
 
 
 def _font_size(small: bool) -> int:

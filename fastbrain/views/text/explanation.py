@@ -73,8 +73,8 @@ def _pruned_size(study: Explanation) -> str:
 def _minimal(study: Explanation) -> Section:
     noun = study.arena.noun
     rule = (
-        f"within {study.tolerance} points of the whole brain, in both the percentage won and the mean score, "
-        f"on {counted(study.pruning_mazes, noun)} {study.arena.description}"
+        f"within {counted(study.tolerance, 'point')} of the whole brain, in both the percentage won and the "
+        f"mean score, on {counted(study.pruning_mazes, noun)} {study.arena.description}"
     )
     if not study.pruning_finished:
         sentences = [f"Pruning stopped early. What is left stays {rule}."] if _was_pruned(study) else []

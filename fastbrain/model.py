@@ -21,6 +21,7 @@ SENSORS = range(5, 9)
 FIRST_NOISY = 4
 
 NAMES = {0: "forward", 1: "back", 2: "left", 3: "right", 5: "front", 6: "rear", 7: "left", 8: "right"}
+SENSOR_NAMES = tuple(NAMES[sensor] for sensor in SENSORS)
 UNUSED = "unused"  # The name of one that a task has no use for.
 
 

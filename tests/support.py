@@ -68,16 +68,16 @@ def dictate_noise(player, numbers):
     slots = player.wiring.slots_of(numbers)
     hits = np.flatnonzero(slots != NOBODY) if player.wiring.gap_scale else np.arange(len(slots))
     never_comes = np.array([2**63, 2**63], np.uint64)
-    player._noise_slots = np.concatenate([slots[hits], np.full(2, NOBODY, np.uint32)])
+    player.noise_slots = np.concatenate([slots[hits], np.full(2, NOBODY, np.uint32)])
     if player.wiring.gap_scale:
-        player._noise_ticks = np.concatenate([hits.astype(np.uint64) + player._mouse["now"] + 1, never_comes])
-    player._mouse["next_noise"] = 0
+        player.noise_ticks = np.concatenate([hits.astype(np.uint64) + player.mouse["now"] + 1, never_comes])
+    player.mouse["next_noise"] = 0
 
 
 def voltages_of(player):
     """The present voltage of each simulated neuron."""
     numbers = player.wiring.numbers
-    states = player._neurons["state"][player.wiring.slots_of(numbers)]
+    states = player.neurons["state"][player.wiring.slots_of(numbers)]
     return dict(zip(numbers.tolist(), (states // VOLT).tolist(), strict=True))
 
 

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from fastbrain.analysis.knockout import Cut, knock_out
-from fastbrain.analysis.pruning import TOLERANCE, Pruning, Sizes
+from fastbrain.analysis.pruning import TOLERANCE, Pruning, sizes_in
 from fastbrain.analysis.sample import measure
 from fastbrain.base.errors import FastbrainError
 from fastbrain.brain import Brain
 from fastbrain.paths import Route, shortest_routes
 from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.exam import Exam, Score, exam_stream
+from fastbrain.simulation.exam import Score, exam_stream
 from fastbrain.simulation.player import StopCheck, never
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
@@ -76,10 +76,10 @@ def explanation_of(
 ) -> Explanation:
     """If `out_of_time` is given, it takes the place of the limit on the work of the cuts."""
     brain, arena, seed = pruning.brain, pruning.arena, pruning.seed
-    sizes = Sizes.of(arena)
+    sizes = sizes_in(arena)
     baseline = measure(brain, arena, seed, sizes.sample)
     if baseline.mazes == 0:
-        raise FastbrainError(f"this brain cannot be explained: a single {arena.noun} takes it too long")
+        raise FastbrainError(f"this brain cannot be explained: a single {arena.words.game} takes it too long")
     most = brain.connections if out_of_time else int(sizes.work / (1 + sizes.sample * pruning.whole_work))
     cuts: list[Cut] = []
     for cut in knock_out(brain, arena, baseline, pruning.kept, most, workers, out_of_time or never):
@@ -89,7 +89,7 @@ def explanation_of(
     comparison = _comparison(pruning, sizes.fresh)
     exam = None
     if pruning.finished and pruning.minimal_work * arena.exam_size < sizes.exam_work:
-        sitting = Exam(Wiring.of(pruning.minimal), arena, exam_stream(seed))
+        sitting = arena.exam(Wiring.of(pruning.minimal), exam_stream(seed))
         for progress in sitting.sit(workers, out_of_time or never):
             on_stage("Sitting the exam", progress.done, progress.total)
         exam = sitting.score() if sitting.finished else None
@@ -105,6 +105,6 @@ def _comparison(pruning: Pruning, mazes: int) -> dict[str, Score]:
 
     minimal = pruning.part.alone if pruning.part else score_of(pruning.minimal)
     scores = {"brain": minimal if pruning.kept.all() else score_of(pruning.brain), "minimal": minimal}
-    if not pruning.arena.is_task:
-        scores["hand-wired"] = score_of(pruning.brain.hand_wired())
+    if baseline := pruning.arena.baseline(pruning.brain):
+        scores["hand-wired"] = score_of(baseline)
     return scores

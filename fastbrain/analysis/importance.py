@@ -39,15 +39,15 @@ def _spikes(brain: Brain, arena: Arena, selection: Selection) -> Spikes:
     wiring, stream = Wiring.of(brain), Stream(0)
     mouse = arena.player(wiring, stream.branch(Purpose.NOISE).word())
     firings = np.zeros(len(wiring.neurons), np.int64)
-    maze_seeds = arena.draw_maze_seeds(stream.branch(Purpose.MAZES), _MOST_MAZES)
+    seeds = arena.draw_seeds(stream.branch(Purpose.MAZES), _MOST_MAZES)
     begun = 0
-    while begun < len(maze_seeds) and mouse.work <= _MOST_WORK:
-        for trace in mouse.trace(arena.mazes(maze_seeds[begun : begun + 1])):
-            firings += np.bincount(trace.firings["slot"], minlength=len(firings))
+    while begun < len(seeds) and mouse.work <= _MOST_WORK:
+        for slots in mouse.firings(arena.games(seeds[begun : begun + 1])):
+            firings += np.bincount(slots, minlength=len(firings))
             if mouse.work > _MOST_WORK:
                 break
         begun += 1
     connections = selection.connections
     fired = firings[wiring.slots_of(np.array([source for source, _ in connections], np.int64))].tolist()
     counts = {each: count * connections[each] for each, count in zip(connections, fired, strict=True)}
-    return Spikes(counts, begun, arena.noun)
+    return Spikes(counts, begun, arena.words.game)

@@ -10,7 +10,7 @@ from fastbrain.analysis.pruning import Kept
 from fastbrain.brain import Brain
 from fastbrain.model import FULL_SCORE
 from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.exam import Exam, Score, unseen_stream
+from fastbrain.simulation.exam import Score, unseen_stream
 from fastbrain.simulation.player import StopCheck
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
@@ -54,7 +54,7 @@ def knock_out(
 
     def cut(index: int) -> Cut | None:
         without = wiring.with_connections(np.arange(brain.connections) != index)
-        exam = Exam(without, arena, unseen_stream(baseline.seed), baseline.mazes)
+        exam = arena.exam(without, unseen_stream(baseline.seed), baseline.mazes)
         score = exam.sit_alone(lambda: workers.stopped() or out_of_time())
         if not exam.finished:
             return None

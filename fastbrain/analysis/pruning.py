@@ -24,7 +24,7 @@ from fastbrain.base.streams import Purpose, Stream
 from fastbrain.brain import Brain, Numbers
 from fastbrain.model import FULL_SCORE
 from fastbrain.paths import Paths
-from fastbrain.simulation.arena import Arena
+from fastbrain.simulation.arena import Arena, StudySizes
 from fastbrain.simulation.player import StopCheck, never
 from fastbrain.simulation.wiring import Wiring
 
@@ -35,23 +35,9 @@ _FEWEST_TRIES = 20  # A brain is not pruned if the work allowed would not play i
 _MOST_BATCHES_HELD = 25  # The sample stays in memory, so a world of huge mazes has a smaller one.
 
 
-class Sizes(NamedTuple):
-    """How much is played to prune or explain a brain. Work is counted as `Player.work` counts it."""
-
-    sample: int  # The mazes on which connections are dropped, and as many on which each is cut.
-    batch: int  # After each batch of the sample, a brain that can no longer keep up is stopped.
-    fresh: int  # The mazes on which the minimal brain is then measured.
-    work: int  # The most for pruning, and again for `explain` to cut each connection of the whole brain.
-    exam_work: int  # `explain` leaves out an exam that would take more.
-
-    @classmethod
-    def of(cls, arena: Arena) -> "Sizes":
-        sizes = _TASK_SIZES if arena.is_task else _MAZE_SIZES
-        return sizes._replace(sample=min(sizes.sample, _MOST_BATCHES_HELD * arena.batch_size))
-
-
-_MAZE_SIZES = Sizes(sample=400, batch=50, fresh=2000, work=100_000_000, exam_work=250_000_000)
-_TASK_SIZES = Sizes(sample=20, batch=1, fresh=30, work=200_000_000, exam_work=0)
+def sizes_in(arena: Arena) -> StudySizes:
+    sizes = arena.study_sizes
+    return sizes._replace(sample=min(sizes.sample, _MOST_BATCHES_HELD * arena.batch_size))
 
 
 @dataclass(frozen=True)
@@ -79,7 +65,7 @@ def prune(
     on_progress: Callable[[int], object] = lambda dropped: None,
 ) -> Pruning:
     """If `out_of_time` is given, it takes the place of the limit on work."""
-    sizes = Sizes.of(arena)
+    sizes = sizes_in(arena)
     work_allowed = math.inf if out_of_time else sizes.work
     sample = _Sample(brain, arena, Stream(seed), out_of_time or never, work_allowed / _FEWEST_TRIES)
     kept = np.ones(brain.connections, np.bool_)
@@ -173,9 +159,9 @@ class _Sample:
         self._arena = arena
         self._wiring = Wiring.of(brain)
         self._noise_seed = stream.branch(Purpose.NOISE).word()
-        sizes = Sizes.of(arena)
+        sizes = sizes_in(arena)
         self._size, batch = sizes.sample, sizes.batch
-        seeds = arena.draw_maze_seeds(stream.branch(Purpose.MAZES), self._size)
+        seeds = arena.draw_seeds(stream.branch(Purpose.MAZES), self._size)
         self._batches = [
             mazes
             for start in range(0, len(seeds), batch)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from fastbrain.brain import Brain
 from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.exam import Exam, Score, unseen_stream
+from fastbrain.simulation.exam import Score, unseen_stream
 from fastbrain.simulation.player import after_checks
 from fastbrain.simulation.structs import LARGE_WIRING
 from fastbrain.simulation.wiring import Wiring
@@ -23,13 +23,13 @@ class Sample(NamedTuple):
 
     @classmethod
     def of(cls, brain: Brain, arena: Arena, seed: int) -> "Sample":
-        hand_wired = None if arena.is_task else measure(brain.hand_wired(), arena, seed)
-        return cls(measure(brain, arena, seed), hand_wired)
+        baseline = arena.baseline(brain)
+        return cls(measure(brain, arena, seed), None if baseline is None else measure(baseline, arena, seed))
 
     @classmethod
     def of_champion(cls, brain: Brain, arena: Arena, seed: int, complete: bool) -> "Sample | None":
-        """None where the exam speaks for it. A task's does not, since it can be passed by luck."""
-        is_needed = arena.is_task or not complete
+        """None where the exam gives its true result. A task's exam flatters the brains that pass it."""
+        is_needed = not (complete and arena.exam_gives_true_result)
         return cls.of(brain, arena, seed) if is_needed and arena.is_playable else None
 
 
@@ -39,5 +39,5 @@ def measure(brain: Brain, arena: Arena, seed: int = 0, mazes: int | None = None)
     most = _MOST_CALLS
     if len(wiring.neurons) > LARGE_WIRING:
         most = min(_MOST_CALLS_IF_LARGE, _MOST_EDGES // (len(wiring.edges) + 1) + 1)
-    exam = Exam(wiring, arena, unseen_stream(seed), mazes or arena.sample_size)
+    exam = arena.exam(wiring, unseen_stream(seed), mazes or arena.sample_size)
     return exam.sit_alone(after_checks(most + 1))

@@ -12,7 +12,7 @@ from fastbrain.brain import Brain
 from fastbrain.paths import Graph
 from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb, TaskLike, open_arena
 from fastbrain.simulation import plain
-from fastbrain.simulation.exam import Exam, Score, exam_stream, warm_up
+from fastbrain.simulation.exam import Score, exam_stream, warm_up
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage.brains import FORMATS, python_for_task
@@ -78,7 +78,7 @@ def test(
         wiring = Wiring.of(source.brain)
         warm_up(source.arena, wiring)
         notices.info(f"Testing with seed {seed}")
-        exam = Exam(wiring, source.arena, exam_stream(seed), mazes)
+        exam = source.arena.exam(wiring, exam_stream(seed), mazes)
         if path:
             from fastbrain.views.text.tables import csv_text
 
@@ -112,7 +112,7 @@ def scores_in(
     with Workers(threads) as workers:
         for arena in arenas:
             warm_up(arena, wiring)
-            exam = Exam(wiring, arena, exam_stream(seed), mazes)
+            exam = arena.exam(wiring, exam_stream(seed), mazes)
             for progress in exam.sit(workers):
                 on_progress(len(scores) + progress.done / progress.total, len(arenas))
             scores.append(exam.score())

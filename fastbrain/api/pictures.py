@@ -19,7 +19,8 @@ from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb, 
 from fastbrain.runs.drawing import measured_diagram
 from fastbrain.runs.folder import DIAGRAMS
 from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.exam import Exam, exam_stream
+from fastbrain.simulation.exam import exam_stream
+from fastbrain.simulation.maze_arena import MazeArena
 from fastbrain.simulation.player import after_seconds
 from fastbrain.simulation.recording import Episode, Recorder
 from fastbrain.simulation.wiring import Wiring
@@ -91,6 +92,7 @@ def watch(
         raise FastbrainError("two brains can be shown side by side only in a GIF; name one")
     pair = [] if beside is None or gif is None else _pair(source, beside, gif)
     brain, arena = source.brain, source.arena
+    assert isinstance(arena, MazeArena)
     notices.info(f"Watching with seed {seed}")
     miss = _first_miss(source, seed, mazes) if missed else None
 
@@ -149,7 +151,7 @@ def _title(source: BrainSource, otherwise: str) -> str:
 
 
 def _first_miss(source: BrainSource, seed: int, mazes: int | None) -> int:
-    exam = Exam(Wiring.of(source.brain), source.arena, exam_stream(seed), mazes, 0)
+    exam = source.arena.exam(Wiring.of(source.brain), exam_stream(seed), mazes, until=1)
     with Workers(None) as workers:
         for _ in exam.sit(workers):
             pass

@@ -17,6 +17,7 @@ from fastbrain.base.streams import seed_or_fresh
 from fastbrain.base.words import counted, mazes_won, printable
 from fastbrain.brain import Bytes, Numbers
 from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb
+from fastbrain.simulation.maze_arena import MazeArena
 from fastbrain.simulation.recording import Chunk, Recorder
 from fastbrain.simulation.structs import Structs
 from fastbrain.storage.user_paths import PathLike
@@ -33,6 +34,7 @@ class Recording:
         self, source: BrainSource, neurons: Numbers, mazes: int | None, seed: int, with_voltages: bool,
         on_progress: OnProgress | None,
     ) -> None:  # fmt: skip
+        assert isinstance(source.arena, MazeArena)
         self._source = source
         self._recorder = Recorder(source.brain, source.arena, seed, neurons)
         self._exam_mazes = self._recorder.mazes_of_test(mazes)
@@ -148,7 +150,7 @@ def record(
     source = BrainSource(brain, maze, smell, numb)
     path = None if out is None else _output(source, out)
     chosen = chosen_neurons(source.brain, neurons)
-    if source.arena.is_task:
+    if not isinstance(source.arena, MazeArena):
         raise FastbrainError("record works only in a maze; for a task's spikes, export the brain as python")
     source.arena.require_playable()
     notices.info(f"Recording with seed {seed}. Unconnected neurons are not simulated")

@@ -46,7 +46,8 @@ def test(maze: tuple[str, ...], task: Any, out: Path | None, as_json: bool, **ar
         score = fastbrain.test(
             **arguments, maze=maze[0] if maze else None, task=task, out=out, on_progress=advance
         )
-    text = f"{_score_words(score)}\nSimulated in {score.seconds:.2f} s"
+    result = score.in_words[0].upper() + score.in_words[1:]
+    text = f"{result}\n{score.means}\nSimulated in {score.seconds:.2f} s"
     facts = _score_facts(score)
     if out:
         text += f"\nWrote {out}"
@@ -66,15 +67,6 @@ def _test_each_world(worlds: tuple[str, ...], as_json: bool, arguments: dict[str
         table.append([printable(world), *won, *means])
     facts = [{"world": world} | _score_facts(score) for world, score in zip(worlds, scores, strict=True)]
     answer("\n".join(aligned(table, figures_right=True)), {"worlds": facts}, as_json)
-
-
-def _score_words(score: "fastbrain.Score") -> str:
-    from fastbrain.views.text.captions import result_of
-
-    means = f"Mean score {score.mean_score:.2f}, {score.mean_moves:.1f}"
-    if score.mean_return is None:
-        return f"{result_of(score)}\n{means} moves, {score.mean_ticks:.1f} ticks"
-    return f"It has {result_of(score)}\n{means} steps; {score.found:,} of the episodes reached the goal"
 
 
 def _score_facts(score: "fastbrain.Score") -> dict[str, Any]:

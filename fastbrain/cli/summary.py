@@ -138,9 +138,9 @@ def _outcome(result: Result) -> list[tuple[str, str]]:
         champion = result.lineage.champion
         rows = [("Unfinished", f"the {limit} limit was reached; the champion is version {champion}")]
     if sample and sample.brain.mazes:
-        rows.append(("Afresh" if result.complete else "Champion", captions.result_of(sample.brain)))
+        rows.append(("Afresh" if result.complete else "Champion", sample.brain.in_words))
     if sample and sample.hand_wired and sample.hand_wired.mazes:
-        rows.append(("Hand-wired", captions.result_of(sample.hand_wired)))
+        rows.append(("Hand-wired", sample.hand_wired.in_words))
         if caveat := captions.hand_wired_caveat(settings.nodes):
             rows.append(("", caveat))
     return rows

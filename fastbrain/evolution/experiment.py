@@ -13,7 +13,7 @@ from fastbrain.evolution.lookahead import Lookahead
 from fastbrain.evolution.mutation import LAWS
 from fastbrain.evolution.settings import Settings
 from fastbrain.evolution.trial import Rounds, Trial
-from fastbrain.simulation.exam import Exam, ExamProgress, MeanExam
+from fastbrain.simulation.exam import Exam, ExamProgress
 from fastbrain.simulation.workers import Workers
 
 _WINNERS: dict[int | None, Winner] = {None: "control", 2: "mutant1", 3: "mutant2"}
@@ -33,7 +33,7 @@ class Experiment:
         self.checkpoint = checkpoint
         self._workers = workers
         self._first_mutations = LAWS[settings.rules.mutation].mutations(settings.rules, settings.nodes, None)
-        threads = Workers(1) if settings.arena.is_task else workers
+        threads = workers if settings.arena.is_compiled else Workers(1)
         self._lookahead = Lookahead(threads, settings.generations, checkpoint.current.connections)
 
     def run(self, deadline: float) -> Generator[Rounds | ExamProgress | Generation, None, None]:
@@ -64,7 +64,9 @@ class Experiment:
         settings, rules, lineage = self.settings, self.settings.rules, self.checkpoint.lineage
         exam = None
         if self._sits_exam(contest.trial):
-            exam = self._exam(Stream(settings.seed, (number, Purpose.EXAM)))
+            stream = Stream(settings.seed, (number, Purpose.EXAM))
+            until = rules.until if rules.finish == "exam" else None  # After a streak, it cannot be failed.
+            exam = settings.arena.exam(self._start.control.wiring, stream, until=until)
             self._lookahead.pause()
             yield from exam.sit(self._workers)
             if not exam.failed:
@@ -85,15 +87,8 @@ class Experiment:
             return trial.on_a_streak
         if rules.sittings is not None and self.checkpoint.lineage.failed_sittings >= rules.sittings:
             return False
-        if self.settings.arena.is_task:
-            return min(trial.means[:2]) >= rules.pass_mark
-        return trial.found[0] + trial.found[1] >= rules.until * 2 * trial.rounds
-
-    def _exam(self, stream: Stream) -> Exam:
-        wiring, arena, rules = self._start.control.wiring, self.settings.arena, self.settings.rules
-        if arena.is_task and rules.finish == "exam":
-            return MeanExam(wiring, arena, stream, rules.pass_mark)
-        return Exam(wiring, arena, stream, None, rules.misses_allowed(arena.exam_size))
+        games, found = 2 * trial.rounds, trial.found[0] + trial.found[1]
+        return self.settings.arena.would_pass(rules.until, games, found, min(trial.means[:2]))
 
     def _conclude(
         self, contest: Contest, mutant: int | None, outcome: Outcome, exam: Exam | None

@@ -1,6 +1,5 @@
 """Every rule, declared once, and the built-in sets of them."""
 
-import math
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, NamedTuple, Self
@@ -9,7 +8,7 @@ from fastbrain.base.errors import FastbrainError, flag, one_of, require_range, s
 from fastbrain.base.limits import MAX_GENERATIONS
 from fastbrain.base.words import joined, parse_count
 from fastbrain.evolution.mutation import LAWS
-from fastbrain.model import FULL_SCORE, MAX_NODES
+from fastbrain.model import MAX_NODES
 
 Value = float | bool | str | None
 
@@ -188,16 +187,13 @@ class Rules:
     def withers_before_trial(self) -> bool:
         return self.withering and self.wither_first
 
-    @property
-    def pass_mark(self) -> float:
-        """The mean score that passes a task's exam."""
-        return self.until * FULL_SCORE
-
     def patience_at(self, nodes: int) -> int | None:
-        return self.patience and self.patience + nodes // (self.neurons_per_patience or MAX_NODES + 1)
-
-    def misses_allowed(self, mazes: int) -> float:
-        return mazes - math.ceil(round(self.until * mazes, 6)) if self.finish == "exam" else math.inf
+        """Generations without a win before the line dies out, in a brain of this size."""
+        if self.patience is None:
+            return None
+        if self.neurons_per_patience is None:
+            return self.patience
+        return self.patience + nodes // self.neurons_per_patience
 
 
 RULES: dict[str, Rule] = {each.name: each.metadata["rule"] for each in fields(Rules) if each.metadata}

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from fastbrain.base import limits
 from fastbrain.base.errors import FastbrainError, shown, whole_in_range
-from fastbrain.evolution.rules import GROWTH, TASK, Rules, rules_named
+from fastbrain.evolution.rules import GROWTH, Rules, rules_named
 from fastbrain.evolution.sprouting import MOST_BUILT_WHOLE, sprout_size
 from fastbrain.model import MAX_NODES, MIN_NODES
 from fastbrain.simulation.arena import Arena
@@ -14,10 +14,6 @@ from fastbrain.worlds.open_field import OpenField
 from fastbrain.worlds.table import arena_named
 
 _OPEN_FIELD = OpenField()
-
-
-def usual_rules(arena: Arena) -> str:
-    return TASK.name if arena.is_task else limits.DEFAULT_RULES
 
 
 def usual_generations(arena: Arena) -> int:

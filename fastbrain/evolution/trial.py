@@ -13,8 +13,8 @@ from fastbrain.base.streams import Stream
 from fastbrain.evolution.rules import Rules
 from fastbrain.model import FULL_SCORE
 from fastbrain.simulation import kernel
-from fastbrain.simulation.arena import Arena, Mazes
-from fastbrain.simulation.player import StopCheck
+from fastbrain.simulation.arena import Arena
+from fastbrain.simulation.player import Games, StopCheck
 from fastbrain.simulation.structs import OUTCOME, Structs
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import in_turn
@@ -70,14 +70,14 @@ def run_trial(
     wirings: list[Wiring], arena: Arena, rules: Rules, stream: Stream, map_mice: Map | None, stop: StopCheck
 ) -> Generator[Rounds, None, Trial]:
     """`map_mice` plays each mouse's batch by itself. Without it, they take turns in one compiled call."""
-    if arena.is_task or len({wiring.stepping for wiring in wirings}) > 1:
+    if not arena.is_compiled or len({wiring.stepping for wiring in wirings}) > 1:
         map_mice = map_mice or in_turn  # One call can play only mice that have one compiled kernel.
     random = stream.generator()
     noise_seeds = _draw(random, len(MICE)).tolist()
     # A mutant that equals its own control has the same mazes and noise, and so copies its outcomes.
     twins = [row for row in MUTANTS if rules.own_control and wirings[row].plays_like(wirings[0])]
     played_by = tuple(row % 2 if row in twins else row for row in MICE)
-    mice = {
+    mice: dict[int, Any] = {
         row: arena.player(wirings[row], noise_seeds[row % 2 if rules.own_control else row])
         for row in MICE
         if row not in twins
@@ -89,18 +89,18 @@ def run_trial(
     totals = np.zeros((3, len(MICE)))
     played = 0
 
-    def play(batches: list[Mazes], row: int) -> None:
+    def play(batches: list[Games], row: int) -> None:
         mice[row].play(batches[row % mazes_in_a_round], stop, outcomes[row, played:])
 
     while True:
         wanted = rules.min_rounds - played if played < rules.min_rounds else max(played // 2, 32)
-        wastes_nothing = arena.has_ready_mazes and not map_mice
+        wastes_nothing = arena.has_ready_games and not map_mice
         wanted = _MOST_TRIALS_END_BY if wastes_nothing else min(wanted, _LONGEST_BATCH)
         count = max(1, min(wanted, longest, rules.max_rounds - played))
         if played + count > outcomes.shape[1]:
             outcomes = np.concatenate([outcomes, outcomes], axis=1)
         maze_seeds = _draw(random, count * mazes_in_a_round).reshape(count, -1).T.copy()
-        batches = list((map_mice or in_turn)(arena.mazes, maze_seeds))
+        batches = list((map_mice or in_turn)(arena.games, maze_seeds))
         racers = None
         if map_mice:
             list(map_mice(partial(play, batches), mice))

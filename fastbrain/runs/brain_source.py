@@ -1,8 +1,8 @@
 """What callers name: a brain, the run that it may come from, and the world to try it in."""
 
 import os
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from fastbrain.evolution.contest import Control
 from fastbrain.runs.folder import RunFolder
 from fastbrain.runs.manifest import Manifest
 from fastbrain.simulation.arena import Arena
+from fastbrain.simulation.arena import Numb as Numb
 from fastbrain.simulation.exam import Score
 from fastbrain.simulation.player import never
 from fastbrain.storage.brains import read_brain
@@ -29,7 +30,6 @@ from fastbrain.worlds.table import BUILT_IN, WORLDS
 BrainLike = Brain | PathLike
 MazeLike = World | Task | Arena | PathLike
 TaskLike = Task | str
-Numb = str | Collection[str] | None
 
 _PICTURE_SUFFIXES = (
     *(".png", ".svg", ".gv", ".dot", ".gif", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff"),
@@ -62,11 +62,7 @@ def open_arena(maze: MazeLike, smell: str | None = None, numb: Numb = None) -> A
         arena = read_maze(path)
     else:
         raise FastbrainError(f"{maze}: no such maze file; the built-in mazes are {', '.join(BUILT_IN)}")
-    if smell is None and numb is None:
-        return arena
-    return replace(
-        arena, smell=arena.smell if smell is None else smell, numb=arena.numb if numb is None else numb
-    )
+    return arena.altered(smell, numb)
 
 
 def own_arena(run: Path | str, saved: Arena, maze: MazeLike | None) -> Arena:
@@ -77,7 +73,7 @@ def own_arena(run: Path | str, saved: Arena, maze: MazeLike | None) -> Arena:
             raise FastbrainError(f"{run} was evolved {saved.place}, and the task given is not the same")
         return maze
     if maze is not None:
-        arena = open_arena(maze, saved.smell, saved.numb).comparable_with(saved)
+        arena = open_arena(maze, saved.unusual_smell, saved.numb).comparable_with(saved)
         if arena != saved:
             raise FastbrainError(
                 f"{run} was evolved {saved.place}, and the world given has other mazes or parameters"
@@ -137,7 +133,9 @@ class BrainSource:
                 maze = own_arena(self._folder or "", saved, None)
             elif isinstance(maze, Task):
                 maze = maze.in_place_of(saved)
-            elif (handed_back := open_arena(maze, saved.smell, saved.numb)).comparable_with(saved) == saved:
+            elif (handed_back := open_arena(maze, saved.unusual_smell, saved.numb)).comparable_with(
+                saved
+            ) == saved:
                 maze = handed_back
         return open_arena("open" if maze is None else maze, self.smell, self.numb)
 

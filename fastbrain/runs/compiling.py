@@ -15,7 +15,7 @@ from fastbrain.brain import Brain
 from fastbrain.evolution.contest import Control
 from fastbrain.evolution.rules import GROWTH
 from fastbrain.evolution.settings import Settings
-from fastbrain.evolution.trial import Rounds, run_trial
+from fastbrain.evolution.trial import run_trial
 from fastbrain.model import MIN_NODES
 from fastbrain.runs.versions import content_of
 from fastbrain.simulation.exam import warm_up
@@ -24,7 +24,6 @@ from fastbrain.simulation.structs import EDGE, NEURON, NOBODY
 from fastbrain.simulation.wiring import Wiring, skips_quiet_ticks
 from fastbrain.simulation.workers import usable_cores
 from fastbrain.storage.brains import native_format
-from fastbrain.views.text import status
 from fastbrain.worlds.open_field import OpenField
 
 
@@ -54,7 +53,6 @@ def _compile_side_by_side(*, skips: bool) -> None:
 def _compile_the_rest() -> None:
     brain = Brain.blank(9).hand_wired()
     native_format.read([content_of(brain).decode()])
-    status.text_of(Rounds(np.zeros((4, 1)), np.zeros((4, 1)), np.zeros((4, 1), np.int64)))
     control = Control(brain, Settings(9, 0))
     for generation in range(1, 5):  # Enough for both a sprout and a rewiring.
         control.mutants(generation, 9)

@@ -18,7 +18,7 @@ from fastbrain.brain import Brain
 from fastbrain.evolution.experiment import Experiment, Generation
 from fastbrain.evolution.lineage import Checkpoint
 from fastbrain.evolution.rules import Rules, Value, require_used, rule_changes, rules_named
-from fastbrain.evolution.settings import Settings, usual_generations, usual_rules
+from fastbrain.evolution.settings import Settings, usual_generations
 from fastbrain.runs import writer
 from fastbrain.runs.brain_source import (
     BrainLike,
@@ -120,7 +120,7 @@ def evolve_events(
     if nodes is not None and blank.nodes != first.nodes:
         raise FastbrainError(f"the brain to start from has {first.nodes:,} nodes, not {blank.nodes:,}")
 
-    named_rules = rules_named(usual_rules(source.arena) if rules is None else rules)
+    named_rules = rules_named(source.arena.default_rules if rules is None else rules)
     changes = rule_changes(set, until)
     rules = named_rules.changed(changes)
     if changes or not isinstance(saved, Settings):  # Saved settings are repeated as they are.

@@ -14,8 +14,8 @@ from fastbrain.model import FULL_SCORE
 from fastbrain.runs.folder import size_of
 from fastbrain.runs.versions import digest_at, version_name
 from fastbrain.simulation.arena import Arena
-from fastbrain.simulation.exam import ExamMazes, unseen_stream
-from fastbrain.simulation.player import Player, after_checks
+from fastbrain.simulation.exam import ExamGames, unseen_stream
+from fastbrain.simulation.player import after_checks
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.storage.brains import read_brain
 from fastbrain.views.text.change import change_in_records, change_in_words
@@ -79,9 +79,9 @@ def _brain_as_saved(folder: Path, version: int, digest: str | None) -> Brain | N
 
 def retest(folder: Path, settings: Settings, wins: Sequence[Verdict]) -> Retest | None:
     """On as many mazes as the slowest brain finishes. None if those are too few, or a brain is missing."""
-    if settings.arena.is_task or not settings.arena.is_playable:  # Episodes are too slow to play again.
+    if not (settings.arena.is_compiled and settings.arena.is_playable):  # Games in Python are too slow.
         return None
-    exam = ExamMazes(settings.arena, unseen_stream(settings.seed), _MOST_MAZES)
+    exam = ExamGames(settings.arena, unseen_stream(settings.seed), _MOST_MAZES)
     _, mazes = next(exam.batches(0))  # A very large maze comes in smaller batches, and one is enough.
 
     scores = {}
@@ -89,7 +89,8 @@ def retest(folder: Path, settings: Settings, wins: Sequence[Verdict]) -> Retest 
         brain = _brain_as_saved(folder, win.record.version, win.digest)
         if brain is None:
             return None
-        outcomes = Player(Wiring.of(brain), exam.noise_seeds[0]).play(mazes, after_checks(_MOST_CALLS))
+        player = settings.arena.player(Wiring.of(brain), exam.noise_seeds[0])
+        outcomes = player.play(mazes, after_checks(_MOST_CALLS))
         scores[win.record.generation] = outcomes["score"]
         mazes = mazes[: len(outcomes)]
         if len(mazes) < _FEWEST_MAZES:

@@ -96,7 +96,7 @@ class RunWriter:
 
     def __init__(self, run: RunFolder, log: BinaryIO, rows: BinaryIO) -> None:
         self._folder = run.path
-        self._is_task = run.manifest.settings.arena.is_task
+        self._words = run.manifest.settings.arena.words
         self._log = log
         self._rows = rows
         self._versions = VersionWriter(run.path)
@@ -105,15 +105,18 @@ class RunWriter:
         self._due = 0.0
 
     def write(self, event: Rounds | ExamProgress | Generation) -> None:
-        if not isinstance(event, ExamProgress):
-            text = status.text_of(event, self._is_task)
-            _append(self._log, text)
-            self._log_bytes += len(text)
-        if isinstance(event, Generation):
+        if isinstance(event, Rounds):
+            self._write_to_log(status.lines_of(event))
+        elif isinstance(event, Generation):
+            self._write_to_log(status.ending_lines(event.record, self._words).encode())
             digest = self._versions.save(event.record.version, event.brain)
             self._waiting.append(history.Entry(event.record, self._log_bytes, digest).text())
         if time.monotonic() >= self._due:
             self.commit()
+
+    def _write_to_log(self, text: bytes) -> None:
+        _append(self._log, text)
+        self._log_bytes += len(text)
 
     def commit(self) -> None:
         rows, self._waiting = "".join(self._waiting), []

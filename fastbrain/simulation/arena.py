@@ -1,11 +1,15 @@
-"""An arena is a world with its smell and numb options, in the form that the kernel plays."""
+"""An arena is anywhere that a brain can play: a world of mazes, or a task. docs/code.md shows how to add one.
+
+A *game* is one maze or one episode. It depends only on its seed, so batching changes no result.
+"""
+
+from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,114 +17,171 @@ from numpy.typing import NDArray
 from fastbrain import model
 from fastbrain.base.errors import FastbrainError, one_of
 from fastbrain.base.streams import Stream
-from fastbrain.simulation.player import Player
-from fastbrain.simulation.structs import Structs
-from fastbrain.simulation.wiring import Wiring
 
-Position = tuple[int, int]
-MazeSeeds = NDArray[np.int64]
+if TYPE_CHECKING:
+    from fastbrain.brain import Brain
+    from fastbrain.simulation.exam import Exam
+    from fastbrain.simulation.player import Games, Player
+    from fastbrain.simulation.wiring import Wiring
 
-BLOCK = 506  # An exam is played in blocks of this many mazes. The open field has 506 such blocks.
+Seeds = NDArray[np.int64]
+Numb = str | Collection[str] | None
+
 UNSAVED = {"saved": False}  # As a field's metadata, it keeps the field out of the `options` that a run saves.
-SMELLS = ("path", "straight")
-SENSOR_NAMES = tuple(model.NAMES[sensor] for sensor in model.SENSORS)
-
-_PLACES = [f"{place}_{axis}" for place in ("start", "cheese", "end") for axis in ("row", "column")]
-_WHOLE_COLUMNS = ("maze", *_PLACES, "steps", "ticks", "moves")
-MAZE_ROW = np.dtype([*((name, "i8") for name in _WHOLE_COLUMNS), ("score", "f8"), ("found", "?")])
 
 
-@dataclass
-class Mazes:
-    """A batch of mazes. The kernel checks nothing, so every cell and smell must be in range.
+class StudySizes(NamedTuple):
+    """How much is played to prune or explain a brain. Work is counted as `Player.work` counts it."""
 
-    A grid is stored row after row with a border of wall, so that a step is an addition and cannot leave it.
-    """
+    sample: int  # The games on which connections are dropped, and as many on which each is cut.
+    batch: int  # After each batch of the sample, a brain that can no longer keep up is stopped.
+    fresh: int  # The games on which the minimal brain is then measured.
+    work: int  # The most for pruning, and again for `explain` to cut each connection of the whole brain.
+    exam_work: int  # `explain` leaves out an exam that would take more.
 
-    records: Structs  # A MAZE struct for each.
-    walls: NDArray[np.bool_]
-    smells: NDArray[np.uint8]  # For each cell: front, rear, left, right.
-    distances: NDArray[np.float64]  # 0 on a cheese.
-    shape: tuple[int, int]  # Of one stored grid, border included.
-    size: tuple[int, int]  # Of the maze within it.
-    numb: int = 0  # A bit for each sensor that smells nothing.
 
-    def __len__(self) -> int:
-        return len(self.records)
+class Curves(NamedTuple):
+    """What a chart of learning shows."""
 
-    def __getitem__(self, which: slice) -> "Mazes":
-        return replace(self, records=self.records[which])
+    axis: str
+    lines: dict[str, Sequence[float]]  # The main one, and then one to compare it with.
+    limits: tuple[float, float] | None = None
 
-    def positions(self, cells: Any) -> tuple[Any, Any]:
-        """The row and the column of a cell, or of each in an array, counted inside the border."""
-        rows, columns = divmod(cells % (self.shape[0] * self.shape[1]), self.shape[1])
-        return rows - 1, columns - 1
 
-    def walls_of(self, maze: int) -> NDArray[np.bool_]:
-        """One maze's grid, without the border."""
-        return self.walls[self._cells_of(maze)]
+class Words(ABC):
+    """How to speak of an arena's games and results."""
 
-    def cheeses_of(self, maze: int) -> list[Position]:
-        is_cheese = self.distances[self._cells_of(maze) + self.records[maze]["smell_offset"]] == 0
-        return [(row, column) for row, column in np.argwhere(is_cheese).tolist()]
+    kind: str  # "world"
+    game: str  # "maze"
+    a_game: str  # "a maze"
+    moves: str  # "moves made"
+    won: str  # What a game with a full score is, as in "the percentage won".
+    result: str  # The heading of a column of results, such as "Found".
+    result_in_full: str  # The same, where there is more room.
+    scale: str  # What a score means.
+    sample: str  # What to call a result from fresh games.
 
-    def _cells_of(self, maze: int) -> NDArray[np.int64]:
-        start = self.records[maze]["start"]
-        corner = start - start % (self.shape[0] * self.shape[1]) + self.shape[1] + 1
-        rows, columns = np.indices(self.size, sparse=True)
-        cells: NDArray[np.int64] = corner + rows * self.shape[1] + columns
-        return cells
+    @abstractmethod
+    def result_of(self, mean_score: float, share_found: float) -> str:
+        """A figure for that column."""
+
+    @abstractmethod
+    def trial(self, mean_score: float, share_found: float, games: int) -> str:
+        """How a mutant did in the trial that it won."""
+
+    @abstractmethod
+    def curves(self, mean_scores: Sequence[float], shares_found: Sequence[float]) -> Curves:
+        """From each generation's figures."""
+
+    @abstractmethod
+    def feat(self, found: int, games: int) -> str:
+        """What a brain that passed the exam has done."""
+
+    @abstractmethod
+    def passed_exam(self, until: float, found: int, games: int, distinct_starts: int | None) -> str:
+        """The result of that exam."""
+
+    @property
+    def landmarks(self) -> str | None:
+        """The results that a reader needs beside a brain's, to know whether it is good."""
+        return None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Arena(ABC):
-    """Turns maze seeds into mazes. A maze depends only on its seed, so batching changes nothing.
+    """A saved run keeps only its `name` and `options`. Play in it inside `with arena:`, which tidies up."""
 
-    Each world is a subclass, listed in `worlds/table.py`. A saved run keeps only its `name` and `options`.
-    """
+    name: ClassVar[str]  # Its key in `worlds/table.py`.
+    is_built_in: ClassVar[bool] = False  # Its name can be typed after --maze.
+    default_rules: ClassVar[str]
+    # The kernel plays whole games, without Python. So they are quick, and threads make them quicker.
+    is_compiled: ClassVar[bool]
+    has_ready_games: ClassVar[bool] = False  # They are looked up, so it costs little to fetch too many.
+    exam_gives_true_result: ClassVar[bool]  # If not, a brain that passed plays a fresh sample as well.
+    sample_size: ClassVar[int]  # How many games give a quick measure of a brain.
+    study_sizes: ClassVar[StudySizes]
 
-    name: ClassVar[str]
-    usual_smell: ClassVar[str] = "path"
-    is_built_in: ClassVar[bool] = True  # Its name can be typed after --maze.
-    # A task is played in Python, so it is slow and gains nothing from threads. Its scores may pass 100,
-    # and it is judged by their mean.
-    is_task: ClassVar[bool] = False
-    has_ready_mazes: ClassVar[bool] = False  # They are looked up, so it costs little to fetch too many.
-    noun: ClassVar[str] = "maze"
-    sample_size: ClassVar[int] = 4 * BLOCK  # How many mazes give a quick measure of a brain.
-
-    smell: str | None = None
     numb: Collection[str] = ()
     source: Path | None = field(default=None, compare=False, repr=False, metadata=UNSAVED)  # Its file.
 
     def __post_init__(self) -> None:
         typed = self.numb if isinstance(self.numb, list | tuple | set | frozenset) else [self.numb]
-        numb = {one_of("a numb sensor", sensor, SENSOR_NAMES) for sensor in typed}
-        vars(self).update(
-            smell=one_of("the smell", self.usual_smell if self.smell is None else self.smell, SMELLS),
-            numb=tuple(sensor for sensor in SENSOR_NAMES if sensor in numb),
-        )
-
-    @cached_property
-    def numb_bits(self) -> int:
-        return sum(1 << SENSOR_NAMES.index(sensor) for sensor in self.numb)
+        numb = {one_of("a numb sensor", sensor, model.SENSOR_NAMES) for sensor in typed}
+        vars(self).update(numb=tuple(sensor for sensor in model.SENSOR_NAMES if sensor in numb))
 
     @property
-    def place(self) -> str:
-        """Where its mazes are, such as "in the open field"."""
-        return f"in {self.label}"
+    def is_task(self) -> bool:
+        return self.name == "task"
+
+    # Playing.
 
     @abstractmethod
-    def _mazes(self, maze_seeds: MazeSeeds) -> Mazes: ...
+    def games(self, seeds: Seeds) -> Games:
+        """The game of each seed, in whatever form its player takes."""
+
+    @abstractmethod
+    def player(self, wiring: Wiring, noise_seed: int) -> Player: ...
 
     @property
-    def exam_size(self) -> int:
-        return 20_000
-
-    @property
+    @abstractmethod
     def batch_size(self) -> int:
-        """How many mazes to hold in memory at once."""
-        return BLOCK
+        """How many games to hold in memory at once."""
+
+    def batches(self, seeds: Seeds) -> Iterator[Games]:
+        for start in range(0, len(seeds), self.batch_size):
+            yield self.games(seeds[start : start + self.batch_size])
+
+    def draw_seeds(self, stream: Stream, count: int) -> Seeds:
+        return stream.generator().integers(2**63, size=count)
+
+    @property
+    def is_playable(self) -> bool:
+        """False if it needs a user's code, and was read from a saved run, which keeps none."""
+        return self.obstacle is None
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why it cannot be played, and what to do about that."""
+        return None
+
+    def require_playable(self) -> None:
+        if self.obstacle:
+            raise FastbrainError(self.obstacle)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:  # noqa: B027
+        """Free whatever playing took. It can be played again afterwards."""
+
+    # Judging.
+
+    @abstractmethod
+    def exam(
+        self, wiring: Wiring, stream: Stream, games: int | None = None, until: float | None = None
+    ) -> Exam:
+        """A brain's test on so many `games`, or on the whole exam. With the rule `until`, it can fail."""
+
+    @property
+    @abstractmethod
+    def exam_size(self) -> int: ...
+
+    def exam_seeds(self, stream: Stream) -> Seeds:
+        return self.draw_seeds(stream, self.exam_size)
+
+    @abstractmethod
+    def would_pass(self, until: float, games: int, found: float, mean_score: float) -> bool:
+        """Whether these figures from a trial make it worth sitting the exam."""
+
+    def baseline(self, brain: Brain) -> Brain | None:
+        """A simple rival, to play beside this brain."""
+        return None
+
+    # Describing.
+
+    @property
+    @abstractmethod
+    def words(self) -> Words: ...
 
     @property
     def label(self) -> str:
@@ -128,9 +189,52 @@ class Arena(ABC):
         return self.name
 
     @property
+    def place(self) -> str:
+        """Where its games are, such as "in the open field"."""
+        return f"in {self.label}"
+
+    @property
+    def description(self) -> str:
+        """Its place, and how it has been altered."""
+        parts = [self.place]
+        if self.unusual_smell:
+            parts.append(f"{self.unusual_smell} smell")
+        if self.numb:
+            parts.append(f"numb {' and '.join(self.numb)} {'sensors' if len(self.numb) > 1 else 'sensor'}")
+        return ", ".join(parts)
+
+    @property
     def names(self) -> model.Names:
         """What each sensor smells and each motor does, in a word or two."""
         return model.NAMES
+
+    # The options --smell and --numb.
+
+    @property
+    def unusual_smell(self) -> str | None:
+        """The kind of smell, if another than its usual one was chosen."""
+        return None
+
+    def altered(self, smell: str | None, numb: Numb) -> Self:
+        """With another kind of smell, or other numb sensors. None leaves either as it is."""
+        if smell is not None:
+            raise FastbrainError(f"{self.label} is no maze, so the choice of smell does not apply to it")
+        return self if numb is None else replace(self, numb=numb)
+
+    @property
+    def unaltered(self) -> Self:
+        return replace(self, numb=())
+
+    # Saving.
+
+    def options(self) -> dict[str, Any]:
+        """Its fields, as plain data."""
+        values = {each.name: getattr(self, each.name) for each in fields(self) if not each.metadata}
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
+
+    @classmethod
+    def from_options(cls, options: Mapping[str, Any]) -> Self:
+        return cls(**options)
 
     @property
     def text(self) -> str | None:
@@ -142,69 +246,6 @@ class Arena(ABC):
         """Whether its `options` are all that another process needs to play it."""
         return self.is_built_in or self.text is not None
 
-    @property
-    def is_playable(self) -> bool:
-        """False for a user's world that was read from a saved run, which keeps no code."""
-        return True
-
-    def comparable_with(self, saved: "Arena") -> "Arena":
+    def comparable_with(self, saved: Arena) -> Arena:
         """Itself, less any marks of identity that the release which wrote `saved` did not keep."""
         return self
-
-    def require_playable(self) -> None:
-        if not self.is_playable:
-            raise FastbrainError(f"this run needs its world, {self.label}: from Python, pass it as maze=")
-
-    @property
-    def description(self) -> str:
-        parts = [self.place]
-        if self.smell != self.usual_smell:
-            parts.append(f"{self.smell} smell")
-        if self.numb:
-            parts.append(f"numb {' and '.join(self.numb)} {'sensors' if len(self.numb) > 1 else 'sensor'}")
-        return ", ".join(parts)
-
-    def options(self) -> dict[str, Any]:
-        """Its fields, as plain data."""
-        values = {each.name: getattr(self, each.name) for each in fields(self) if not each.metadata}
-        return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
-
-    def player(self, wiring: Wiring, noise_seed: int) -> Player:
-        return Player(wiring, noise_seed)
-
-    def return_of(self, score: float) -> float | None:
-        """The return that a score stands for, if it is a task's."""
-        return None
-
-    def mazes(self, maze_seeds: MazeSeeds) -> Mazes:
-        mazes = self._mazes(maze_seeds)
-        mazes.numb = self.numb_bits
-        return mazes
-
-    def draw_maze_seeds(self, stream: Stream, count: int) -> MazeSeeds:
-        return stream.generator().integers(2**63, size=count)
-
-    def exam_maze_seeds(self, stream: Stream) -> MazeSeeds:
-        return self.draw_maze_seeds(stream, self.exam_size)
-
-    def batches(self, maze_seeds: MazeSeeds) -> Iterator[Mazes]:
-        for start in range(0, len(maze_seeds), self.batch_size):
-            yield self.mazes(maze_seeds[start : start + self.batch_size])
-
-    def table_of(self, mazes_before: int, mazes: Mazes, outcomes: Structs) -> Structs:
-        """A row for each outcome. Of several cheeses, it names the one reached, or else the first."""
-        records = mazes.records[: len(outcomes)]
-        rows = np.empty(len(outcomes), MAZE_ROW)
-        rows["maze"] = mazes_before + 1 + np.arange(len(rows))
-        rows["steps"] = records["steps"]
-        for column in ("ticks", "moves", "score"):
-            rows[column] = outcomes[column]
-        rows["found"] = outcomes["score"] == model.FULL_SCORE
-        cheese = np.where(rows["found"], outcomes["end"], records["cheese"])
-        for place, cells in ("start", records["start"]), ("cheese", cheese), ("end", outcomes["end"]):
-            rows[f"{place}_row"], rows[f"{place}_column"] = mazes.positions(cells)
-        return rows
-
-    def distinct_starts(self, mazes: Mazes) -> set[tuple[int, int]]:
-        """The different (mouse, cheese) cells in a batch. Only an arena that may have few reports them."""
-        return set()

@@ -109,6 +109,14 @@ def _sniff(mouse: Struct, neurons: Structs, smells: Bytes, distances: NDArray[np
 
 
 @inlined
+def _move(mouse: Struct, walls: NDArray[np.bool_], motor: Any) -> None:
+    ahead = mouse.cell + mouse.steps[motor]
+    if not walls[uint64(ahead)]:
+        mouse.cell = ahead
+    mouse.moves += 1
+
+
+@inlined
 def _skip_quiet_ticks(mouse: Struct, neurons: Structs, most: Any) -> Any:
     """Charge the sensors through the ticks, up to `most`, in which none fires. Return how many."""
     for slot in range(FIRST_SENSOR, NOBODY):
@@ -131,12 +139,15 @@ def _trace(mouse: Struct, trace: Structs | None, now: Any, slot: Any) -> None:
 @outlined
 def _run_ticks(
     mouse: Struct, neurons: Structs, edges: Structs, noise_slots: Slots, noise_ticks: Ticks | None,
-    walls: NDArray[np.bool_], smells: Bytes, distances: NDArray[np.float64], trace: Structs | None,
+    walls: NDArray[np.bool_] | None, smells: Any, distances: Any, trace: Structs | None,
 ) -> None:  # fmt: skip
-    """Play on until the maze ends, `ticks_at_a_time` have passed, or the noise events are used up.
+    """Play on until the deadline or the cheese, `ticks_at_a_time` have passed, or the noise is used up.
 
-    Without `noise_ticks`, noise hits a slot on every tick. With them it hits only on those, and the quiet
-    ticks between are skipped. numba compiles each case by itself. With a `trace`, only one tick is played.
+    numba compiles each combination of the optional arguments by itself, so none of them costs time:
+    - Without `noise_ticks`, noise hits a slot on every tick. With them it hits only on those, and the quiet
+      ticks between are skipped.
+    - With `walls`, a motor's spike moves the mouse. Without them, it is only counted.
+    - With a `trace`, only one tick is played.
     """
     now = mouse.now
     first_event = mouse.next_noise - now
@@ -190,12 +201,12 @@ def _run_ticks(
                     mouse, neurons, edges, neuron, now, occupied, waiting, _NONE, late
                 )
                 if slot < uint64(structs.MOTOR_COUNT):
-                    ahead = mouse.cell + mouse.steps[slot]
-                    if not walls[uint64(ahead)]:
-                        mouse.cell = ahead
-                    mouse.moves += 1
-                    _sniff(mouse, neurons, smells, distances)
-                    stop = choose(mouse.distance == 0, now, horizon)
+                    if walls is None:
+                        mouse.motor_spikes[slot] += 1
+                    else:
+                        _move(mouse, walls, slot)
+                        _sniff(mouse, neurons, smells, distances)
+                        stop = choose(mouse.distance == 0, now, horizon)
                 _trace(mouse, trace, now, slot)
             mouse.work += 1
         if trace is not None:
@@ -252,6 +263,24 @@ def play(
             mouse.maze += 1
             mouse.deadline = 0
     return mouse.maze  # type: ignore[no-any-return]
+
+
+@inlined
+def count_spikes(
+    ticks: int, mouse: Struct, neurons: Structs, edges: Structs, pool: Slots, noise_slots: Slots,
+    noise_ticks: Ticks | None, trace: Structs | None,
+) -> None:  # fmt: skip
+    """Live some ticks outside any maze, and count each motor's spikes in `mouse.motor_spikes`.
+
+    The caller sets each sensor's `smell` beforehand. A `trace` must have room for every firing.
+    """
+    for motor in range(structs.MOTOR_COUNT):
+        mouse.motor_spikes[motor] = 0
+    mouse.deadline = mouse.now + uint64(ticks)
+    while mouse.now < mouse.deadline:
+        if mouse.next_noise == uint64(len(noise_slots)):
+            _draw_noise(mouse, pool, noise_slots, noise_ticks)
+        _run_ticks(mouse, neurons, edges, noise_slots, noise_ticks, None, None, None, trace)
 
 
 @inlined

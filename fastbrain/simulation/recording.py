@@ -13,9 +13,11 @@ from fastbrain.base.limits import MAX_RECORDING_BYTES
 from fastbrain.base.streams import Purpose, Stream
 from fastbrain.brain import Brain, Bytes
 from fastbrain.model import MOTORS
-from fastbrain.simulation.arena import BLOCK, Arena, Mazes, Position
-from fastbrain.simulation.exam import ExamMazes, exam_stream
-from fastbrain.simulation.player import Player, StopCheck, never
+from fastbrain.simulation.exam import BLOCK, ExamGames, exam_stream
+from fastbrain.simulation.maze_arena import MazeArena
+from fastbrain.simulation.maze_player import MazePlayer
+from fastbrain.simulation.mazes import Mazes, Position
+from fastbrain.simulation.player import StopCheck, never
 from fastbrain.simulation.structs import Structs
 from fastbrain.simulation.wiring import Wiring
 
@@ -103,7 +105,7 @@ class Chunk(NamedTuple):
 class Recorder:
     """Records some simulated `neurons` of a brain. For an episode they must include the motors."""
 
-    def __init__(self, brain: Brain, arena: Arena, seed: int, neurons: Collection[int]) -> None:
+    def __init__(self, brain: Brain, arena: MazeArena, seed: int, neurons: Collection[int]) -> None:
         self.neurons = np.array(neurons if isinstance(neurons, np.ndarray) else list(neurons), np.int64)
         self._arena = arena
         self._stream = Stream(seed)
@@ -112,26 +114,26 @@ class Recorder:
         self._is_recorded = np.zeros(len(self._wiring.neurons), np.bool_)
         self._is_recorded[self._slots] = True
         # Compile now, so that it is not counted against a caller's time limit.
-        next(Player(self._wiring, 0).trace(arena.mazes(np.zeros(1, np.int64))))
+        next(MazePlayer(self._wiring, 0).trace(arena.games(np.zeros(1, np.int64))))
 
     def episodes(self, count: int, should_stop: StopCheck = never) -> Iterator[Episode]:
         """One mouse in `count` fresh mazes. A seed gives every brain the same mazes."""
-        player = Player(self._wiring, self._stream.branch(Purpose.NOISE).word())
+        player = MazePlayer(self._wiring, self._stream.branch(Purpose.NOISE).word())
         for number in range(1, count + 1):
-            maze_seeds = self._arena.draw_maze_seeds(self._stream.branch(Purpose.MAZES, number), 1)
-            yield self._episode(number, player, self._arena.mazes(maze_seeds), should_stop)
+            maze_seeds = self._arena.draw_seeds(self._stream.branch(Purpose.MAZES, number), 1)
+            yield self._episode(number, player, self._arena.games(maze_seeds), should_stop)
             if should_stop():
                 return
 
-    def mazes_of_test(self, count: int | None) -> ExamMazes:
+    def mazes_of_test(self, count: int | None) -> ExamGames:
         """The mazes and noise of `test` with this seed: `count` mazes, or the whole exam."""
-        return ExamMazes(self._arena, exam_stream(self._stream.seed), count)
+        return ExamGames(self._arena, exam_stream(self._stream.seed), count)
 
     def episode_of_test(self, number: int, mazes: int | None) -> Episode:
         """Maze `number`, counted from 1, just as it went in a test of `mazes` mazes with this seed."""
         exam_mazes = self.mazes_of_test(mazes)
         block = (number - 1) // BLOCK
-        player = Player(self._wiring, exam_mazes.noise_seeds[block])
+        player = MazePlayer(self._wiring, exam_mazes.noise_seeds[block])
         for mazes_before, batch in exam_mazes.batches(block):
             index = number - 1 - mazes_before
             player.play(batch[:index])  # Voltages carry over from the block's earlier mazes.
@@ -139,9 +141,9 @@ class Recorder:
                 break
         return self._episode(number, player, batch[index : index + 1], never)
 
-    def chunks(self, exam_mazes: ExamMazes, with_voltages: bool) -> Iterator[Chunk]:
+    def chunks(self, exam_mazes: ExamGames, with_voltages: bool) -> Iterator[Chunk]:
         """A whole test, a chunk at a time. Every call gives the same."""
-        player = Player(self._wiring, 0)
+        player = MazePlayer(self._wiring, 0)
         probed = self._slots if with_voltages else None
         for block in exam_mazes.blocks:
             player.restart(exam_mazes.noise_seeds[block])
@@ -152,12 +154,12 @@ class Recorder:
                     spikes = _table(SPIKE, firings, mazes_before, mazes)
                     spikes["neuron"] = self._wiring.numbers_of(firings["slot"])
                     ticks = _table(TICK, trace.ticks, mazes_before, mazes)
-                    rows = self._arena.table_of(mazes_before, mazes, trace.outcomes)[ended:]
+                    rows = mazes.table_of(trace.outcomes, mazes_before)[ended:]
                     ended = len(trace.outcomes)
                     voltages = trace.voltages.copy().reshape(len(ticks), len(self.neurons))
                     yield Chunk(spikes, rows, ticks, voltages)
 
-    def _episode(self, number: int, player: Player, maze: Mazes, should_stop: StopCheck) -> Episode:
+    def _episode(self, number: int, player: MazePlayer, maze: Mazes, should_stop: StopCheck) -> Episode:
         parts: list[Structs] = []
         moves = since_thinning = 0
         for trace in player.trace(maze):

@@ -96,6 +96,7 @@ MOUSE = struct(
     keys_up_to=("u8", 64),
     # By voltage + 32 × smell: for how many ticks a sensor will charge without firing.
     quiet_ticks=("u1", 32 * 2 * VOLT),
+    motor_spikes=("i8", MOTOR_COUNT),  # Counted only outside a maze.
 )
 
 # numba makes a float of an unsigned and a signed number, so even these must be unsigned.

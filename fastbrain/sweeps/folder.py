@@ -250,7 +250,11 @@ class SweepFolder:
         settings = self._settings[stem]
         arena = settings.arena
         columns = {"nodes": settings.nodes, "rules": settings.rules.name}
-        columns |= {"maze": self._maze_labels[stem], "smell": arena.smell, "numb": " ".join(arena.numb)}
+        columns |= {
+            "maze": self._maze_labels[stem],
+            "smell": arena.options().get("smell", ""),
+            "numb": " ".join(arena.numb),
+        }
         return columns | {name: getattr(settings.rules, name) for name in self._swept}
 
     def _row(self, stem: str, seed: int, result: Row) -> Row:

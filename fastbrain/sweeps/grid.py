@@ -4,7 +4,7 @@ import hashlib
 import math
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 
 from fastbrain.base.errors import FastbrainError
@@ -83,7 +83,7 @@ def distinct_labels(arenas: Mapping[str, Arena]) -> dict[str, str]:
     by_world: dict[Arena, str] = {}
 
     def label_of(arena: Arena) -> str:
-        world = replace(arena, smell=None, numb=())  # These have columns of their own.
+        world = arena.unaltered  # These have columns of their own.
         if world not in by_world:
             label, taken = arena.label, set(by_world.values())
             by_world[world] = first_free(label, lambda number: f"{label} ({number})", taken.__contains__)
@@ -101,8 +101,8 @@ def _short_name(arena: Arena) -> str:
     name = f"file-{_digest(arena.text)}" if arena.text else arena.name
     if arena.is_task:
         name = safe_name(arena.label)
-    if arena.smell != arena.usual_smell:
-        name += f"-{arena.smell}"
+    if arena.unusual_smell:
+        name += f"-{arena.unusual_smell}"
     return "-".join([name, *arena.numb])
 
 

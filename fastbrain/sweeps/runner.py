@@ -14,7 +14,7 @@ from fastbrain.base.notices import OnProgress, notices
 from fastbrain.base.words import counted
 from fastbrain.brain import Brain
 from fastbrain.evolution.rules import RULES, Rules, Value, rule_changes, rules_named
-from fastbrain.evolution.settings import Settings, usual_generations, usual_rules
+from fastbrain.evolution.settings import Settings, usual_generations
 from fastbrain.runs.brain_source import MazeLike, Numb, TaskLike, maze_or_task, open_arena
 from fastbrain.runs.compiling import compile_for
 from fastbrain.simulation.arena import Arena
@@ -73,7 +73,7 @@ def sweep(
     if task is not None:
         maze = [cast(Task, maze_or_task(cast(Any, maze), each)) for each in _listed("task", task)]
     arenas = _arenas("open" if maze is None else maze, smell, numb)
-    rules = usual_rules(arenas[0]) if rules is None else rules
+    rules = arenas[0].default_rules if rules is None else rules
     grid = Grid(
         _axis("nodes", nodes, lambda size: Settings(size, 0).nodes),
         _axis("rules", rules, lambda each: each if isinstance(each, Rules) else rules_named(each).name),

@@ -1,26 +1,22 @@
-"""A task as an arena: a "maze" is an episode, and is nothing but the seed of its start."""
+"""A task as an arena. A game is an episode, which is nothing but the seed of its start."""
 
 import math
-from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
-
-import numpy as np
+from typing import Any, Self
 
 from fastbrain import model
 from fastbrain.base.errors import FastbrainError, WorldError, require_range, whole_in_range
 from fastbrain.base.limits import MAX_RETURN, MAX_TICKS_PER_STEP
-from fastbrain.simulation.arena import UNSAVED, Arena, Mazes, MazeSeeds
-from fastbrain.simulation.structs import MAZE, Structs, struct
+from fastbrain.base.streams import Stream
+from fastbrain.simulation.arena import UNSAVED, Arena, Seeds, StudySizes
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.tasks.environment import Environment, Maker, Senses, gymnasium
+from fastbrain.tasks.exam import TaskExam
 from fastbrain.tasks.plain import smells_of
-from fastbrain.tasks.player import Played, TaskPlayer
-
-_EPISODE_ROW = struct(**{"episode": "i8", "seed": "i8", "steps": "i8", "return": "f8", "score": "f8"})
-_NO_GRID = np.zeros(0, np.bool_), np.zeros((0, 4), np.uint8), np.zeros(0), (0, 0), (0, 0)
+from fastbrain.tasks.player import TaskPlayer
+from fastbrain.tasks.words import TaskWords
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,11 +24,12 @@ class TaskArena(Arena):
     """All that `Task` measured. A saved run keeps the figures, and none of the user's code."""
 
     name = "task"
-    is_built_in = False
-    is_task = True
-    noun = "episode"
+    default_rules = "task"
+    is_compiled = exam_gives_true_result = False
     exam_size = sample_size = 100
     batch_size = 10
+    smell = usual_smell = "path"
+    study_sizes = StudySizes(sample=20, batch=1, fresh=30, work=200_000_000, exam_work=0)
 
     title: str
     has_id: bool  # The title is a Gymnasium id, and not just the name of the user's function.
@@ -60,8 +57,6 @@ class TaskArena(Arena):
         require_range("the floor", self.floor, -MAX_RETURN, MAX_RETURN)
         require_range("the goal", self.goal, -MAX_RETURN, MAX_RETURN)
         vars(self).update(goal=float(self.goal))
-        if self.smell != self.usual_smell:
-            raise FastbrainError("a task has no corridors, so the choice of smell does not apply to it")
         if not len(self.observe) == len(self.scales) <= 2:
             raise FastbrainError("a task observes at most two numbers, each with a scale")
         if self.goal <= self.floor:
@@ -72,7 +67,7 @@ class TaskArena(Arena):
 
     def __getstate__(self) -> dict[str, Any]:
         """A sweep's worker makes an environment of its own."""
-        return {name: value for name, value in vars(self).items() if name not in ("environment", "recent")}
+        return {name: value for name, value in vars(self).items() if name != "environment"}
 
     @property
     def label(self) -> str:
@@ -91,34 +86,31 @@ class TaskArena(Arena):
         return self.has_id and bool(self.observe) and ":" not in self.title
 
     @property
-    def is_playable(self) -> bool:
-        try:
-            self.require_playable()
-        except FastbrainError:
-            return False
-        return True
-
-    def require_playable(self) -> None:
+    def obstacle(self) -> str | None:
         if self.maker is not None:
-            return
+            return None
         if not (self.has_id and self.observe):
-            raise FastbrainError(f"this run needs its task, {self.title}: from Python, pass it as task=")
+            return f"this run needs its task, {self.title}: from Python, pass it as task="
         # Gymnasium would import the module in "module:Name-v0", which is not for a folder to ask.
         if ":" in self.title:
-            raise FastbrainError(
-                f"this run's task imports a module, so name it yourself if you trust it: --task {self.title}"
-            )
-        if self.title not in gymnasium().registry:
-            raise FastbrainError(f"this run's task, {self.title}, is not registered with Gymnasium")
+            return f"this run's task imports a module; if you trust it, name it yourself: --task {self.title}"
+        try:
+            is_registered = self.title in gymnasium().registry
+        except FastbrainError as missing:
+            return str(missing)
+        return None if is_registered else f"this run's task, {self.title}, is not registered with Gymnasium"
+
+    @property
+    def words(self) -> TaskWords:
+        return TaskWords(self)
+
+    @classmethod
+    def from_options(cls, options: Mapping[str, Any]) -> Self:
+        return cls(**{name: value for name, value in options.items() if name != "smell"})
 
     @cached_property
     def environment(self) -> Environment:
         return self.new_environment()
-
-    @cached_property
-    def recent(self) -> deque[Played]:
-        """The last episodes played: enough for the four mice of a batch, or none if they may not repeat."""
-        return deque(maxlen=4 * self.batch_size if self.fingerprint else 0)
 
     def new_environment(self, *, draws: bool = False) -> Environment:
         self.require_playable()
@@ -148,17 +140,13 @@ class TaskArena(Arena):
         span = self.goal - self.floor
         return round(self.floor + score / model.FULL_SCORE * span, 9 - math.ceil(math.log10(span)))
 
-    def table_of(self, mazes_before: int, mazes: Mazes, outcomes: Structs) -> Structs:
-        """A row for each episode. Its `seed` is the one given to `reset`."""
-        rows = np.empty(len(outcomes), _EPISODE_ROW)
-        rows["episode"] = mazes_before + 1 + np.arange(len(rows))
-        rows["seed"] = mazes.records["start"][: len(rows)]
-        rows["steps"] = outcomes["moves"]
-        rows["return"] = [self.return_of(score) for score in outcomes["score"].tolist()]
-        rows["score"] = outcomes["score"]
-        return rows
+    def games(self, seeds: Seeds) -> Seeds:
+        return seeds % 2**31  # Many environments pass their seed on to code that takes no more.
 
-    def _mazes(self, maze_seeds: MazeSeeds) -> Mazes:
-        records = np.zeros(len(maze_seeds), MAZE)
-        records["start"] = maze_seeds % 2**31
-        return Mazes(records, *_NO_GRID)
+    def exam(
+        self, wiring: Wiring, stream: Stream, games: int | None = None, until: float | None = None
+    ) -> TaskExam:
+        return TaskExam(wiring, self, stream, games, until)
+
+    def would_pass(self, until: float, games: int, found: float, mean_score: float) -> bool:
+        return mean_score >= until * model.FULL_SCORE

@@ -35,9 +35,9 @@ def stills(
     """A long episode is shown faster, not for longer, so each is first played unseen for its length."""
     environment = arena.new_environment(draws=True)
     wiring = Wiring.of(brain, every_firing=True)
-    mazes = arena.mazes(arena.draw_maze_seeds(Stream(seed).branch(Purpose.MAZES), episodes))
-    lengths = arena.player(wiring, 0).play(mazes)["moves"].tolist()
-    for number, (start, length) in enumerate(zip(mazes.records["start"].tolist(), lengths, strict=True), 1):
+    starts = arena.games(arena.draw_seeds(Stream(seed).branch(Purpose.MAZES), episodes))
+    lengths = arena.player(wiring, 0).play(starts)["moves"].tolist()
+    for number, (start, length) in enumerate(zip(starts.tolist(), lengths, strict=True), 1):
         stride = math.ceil(length * episodes / _MOST_FRAMES)
         for still in _episode(number, start, stride, wiring, arena, environment):
             yield still._replace(fired=still.fired.intersection(neurons))

@@ -13,7 +13,9 @@ from numpy.typing import ArrayLike, NDArray
 from fastbrain.base.errors import FastbrainError, WorldError, shown, whole_in_range
 from fastbrain.base.limits import MAX_MAZE_SIDE, MAX_MAZES
 from fastbrain.model import STRONGEST_SMELL
-from fastbrain.simulation.arena import UNSAVED, Arena, Mazes, MazeSeeds
+from fastbrain.simulation.arena import UNSAVED, Arena, Seeds
+from fastbrain.simulation.maze_arena import MazeArena
+from fastbrain.simulation.mazes import Mazes
 from fastbrain.worlds.smell_maps import UNREACHED, SmellMaps
 
 _SHORT_FINGERPRINT_MAZES = 8
@@ -64,11 +66,10 @@ class World(ABC):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CustomArena(Arena):
+class CustomArena(MazeArena):
     """A user's `World` as an arena. A saved run keeps what tells it from other worlds, but no code."""
 
     name = "custom"
-    is_built_in = False
     batch_size = 16
 
     title: str
@@ -111,10 +112,12 @@ class CustomArena(Arena):
         return self.exam_mazes
 
     @property
-    def is_playable(self) -> bool:
-        return self.world is not None
+    def obstacle(self) -> str | None:
+        if self.world is None:
+            return f"this run needs its world, {self.label}: from Python, pass it as maze="
+        return None
 
-    def _mazes(self, maze_seeds: MazeSeeds) -> Mazes:
+    def _mazes(self, maze_seeds: Seeds) -> Mazes:
         self.require_playable()
         assert self.world is not None
         mazes = [_checked_maze(self.world, maze_seed) for maze_seed in maze_seeds.tolist()]

@@ -12,7 +12,10 @@ from fastbrain.base.errors import FastbrainError
 from fastbrain.base.jit import lean_jit
 from fastbrain.base.limits import MAX_MAZE_SIDE
 from fastbrain.base.words import counted
-from fastbrain.simulation.arena import BLOCK, Arena, Mazes, MazeSeeds
+from fastbrain.simulation.arena import Seeds
+from fastbrain.simulation.exam import BLOCK
+from fastbrain.simulation.maze_arena import MazeArena
+from fastbrain.simulation.mazes import Mazes
 from fastbrain.worlds.smell_maps import UNREACHED, Cells, SmellMaps, Walls
 from fastbrain.worlds.walls import LEAST_STEPS
 
@@ -31,9 +34,8 @@ class _Plan(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DrawnMaze(Arena):
+class DrawnMaze(MazeArena):
     name = "file"
-    is_built_in = False
 
     file: str = field(compare=False)
     rows: Sequence[str] = field(repr=False)  # Equally long, with at most one mouse and any number of cheeses.
@@ -105,7 +107,7 @@ class DrawnMaze(Arena):
     def distinct_starts(self, mazes: Mazes) -> set[tuple[int, int]]:
         return set(zip(mazes.records["start"].tolist(), mazes.records["cheese"].tolist(), strict=True))
 
-    def _mazes(self, maze_seeds: MazeSeeds) -> Mazes:
+    def _mazes(self, maze_seeds: Seeds) -> Mazes:
         mouse, least_steps, only_map, cheese_cells = self.plan
         maps = np.zeros_like(maze_seeds) if only_map else (maze_seeds & 0xFFFFFFFF) % len(cheese_cells)
         smell_maps = self._kept_maps

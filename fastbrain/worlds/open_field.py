@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastbrain.base.streams import Stream
-from fastbrain.simulation.arena import Arena, Mazes, MazeSeeds
+from fastbrain.simulation.arena import Seeds
+from fastbrain.simulation.maze_arena import MazeArena
+from fastbrain.simulation.mazes import Mazes
 from fastbrain.simulation.structs import MAZE, Structs
 from fastbrain.worlds.smell_maps import LEAST_TICKS, SmellMaps
 
@@ -28,25 +30,26 @@ _FENCE_MAPS = (len(_COORDINATES), len(_COORDINATES), 2, 2)
 
 
 @dataclass(frozen=True)
-class OpenField(Arena):
+class OpenField(MazeArena):
     """30 × 30 cells without walls. The exam is each of its 256,036 mazes once."""
 
     name = "open"
+    is_built_in = True
     usual_smell = "straight"
     place = "in the open field"
     exam_size = len(PAIRS) ** 2
-    has_ready_mazes = True
+    has_ready_games = True
 
-    def _mazes(self, maze_seeds: MazeSeeds) -> Mazes:
+    def _mazes(self, maze_seeds: Seeds) -> Mazes:
         records = _every_open_maze().take(maze_seeds % self.exam_size)
         return Mazes(records, *_open_grid(self.smell), (_SIDE + 2, _OPEN_STRIDE), (_SIDE, _SIDE))
 
-    def exam_maze_seeds(self, stream: Stream) -> MazeSeeds:
+    def exam_seeds(self, stream: Stream) -> Seeds:
         return stream.generator().permutation(self.exam_size)
 
 
 @dataclass(frozen=True)
-class Fence(Arena):
+class Fence(MazeArena):
     """A test of detours: a short wall stands between the mouse and the cheese.
 
     Its five cells are one step from the cheese, on the mouse's side along a random axis. Any that would fall
@@ -54,10 +57,11 @@ class Fence(Arena):
     """
 
     name = "fence"
+    is_built_in = True
     usual_smell = "straight"
     place = "with a fence"
 
-    def _mazes(self, maze_seeds: MazeSeeds) -> Mazes:
+    def _mazes(self, maze_seeds: Seeds) -> Mazes:
         choices = (2, len(PAIRS), len(PAIRS))  # The axis that the fence blocks, the rows, and the columns.
         axes, *pairs = np.unravel_index(maze_seeds % np.prod(choices), choices)
         mice, cheeses = PAIRS[np.array(pairs)].transpose(2, 0, 1)

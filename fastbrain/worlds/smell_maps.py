@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 from fastbrain.base.jit import inlined, lean_jit, outlined
 from fastbrain.brain import Numbers
 from fastbrain.model import STRONGEST_SMELL
-from fastbrain.simulation.arena import Mazes, MazeSeeds
+from fastbrain.simulation.arena import Seeds
 from fastbrain.simulation.intrinsics import choose
+from fastbrain.simulation.mazes import Mazes
 from fastbrain.simulation.structs import MAZE, ONE, ZERO
 
 Cells = NDArray[np.int32]
@@ -57,7 +58,7 @@ class SmellMaps:
             _straight(*np.divmod(cheeses, shape[1]), smells, distances, np.empty((2, shape[1]), np.int64))
         return cls(walls, shape, cheeses, smells, distances, steps, nearest_first)
 
-    def draw_starts(self, maps: Numbers, least: int, most: int, maze_seeds: MazeSeeds) -> Cells:
+    def draw_starts(self, maps: Numbers, least: int, most: int, maze_seeds: Seeds) -> Cells:
         """For each maze seed, a cell from `least` to `most` steps from the cheese of its map."""
         starts = np.empty(len(maze_seeds), np.int32)
         # A seed's low 32 bits have been used already, for the corridors or the cheese.

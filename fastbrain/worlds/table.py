@@ -26,6 +26,6 @@ def arena_named(name: str, options: Mapping[str, Any]) -> Arena:
     """The arena that a run saved as this `name` and these `options`."""
     arena_type = WORLDS[one_of("the maze", name, WORLDS)]
     try:
-        return arena_type(**options)
+        return arena_type.from_options(options)
     except TypeError:
         raise FastbrainError(f"the maze {name!r} cannot be made from {shown(options)}") from None

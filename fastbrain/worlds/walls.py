@@ -16,8 +16,10 @@ from numba import uint32, uint64
 from numpy.typing import NDArray
 
 from fastbrain.base.jit import inlined, lean_jit, outlined
-from fastbrain.simulation.arena import Arena, Mazes, MazeSeeds
+from fastbrain.simulation.arena import Seeds
 from fastbrain.simulation.intrinsics import choose
+from fastbrain.simulation.maze_arena import MazeArena
+from fastbrain.simulation.mazes import Mazes
 from fastbrain.simulation.structs import ONE, ZERO, Struct, Structs, struct
 from fastbrain.worlds.smell_maps import Cells, SmellMaps, Walls
 
@@ -50,14 +52,15 @@ _DIGGER = struct(
 
 
 @dataclass(frozen=True)
-class GeneratedWalls(Arena):
+class GeneratedWalls(MazeArena):
     """31 × 31 cells: a depth-first perfect maze of 15 × 15 rooms."""
 
     name = "walls"
+    is_built_in = True
     place = "with generated walls"
     batch_size = 4 * _LANES  # A maze and its smells take 23 kB.
 
-    def _mazes(self, maze_seeds: MazeSeeds) -> Mazes:
+    def _mazes(self, maze_seeds: Seeds) -> Mazes:
         walls = np.ones((len(maze_seeds), _STRIDE**2), np.bool_)
         cheeses = np.zeros(len(maze_seeds), np.int32)
         _carve(maze_seeds, walls, cheeses, np.empty(2 * _STATE, np.uint32), np.empty(_LANES, _DIGGER))
@@ -67,7 +70,7 @@ class GeneratedWalls(Arena):
 
 
 @lean_jit
-def _carve(maze_seeds: MazeSeeds, walls: Walls, cheeses: Cells, words: Words, diggers: Structs) -> None:
+def _carve(maze_seeds: Seeds, walls: Walls, cheeses: Cells, words: Words, diggers: Structs) -> None:
     """Carve a maze into each solid grid, and move its cheese to a random open cell."""
     for first in range(0, len(maze_seeds), _LANES):
         lanes = min(_LANES, len(maze_seeds) - first)

@@ -13,7 +13,7 @@ from PIL import Image
 import fastbrain
 from fastbrain import FastbrainError, Maze, World
 from fastbrain.simulation import player, recording
-from fastbrain.simulation.player import Player
+from fastbrain.simulation.maze_player import MazePlayer
 from fastbrain.views import theme
 from fastbrain.views.charts import raster
 from reference import ReferenceMouse, open_ground
@@ -83,9 +83,9 @@ def test_rows_stay_in_order_over_many_blocks_and_threads(tmp_path):
 )
 def test_spikes_and_voltages_equal_the_plain_model(brain, monkeypatch):
     noise = np.random.default_rng(0).integers(4, brain.nodes, size=2400)
-    restart = Player.restart
+    restart = MazePlayer.restart
     monkeypatch.setattr(
-        Player, "restart", lambda self, seed: (restart(self, seed), dictate_noise(self, noise))
+        MazePlayer, "restart", lambda self, seed: (restart(self, seed), dictate_noise(self, noise))
     )
     monkeypatch.setattr(player, "_FIRINGS_PER_TRACE", 40)
     monkeypatch.setattr(player, "_VOLTAGES_PER_TRACE", 900)

@@ -12,7 +12,7 @@ from PIL import Image
 import fastbrain
 from fastbrain.cli import options
 from fastbrain.cli.group import fastbrain as group
-from fastbrain.simulation.player import Player
+from fastbrain.simulation.maze_player import MazePlayer
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.worlds.open_field import OpenField
 from support import ROOT, random_brain, records_of, snapshot
@@ -174,8 +174,8 @@ def test_the_yardstick_agrees_with_a_finished_brain(tmp_path, default_run):
     assert verdict["found"] >= 19_990
 
     # `test` resets the voltages between blocks. The yardstick never does, which changes this brain's pace.
-    mazes = OpenField().mazes(np.random.default_rng(1).integers(2**63, size=20_000))
-    ours = Player(Wiring.of(brain), 1).play(mazes)
+    mazes = OpenField().games(np.random.default_rng(1).integers(2**63, size=20_000))
+    ours = MazePlayer(Wiring.of(brain), 1).play(mazes)
     assert verdict["mean_ticks"] == pytest.approx(ours["ticks"].mean(), rel=0.02)
 
 

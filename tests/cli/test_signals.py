@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import fastbrain
-from fastbrain.simulation.player import Player
+from fastbrain.simulation.maze_player import MazePlayer
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.worlds.open_field import OpenField
 from support import QUICK_EVOLVE, dense_brain, next_line, posix_only, records_of, wait_until, without_module
@@ -89,8 +89,8 @@ def test_ctrl_c_while_compiling(tmp_path, start):
 
 def test_the_kernel_returns_often_within_one_maze_of_a_dense_brain():
     asked = []
-    outcomes = Player(Wiring.of(dense_brain(200_000, 10)), 1).play(
-        OpenField().mazes(np.array([1000])),
+    outcomes = MazePlayer(Wiring.of(dense_brain(200_000, 10)), 1).play(
+        OpenField().games(np.array([1000])),
         lambda: asked.append(True) or len(asked) > 5,
     )
     assert (len(outcomes), len(asked)) == (0, 6)

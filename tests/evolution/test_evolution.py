@@ -2,6 +2,7 @@ import re
 import statistics
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -14,8 +15,8 @@ from fastbrain.evolution import trial as trial_module
 from fastbrain.evolution.judging import judge
 from fastbrain.evolution.mutation import LAWS, draw_sites
 from fastbrain.simulation import exam as exam_module
-from fastbrain.simulation.exam import Exam
-from fastbrain.simulation.player import Player
+from fastbrain.simulation.exam import ExamGames
+from fastbrain.simulation.maze_player import MazePlayer
 from fastbrain.simulation.structs import OUTCOME
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
@@ -132,7 +133,7 @@ def test_a_trial_ends_when_the_controls_first_agree(rules):
 
 def test_the_status_line_to_the_character():
     scores, means = np.array([[100, -10, 7.25, 0]]).T, np.array([[63.5, 61, 2.125, 70]]).T
-    assert status.text_of(Rounds(scores, means, np.array([[7, 8, 1234, 45]]).T)).decode() == (
+    assert status.lines_of(Rounds(scores, means, np.array([[7, 8, 1234, 45]]).T)).decode() == (
         "Won:  62.2% m=007 m1=1234 m2=045 Δ= 2.50000 CM1:  63.5000 100.0% CM2:  61.0000 -10.0% "
         "EM1:   2.1250   7.2% EM2:  70.0000   0.0% 1Δ=-60.12500 2Δ= 7.75000 \n"
     )
@@ -140,31 +141,31 @@ def test_the_status_line_to_the_character():
 
 def test_verdicts_and_closing_lines_to_the_character():
     win = Record(16, 17, "mutant1", "score", 50, 63.0, 0.2, 240.2, 37.5, 312.4, 25.14428, 62, 9, 4)
+    verdict = partial(status.ending_lines, words=OpenField().words)
     saving = "  Saving New Version 17\n  Mutate: 62\n"
-    assert (
-        status.ending_lines(win)
-        == f"\nWinner: Experimental Mouse #1\n  Score: 63.0%\n  Δ=+25.14428\n{saving}\n"
-    )
-    assert status.ending_lines(replace(win, winner="mutant2", outcome="speed", lead=-0.5)) == (
+    assert verdict(win) == f"\nWinner: Experimental Mouse #1\n  Score: 63.0%\n  Δ=+25.14428\n{saving}\n"
+    assert verdict(replace(win, winner="mutant2", outcome="speed", lead=-0.5)) == (
         f"\nWinner: Experimental Mouse #2\n  Score: 63.0%\n  Δ=-0.50000\n{saving}  Ticks: 312 -> 240\n\n"
     )
-    assert status.ending_lines(replace(win, winner="control", outcome="died_out", exam_failed_at=1200)) == (
+    assert verdict(replace(win, winner="control", outcome="died_out", exam_failed_at=1200)) == (
         f"\nWinner: Control Group\n  Score: 63.0%\n{saving}"
         "  Exam failed at maze 1200\n  The line died out\n\n"
     )
-    assert status.ending_lines(replace(win, outcome="complete", exam_found=256_035, exam_mazes=256_036)) == (
+    assert verdict(replace(win, outcome="complete", exam_found=256_035, exam_mazes=256_036)) == (
         "\n  Experiment complete.  Mouse has found the cheese 99.9% of the time.\n  Saving New Version 17\n"
     )
 
 
 def test_the_exam_equals_its_blocks_played_one_by_one():
     circuit, arena = Wiring.of(fastbrain.design(25, seed=2)), OpenField()
-    exam = Exam(circuit, arena, Stream(1), 1300)
+    exam = arena.exam(circuit, Stream(1), 1300)
     with Workers(3) as workers:
         list(exam.sit(workers))
+    games = ExamGames(arena, Stream(1), 1300)
     blocks = [
-        Player(circuit, exam._mazes.noise_seeds[block]).play(arena.mazes(exam._mazes._maze_seeds_of(block)))
-        for block in range(3)
+        MazePlayer(circuit, games.noise_seeds[block]).play(mazes)
+        for block in games.blocks
+        for _, mazes in games.batches(block)
     ]
     outcomes, score = np.concatenate(blocks), exam.score()
     assert 0 < score.found == (outcomes["score"] == 100).sum() < score.mazes == 1300
@@ -184,10 +185,10 @@ def test_a_sample_longer_than_one_draw_is_the_same_on_any_thread_count(monkeypat
 
 def test_a_failing_exam_stops_early_at_the_same_first_miss():
     circuit = Wiring.of(fastbrain.design(42, seed=2))
-    whole = Exam(circuit, OpenField(), Stream(1), 50_000).sit_alone(lambda: False)
+    whole = OpenField().exam(circuit, Stream(1), 50_000).sit_alone(lambda: False)
     assert whole.first_miss > 506
     for threads in (1, 4):
-        exam = Exam(circuit, OpenField(), Stream(1), 50_000, misses_allowed=0)
+        exam = OpenField().exam(circuit, Stream(1), 50_000, until=1)
         with Workers(threads) as workers:
             list(exam.sit(workers))
         assert exam.score().first_miss == whole.first_miss
@@ -197,10 +198,10 @@ def test_a_failing_exam_stops_early_at_the_same_first_miss():
 def test_a_hopeless_sitting_ends_early_and_a_narrow_pass_does_not():
     wiring = Wiring.of(fastbrain.design(10**6, seed=1))
     arena = OpenField(numb="left")
-    whole = Exam(wiring, arena, Stream(1), 20_000).sit_alone(lambda: False)
+    whole = arena.exam(wiring, Stream(1), 20_000).sit_alone(lambda: False)
     misses, ends = whole.mazes - whole.found, []
     for allowed, threads in ((misses, 3), (misses - 1, 3), (misses // 2, 1), (misses // 2, 4)):
-        exam = Exam(wiring, arena, Stream(1), 20_000, allowed)
+        exam = arena.exam(wiring, Stream(1), 20_000, until=1 - allowed / 20_000)
         with Workers(threads) as workers:
             list(exam.sit(workers))
         ends.append(exam.failed_at)

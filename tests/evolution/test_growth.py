@@ -29,7 +29,8 @@ from fastbrain.evolution.judging import judge
 from fastbrain.evolution.shuffle import Shuffle
 from fastbrain.evolution.withering import lasting_ends, withered
 from fastbrain.paths import shortest_routes
-from fastbrain.simulation.player import Player, never
+from fastbrain.simulation.maze_player import MazePlayer
+from fastbrain.simulation.player import never
 from fastbrain.simulation.structs import OUTCOME
 from fastbrain.simulation.wiring import Wiring
 from support import random_brain, records_of, trial_from, wired
@@ -258,11 +259,11 @@ def test_swapping_the_motors_meanings_changes_no_mutant(monkeypatch, rules):
 
     def begin_mirrored(player, *given):
         arguments = begin(player, *given)
-        player._mouse["steps"] *= -1
+        player.mouse["steps"] *= -1
         return arguments
 
-    usual, begin = contests(), Player.begin
-    monkeypatch.setattr(Player, "begin", begin_mirrored)
+    usual, begin = contests(), MazePlayer.begin
+    monkeypatch.setattr(MazePlayer, "begin", begin_mirrored)
     for one, other in zip(usual, contests(), strict=True):
         assert one.mutants == other.mutants
         assert one.trial.means[0] > 0 > other.trial.means[0]

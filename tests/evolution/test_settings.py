@@ -11,9 +11,12 @@ import pytest
 
 import fastbrain
 from fastbrain import CLASSIC, GROWTH, STANDARD, Brain, FastbrainError, Rounds, Settings
+from fastbrain.base.streams import Stream
 from fastbrain.evolution.rules import RULE_SETS, RULES, as_typed
 from fastbrain.runs.brain_source import open_arena
+from fastbrain.simulation.wiring import Wiring
 from fastbrain.views.text.captions import search_facts
+from fastbrain.worlds.open_field import OpenField
 from support import QUICK_RUN, ROOT, random_brain
 
 BRAIN = fastbrain.design(seed=1)
@@ -90,8 +93,11 @@ def test_until_finishes_on_that_share_and_gives_the_true_figure(tmp_path):
 
 
 def test_a_share_of_the_exam_allows_exactly_the_rest_to_be_missed():
-    allowed = [replace(STANDARD, until=until).misses_allowed(20_000) for until in (1, 0.95, 0.07, 0.99999)]
-    assert allowed == [0, 1000, 18_600, 0]
+    blank = Wiring.of(fastbrain.Brain.blank(10**6))  # It misses every maze.
+    for until, allowed in (1, 0), (0.95, 5), (0.07, 93), (0.99999, 0):
+        exam = OpenField().exam(blank, Stream(1), 100, until)
+        exam.sit_alone()
+        assert exam.failed_at == allowed + 1
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from fastbrain import Brain, Neuron
 from fastbrain.simulation import plain
 from fastbrain.simulation import player as player_module
 from fastbrain.simulation import wiring as wiring_module
-from fastbrain.simulation.player import Player
+from fastbrain.simulation.maze_player import MazePlayer
 from fastbrain.simulation.structs import LARGE_WIRING
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.worlds.open_field import OpenField, open_records
@@ -60,7 +60,7 @@ def trace_brain(trace):
 
 def open_mazes(mice, cheeses):
     """Open-field mazes from a (row, column) for each mouse and each cheese."""
-    return replace(OpenField().mazes(np.arange(0)), records=open_records(*mice.T, *cheeses.T))
+    return replace(OpenField().games(np.arange(0)), records=open_records(*mice.T, *cheeses.T))
 
 
 def ground_and_start(arena, mazes, index):
@@ -72,7 +72,7 @@ def ground_and_start(arena, mazes, index):
 def twins(brain, seed, **layout):
     """The kernel's mouse and the reference's, given the same noise."""
     noise = np.random.default_rng(seed).integers(4, brain.nodes, size=30_000)
-    mouse = Player(Wiring.of(brain, **layout), 0)
+    mouse = MazePlayer(Wiring.of(brain, **layout), 0)
     dictate_noise(mouse, noise)
     return mouse, ReferenceMouse(brain, noise.tolist())
 
@@ -104,7 +104,7 @@ def test_all_generated_traces_are_present():
 def test_trace_of_the_original(trace, stepping, every_firing):
     brain, expected = trace_brain(trace), trace["mazes"]
     mazes = open_mazes(*(np.array([maze[who] for maze in expected]) for who in ("mouse", "cheese")))
-    mouse = Player(Wiring.of(brain, every_firing=every_firing), 0)
+    mouse = MazePlayer(Wiring.of(brain, every_firing=every_firing), 0)
     dictate_noise(mouse, np.array([*islice(trace_noise(trace["noise_seed"], brain.nodes), 800 * len(mazes))]))
 
     for outcome, maze in zip(mouse.play(mazes), expected, strict=True):
@@ -136,7 +136,7 @@ def test_the_plain_model_repeats_a_trace_of_the_original(trace):
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("every_firing", [False, True])
 def test_equals_the_reference(shape, seed, stepping, every_firing):
-    mazes = OpenField().mazes(np.random.default_rng(seed).integers(2**63, size=3))
+    mazes = OpenField().games(np.random.default_rng(seed).integers(2**63, size=3))
     assert_plays_like_reference(
         *twins(random_brain(seed, **shape), seed, every_firing=every_firing), OpenField(), mazes
     )
@@ -145,7 +145,7 @@ def test_equals_the_reference(shape, seed, stepping, every_firing):
 @pytest.mark.parametrize("seed", range(6))
 def test_equals_the_reference_among_walls(seed, stepping):
     brain = random_brain(seed, 400, wired=5, degrees=(0, 2))
-    mazes = GeneratedWalls().mazes(np.random.default_rng(seed).integers(2**63, size=3))
+    mazes = GeneratedWalls().games(np.random.default_rng(seed).integers(2**63, size=3))
     assert_plays_like_reference(
         *twins(brain.hand_wired() if seed % 2 else brain, seed), GeneratedWalls(), mazes
     )
@@ -154,7 +154,7 @@ def test_equals_the_reference_among_walls(seed, stepping):
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 def test_a_trace_shows_each_firing_of_the_reference(shape, stepping):
     mouse, reference = twins(random_brain(7, **shape), 7, every_firing=True)
-    maze = OpenField().mazes(np.array([12345]))
+    maze = OpenField().games(np.array([12345]))
     firings = np.concatenate([trace.firings.copy() for trace in mouse.trace(maze)])
     reference.play(*ground_and_start(OpenField(), maze, 0))
     traced = zip(
@@ -171,10 +171,10 @@ def test_cutting_a_circuit_equals_cutting_its_brain(seed, stepping):
     brain = random_brain(seed, 60)
     kept = np.random.default_rng(seed).random(brain.connections) < 0.6
     noise = np.random.default_rng(seed).integers(4, 60, size=2400)
-    mouse = Player(Wiring.of(brain).with_connections(kept), 0)
+    mouse = MazePlayer(Wiring.of(brain).with_connections(kept), 0)
     dictate_noise(mouse, noise)
     reference = ReferenceMouse(brain.with_connections(kept), noise.tolist())
-    mazes = OpenField().mazes(np.array([1, 5000, 99999]))
+    mazes = OpenField().games(np.array([1, 5000, 99999]))
     cut_off = {*range(9, 60)} - {*brain.with_connections(kept).connected.tolist()}
     assert_plays_like_reference(mouse, reference, OpenField(), mazes, cut_off)
 
@@ -182,18 +182,18 @@ def test_cutting_a_circuit_equals_cutting_its_brain(seed, stepping):
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 def test_neither_budget_nor_batching_changes_a_result(shape, monkeypatch):
     wiring, maze_seeds = Wiring.of(random_brain(3, **shape)), np.arange(12) * 7919
-    at_once = Player(wiring, 5).play(OpenField().mazes(maze_seeds))
+    at_once = MazePlayer(wiring, 5).play(OpenField().games(maze_seeds))
     monkeypatch.setattr(player_module, "WORK_PER_CALL", 3)
-    mouse = Player(wiring, 5)
-    in_pieces = [mouse.play(OpenField().mazes(piece)) for piece in np.split(maze_seeds, [1, 5])]
+    mouse = MazePlayer(wiring, 5)
+    in_pieces = [mouse.play(OpenField().games(piece)) for piece in np.split(maze_seeds, [1, 5])]
     assert np.array_equal(np.concatenate(in_pieces), at_once)
 
 
 def test_a_stamp_from_four_billion_ticks_ago_does_not_pass_for_a_new_one():
     """Each stamp starts at 0, as is the low half of the clock on the tick when this sensor first fires."""
     wiring, mazes = Wiring.of(wired(10**12, {7: (2,)})), open_mazes(np.array([[5, 29]]), np.array([[25, 8]]))
-    veteran, novice = Player(wiring, 1), Player(wiring, 1)
-    veteran._mouse["now"] = 2**32 - 1
+    veteran, novice = MazePlayer(wiring, 1), MazePlayer(wiring, 1)
+    veteran.mouse["now"] = 2**32 - 1
     mazes.records["tick_limit"] = 1
     for mouse in (veteran, novice):
         mouse.play(mazes)
@@ -205,7 +205,7 @@ def test_a_stamp_from_four_billion_ticks_ago_does_not_pass_for_a_new_one():
 )
 @pytest.mark.parametrize("seed", range(3))
 def test_leaving_unconnected_sensors_idle_changes_no_outcome(connections, seed, stepping):
-    brain, mazes = wired(200, connections, seed), OpenField().mazes(np.arange(4) * 54_321)
+    brain, mazes = wired(200, connections, seed), OpenField().games(np.arange(4) * 54_321)
     mouse, reference = twins(brain, seed)
     assert mouse.wiring.idle_sensors.bit_count() == len({5, 6, 7, 8} - {*brain.connected.tolist()})
     assert_plays_like_reference(mouse, reference, OpenField(), mazes)
@@ -224,24 +224,24 @@ def test_the_kernel_stays_within_its_arrays(tmp_path):
     "brain", [random_brain(1, 25, degrees=(1, 4)), dense_brain(LARGE_WIRING + 5000, 2)], ids=repr
 )
 def test_with_its_own_noise_and_prefetching_it_equals_the_reference(brain):
-    wiring, mazes = Wiring.of(brain), OpenField().mazes(np.arange(3) * 7919)
-    source = Player(wiring, 9)  # The same seed with room for every event, to learn what they will be.
-    source._noise_slots, source._mouse["next_noise"] = np.empty(2400, np.uint32), 2400
-    source.play(OpenField().mazes(np.zeros(1, np.int64)))
-    reference = ReferenceMouse(brain, wiring.numbers_of(source._noise_slots).tolist())
-    assert_plays_like_reference(Player(wiring, 9), reference, OpenField(), mazes)
+    wiring, mazes = Wiring.of(brain), OpenField().games(np.arange(3) * 7919)
+    source = MazePlayer(wiring, 9)  # The same seed with room for every event, to learn what they will be.
+    source.noise_slots, source.mouse["next_noise"] = np.empty(2400, np.uint32), 2400
+    source.play(OpenField().games(np.zeros(1, np.int64)))
+    reference = ReferenceMouse(brain, wiring.numbers_of(source.noise_slots).tolist())
+    assert_plays_like_reference(MazePlayer(wiring, 9), reference, OpenField(), mazes)
 
 
 def noise_drawn(brain, refills):
     """The slots of the noise events that the kernel drew for itself, and the gaps between them."""
-    mouse, maze = Player(Wiring.of(brain), 11), OpenField().mazes(np.zeros(1, np.int64))
+    mouse, maze = MazePlayer(Wiring.of(brain), 11), OpenField().games(np.zeros(1, np.int64))
     slots, gaps = [], []
     for _ in range(refills):
-        mouse._mouse["next_noise"] = len(mouse._noise_slots)
+        mouse.mouse["next_noise"] = len(mouse.noise_slots)
         maze.records["tick_limit"] = 1
         mouse.play(maze)
-        slots.append(mouse._noise_slots.copy())
-        gaps.append([] if mouse._noise_ticks is None else np.diff(mouse._noise_ticks.astype(np.int64)))
+        slots.append(mouse.noise_slots.copy())
+        gaps.append([] if mouse.noise_ticks is None else np.diff(mouse.noise_ticks.astype(np.int64)))
     return mouse.wiring, np.concatenate(slots), np.concatenate(gaps)
 
 

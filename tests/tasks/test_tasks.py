@@ -17,7 +17,6 @@ from PIL import Image
 import fastbrain
 from fastbrain import FastbrainError, Task
 from fastbrain.base.streams import Stream
-from fastbrain.simulation.exam import MeanExam
 from fastbrain.simulation.player import never
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.tasks.plain import Voter, smells_of
@@ -109,22 +108,11 @@ def test_a_mouse_can_be_reset():
     assert (mouse.voltages, mouse.fired) == (stored, [])
 
 
-def test_recalling_episodes_saves_steps_and_changes_nothing():
-    arena, histories, steps = OWN.arena(), [], []
-    for each in (arena, replace(arena, fingerprint=None)):
-        before = Thermostat.steps_taken
-        histories.append(fastbrain.evolve(maze=each, seed=4, generations=30).history)
-        steps.append(Thermostat.steps_taken - before)
-    assert histories[0] == histories[1]
-    assert any(record.mutant_won for record in histories[0])
-    assert steps[0] < steps[1]
-
-
 def test_the_exam_is_passed_by_the_mean():
     arena, wiring = OWN.arena(), Wiring.of(wired(10**6, {5: (0,), 6: (1,)}))
 
     def sat(pass_mark):
-        exam = MeanExam(wiring, arena, Stream(1), pass_mark)
+        exam = arena.exam(wiring, Stream(1), until=pass_mark / 100)
         return exam.sit_alone(never), exam.failed_at
 
     score, failed_at = sat(50)

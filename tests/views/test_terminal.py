@@ -16,7 +16,6 @@ from fastbrain.cli import reporting
 from fastbrain.runs.folder import RunFolder
 from fastbrain.runs.verdicts import retest
 from fastbrain.simulation import kernel
-from fastbrain.simulation.exam import Exam
 from fastbrain.simulation.player import never
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.views.terminal.live_status import TIDY, LiveStatus
@@ -152,7 +151,7 @@ def test_the_last_screen_holds_the_verdict_the_climb_and_the_picture(
         if command == "follow":
             reporting.show_followed(fastbrain.follow(name, seconds=0))
         else:
-            print(status.ending_lines(records(tmp_path / name)[-1]), end="")
+            print(status.ending_lines(records(tmp_path / name)[-1], OpenField().words), end="")
             reporting.show_run(fastbrain.resume_events(name), quiet=False, delay=0, as_json=False)
     shown = last_screen(screen)
     assert all(words in shown for words in verdicts)
@@ -168,7 +167,7 @@ def test_the_climb_is_measured_on_one_set_of_mazes_unless_the_brains_are_gone(tm
     assert len(climb_in(printed)) > 8
     for generation, score, found in climb_in(printed):
         stream = Stream(settings.seed, (0, Purpose.EXAM))
-        whole = Exam(Wiring.of(run.brain(generation + 1)), settings.arena, stream, 200).sit_alone(never)
+        whole = settings.arena.exam(Wiring.of(run.brain(generation + 1)), stream, 200).sit_alone(never)
         assert (score, found) == (pytest.approx(whole.mean_score, abs=0.051), whole.found // 2)
 
     cli("thin", "run")

@@ -11,8 +11,7 @@ import fastbrain
 from fastbrain import FastbrainError, Neuron, model
 from fastbrain.base.streams import Purpose, Stream
 from fastbrain.runs.brain_source import open_arena
-from fastbrain.simulation.arena import BLOCK
-from fastbrain.simulation.exam import Exam
+from fastbrain.simulation.exam import BLOCK
 from fastbrain.simulation.recording import Recorder
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
@@ -67,7 +66,7 @@ def test_diff_refuses_a_bad_output(tmp_path, name):
 def test_a_retake_is_the_tests_own_maze(maze, mazes):
     brain, arena = random_brain(3, 60, degrees=(1, 3)), open_arena(maze)
     with Workers(1) as workers:
-        exam, rows = Exam(Wiring.of(brain), arena, Stream(7).branch(Purpose.EXAM), mazes), []
+        exam, rows = arena.exam(Wiring.of(brain), Stream(7).branch(Purpose.EXAM), mazes), []
         for batch in exam.sit_for_rows(workers, lambda *_: None):
             if len(rows := [*rows, *batch]) > BLOCK + 100:
                 break

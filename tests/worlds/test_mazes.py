@@ -20,7 +20,7 @@ def maze(text):
 
 def starts(arena, count=300):
     """Each drawn maze's mouse, cheese, steps between them, and tick limit."""
-    for mazes in arena.batches(arena.draw_maze_seeds(Stream(1), count)):
+    for mazes in arena.batches(arena.draw_seeds(Stream(1), count)):
         for index, record in enumerate(mazes.records):
             mouse, cheese = mazes.positions(record["start"]), mazes.positions(record["cheese"])
             steps = Ground(mazes.walls_of(index).tolist(), mouse, [cheese]).steps[mouse]
@@ -28,8 +28,8 @@ def starts(arena, count=300):
 
 
 def test_the_open_exam_is_every_maze_once_in_shuffled_order():
-    maze_seeds = OpenField().exam_maze_seeds(Stream(1))
-    mazes = OpenField().mazes(maze_seeds)
+    maze_seeds = OpenField().exam_seeds(Stream(1))
+    mazes = OpenField().games(maze_seeds)
     mouse, cheese = (
         np.array(np.divmod(mazes.records[who], mazes.shape[1])) - 1 for who in ("start", "cheese")
     )
@@ -41,7 +41,7 @@ def test_the_open_exam_is_every_maze_once_in_shuffled_order():
         27,
         4,
     )
-    assert not np.array_equal(maze_seeds, OpenField().exam_maze_seeds(Stream(2)))
+    assert not np.array_equal(maze_seeds, OpenField().exam_seeds(Stream(2)))
 
 
 def test_each_world_is_listed_under_the_name_that_a_run_saves():
@@ -49,7 +49,7 @@ def test_each_world_is_listed_under_the_name_that_a_run_saves():
 
 
 def test_generated_mazes_are_perfect_and_all_different():
-    mazes = GeneratedWalls().mazes(GeneratedWalls().draw_maze_seeds(Stream(1), 40))
+    mazes = GeneratedWalls().games(GeneratedWalls().draw_seeds(Stream(1), 40))
     grids = [mazes.walls_of(index) for index in range(40)]
     assert len({grid.tobytes() for grid in grids}) == 40
     for grid in grids:
@@ -76,8 +76,8 @@ def plainly_carved(maze_seed):
 
 
 def test_each_seed_gives_the_maze_that_numpys_generator_would():
-    maze_seeds = np.array([0, 2**32 - 1, *GeneratedWalls().draw_maze_seeds(Stream(1), 68)])
-    mazes = GeneratedWalls().mazes(maze_seeds)
+    maze_seeds = np.array([0, 2**32 - 1, *GeneratedWalls().draw_seeds(Stream(1), 68)])
+    mazes = GeneratedWalls().games(maze_seeds)
     for index, maze_seed in enumerate(maze_seeds.tolist()):
         assert (mazes.walls_of(index).tolist(), mazes.cheeses_of(index)) == plainly_carved(maze_seed)
 
@@ -91,7 +91,7 @@ def test_generated_starts_are_8_to_60_steps_away():
 def test_without_walls_the_smell_is_the_open_fields():
     field = [["."] * 30 for _ in range(30)]
     field[2][27] = "C"
-    mazes = maze("\n".join(map("".join, field))).mazes(np.zeros(1, np.int64))
+    mazes = maze("\n".join(map("".join, field))).games(np.zeros(1, np.int64))
     rows, columns = np.indices((30, 30))
     expected = np.stack([rows - 2, 2 - rows, columns - 27, 27 - columns], axis=-1).clip(0)
     assert np.array_equal(mazes.smells.reshape(32, 32, 4)[1:-1, 1:-1], expected)

@@ -11,7 +11,7 @@ import fastbrain
 from fastbrain import FastbrainError, Maze, World
 from fastbrain.base.streams import Stream
 from fastbrain.runs.brain_source import open_arena
-from fastbrain.simulation.player import Player
+from fastbrain.simulation.maze_player import MazePlayer
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.worlds.drawn import DrawnMaze
 from reference import Ground, ReferenceMouse
@@ -36,7 +36,7 @@ class Pillars(World):
 
 
 def drawn(arena, count):
-    for mazes in arena.batches(arena.draw_maze_seeds(Stream(1), count)):
+    for mazes in arena.batches(arena.draw_seeds(Stream(1), count)):
         for index in range(len(mazes)):
             yield mazes, index
 
@@ -53,9 +53,9 @@ def test_the_kernel_equals_the_plain_model(maze, smell, numb):
     arena = open_arena(maze, smell, numb)
     for brain in (random_brain(3, 40, degrees=(0, 3)), fastbrain.design(300, seed=1)):
         noise = np.random.default_rng(0).integers(4, brain.nodes, size=60_000)
-        mouse, reference = Player(Wiring.of(brain), 0), ReferenceMouse(brain, noise.tolist())
+        mouse, reference = MazePlayer(Wiring.of(brain), 0), ReferenceMouse(brain, noise.tolist())
         dictate_noise(mouse, noise)
-        mazes = arena.mazes(arena.draw_maze_seeds(Stream(2), 4))
+        mazes = arena.games(arena.draw_seeds(Stream(2), 4))
         for index, outcome in enumerate(mouse.play(mazes)):
             start = mazes.positions(mazes.records[index]["start"])
             ground = Ground(mazes.walls_of(index).tolist(), start, mazes.cheeses_of(index), arena.smell, numb)

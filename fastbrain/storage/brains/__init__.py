@@ -13,8 +13,8 @@ from fastbrain.base.notices import notices
 from fastbrain.base.text import quoted, read_chunks
 from fastbrain.base.words import printable
 from fastbrain.brain import Brain
+from fastbrain.model import SENSOR_NAMES
 from fastbrain.paths import Graph
-from fastbrain.simulation.arena import SENSOR_NAMES
 from fastbrain.storage.brains import classic_format, native_format
 from fastbrain.storage.brains.neuron_lines import text_of
 from fastbrain.storage.brains.tokens import BrainFileError

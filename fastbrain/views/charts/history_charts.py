@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from fastbrain.evolution.lineage import Record
-from fastbrain.model import FULL_SCORE
 from fastbrain.views import theme
 from fastbrain.views.charts import figure_bytes, styled_figure
 
@@ -22,21 +21,15 @@ _WIDTH = 5.6
 
 
 def learning_curve(history: Sequence[Record], arena: Arena) -> bytes:
-    """A task's mean return. In a maze near misses raise the mean score, so the share won is drawn too."""
     generations = [record.generation for record in history]
+    curves = arena.words.curves([record.score for record in history], [record.found for record in history])
+    (label, values), (other_label, other_values) = curves.lines.items()
     with styled_figure(_WIDTH, 3.6) as figure:
-        if (goal := arena.return_of(FULL_SCORE)) is not None:
-            values = [arena.return_of(record.score) or 0.0 for record in history]
-            axes = _by_generation(figure, history, "Return", values)
-            axes.lines[0].set(label="mean return", zorder=3)
-            axes.axhline(goal, color=theme.FAINT, linewidth=1.1, label="goal")
-        else:
-            values = [100 * record.found for record in history]
-            axes = _by_generation(figure, history, "Out of 100", values)
-            axes.lines[0].set(label="share of mazes won", zorder=3)
-            scores = [record.score for record in history]
-            axes.plot(generations, scores, color=theme.FAINT, linewidth=1.1, label="mean score")
-            axes.set_ylim(-10, 104)
+        axes = _by_generation(figure, history, curves.axis, values)
+        axes.lines[0].set(label=label, zorder=3)
+        axes.plot(generations, other_values, color=theme.FAINT, linewidth=1.1, label=other_label)
+        if curves.limits:
+            axes.set_ylim(curves.limits)
         wins = [index for index, record in enumerate(history) if record.mutant_won]
         won_at = [generations[index] for index in wins]
         heights = [values[index] for index in wins]

@@ -13,7 +13,7 @@ import jinja2
 
 from fastbrain.analysis.selection import Selection
 from fastbrain.base.errors import FastbrainError
-from fastbrain.base.words import amount, counted
+from fastbrain.base.words import counted
 from fastbrain.evolution.lineage import Lineage, Record
 from fastbrain.evolution.settings import Settings
 from fastbrain.views import animation, diagram, theme
@@ -124,11 +124,8 @@ def slides(growth: Sequence[changes.Step], arena: Arena) -> list[Slide]:
 def _origin(win: Record | None, arena: Arena) -> str:
     if win is None:
         return "The brain that the run started from"
-    if (total := arena.return_of(win.score)) is not None:
-        trial = f"a mean return of {amount(total)} over {counted(win.rounds, 'episode')}"
-        return f"Generation {win.generation:,}: a mutant took over, with {trial}"
-    found = f"{round(win.found * win.rounds):,} of its {counted(win.rounds, 'maze')}"
-    return f"Generation {win.generation:,}: a mutant won on {win.outcome}, finding the cheese in {found}"
+    trial = arena.words.trial(win.score, win.found, win.rounds)
+    return f"Generation {win.generation:,}: a mutant won on {win.outcome}, {trial}"
 
 
 def _changes(marks: changes.MarkedCircuit, circuit: Selection) -> str:

@@ -60,11 +60,11 @@ class PlainReporter(Reporter):
 
     def rounds(self, rounds: Rounds) -> None:
         if not self._quiet:
-            self._print(status.text_of(rounds).decode())
+            self._print(status.lines_of(rounds).decode())
 
     def verdict(self, verdict: Verdict) -> None:
         super().verdict(verdict)
-        self._print(status.ending_lines(verdict.record, verdict.arena.is_task))
+        self._print(status.ending_lines(verdict.record, verdict.arena.words))
 
     def _print(self, text: str) -> None:
         if not self._delay:

@@ -85,7 +85,7 @@ class LiveStatus(Reporter):
         self.show_lines(status.figures_in(text))
 
     def exam(self, done: int, total: int) -> None:
-        self._exam = f"Exam: {done:,} of {total:,} {self._table.arena.noun}s"
+        self._exam = f"Exam: {done:,} of {total:,} {self._table.arena.words.game}s"
         self.pause(0)
 
     def verdict(self, verdict: Verdict) -> None:
@@ -97,7 +97,7 @@ class LiveStatus(Reporter):
 
         if self._has_lines or record.outcome == "complete":
             self._waiting.append(
-                self._styled(status.ending_lines(record, verdict.arena.is_task), _style_of(record))
+                self._styled(status.ending_lines(record, verdict.arena.words), _style_of(record))
             )
         elif record.changes_brain:
             row = progress_table.row_of(verdict, screen_size()[0], 2)
@@ -164,10 +164,10 @@ class LiveStatus(Reporter):
         figures = "Generation 1"
         latest = "No mutant has won yet"
         if last:
-            result = progress_table.result_in(table.arena, last.score, last.found)
+            result = table.arena.words.result_of(last.score, last.found)
             figures = (
                 f"Generation {last.generation:,}   Score {last.score:.1f}   "
-                f"{'Return' if table.arena.is_task else 'Cheese found'} {result}   Wins {table.wins:,}"
+                f"{table.arena.words.result_in_full} {result}   Wins {table.wins:,}"
             )
         if table.steps:
             latest = f"In {table.steps[-1].record.generation:,}: "

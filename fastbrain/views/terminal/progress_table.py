@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fastbrain.base.words import amount, counted
+from fastbrain.base.words import counted
 from fastbrain.evolution.lineage import Lineage
 
 if TYPE_CHECKING:
@@ -121,7 +121,7 @@ def row_of(step: Verdict, width: int, most_lines: int = 1, figures: tuple[float,
         lines = textwrap.wrap(fitted(words, room * most_lines), room)
         lines = lines if len(lines) <= most_lines else [fitted(words, room)]
     score, found = figures or (record.score, record.found)
-    columns = f"{record.generation:>12,}{score:>7.1f} {result_in(step.arena, score, found):>6}  "
+    columns = f"{record.generation:>12,}{score:>7.1f} {step.arena.words.result_of(score, found):>6}  "
     return columns + ("\n" + " " * _INDENT).join(lines)
 
 
@@ -132,10 +132,4 @@ def _row_of_deaths(deaths: Sequence[Verdict], width: int) -> str:
 
 
 def heading_in(arena: Arena) -> str:
-    return _HEADING.replace(" Found", "Return") if arena.is_task else _HEADING
-
-
-def result_in(arena: Arena, score: float, found: float) -> str:
-    """A task's mean return, or else the share found, rounded down so that 100% means all."""
-    total = arena.return_of(score)
-    return f"{int(found * 100 + 1e-9)}%" if total is None else amount(total)
+    return _HEADING.replace(" Found", arena.words.result.rjust(6))

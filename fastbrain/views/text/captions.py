@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from fastbrain import model
-from fastbrain.base.words import amount, counted, mazes_won, percent_down
+from fastbrain.base.words import counted, percent_down
 from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Lineage
 from fastbrain.evolution.rules import RULE_SETS, RULES, Rules, as_typed
@@ -59,37 +59,25 @@ def run_notes(settings: Settings, lineage: Lineage, sample: Sample | None) -> li
     return notes
 
 
-def result_of(score: Score) -> str:
-    """The mazes that it won or, at a task, its mean return."""
-    if score.mean_return is None:
-        return mazes_won(score.found, score.mazes, score.maze, score.distinct_starts)
-    return f"a mean return of {amount(score.mean_return)} over {counted(score.mazes, 'episode')} {score.maze}"
-
-
 def exam_result(settings: Settings, lineage: Lineage) -> str | None:
     last = lineage.last
     if last is None or last.exam_found is None or not last.exam_mazes:
         return None
-    if (goal := settings.arena.return_of(settings.rules.pass_mark)) is not None:
-        return f"passed, with a mean return of at least {goal:g} over {counted(last.exam_mazes, 'episode')}"
-    return mazes_won(last.exam_found, last.exam_mazes, settings.arena.description, last.exam_starts)
+    words, until = settings.arena.words, settings.rules.until
+    return words.passed_exam(until, last.exam_found, last.exam_mazes, last.exam_starts)
 
 
 def with_share(title: str, sample: Score | None) -> str:
-    """A headline, with the share of mazes won if a sample was played."""
+    """A headline, with the result if a sample was played."""
     if sample is None or sample.mazes == 0:
         return title
-    if sample.mean_return is not None:
-        return f"{title}: mean return {amount(sample.mean_return)}"
-    return f"{title}: wins {percent_down(sample.found, sample.mazes)} of mazes"
+    return f"{title}: {sample.headline}"
 
 
 def sample_note(score: Score, arena: Arena) -> str:
     if score.mazes == 0:
-        return "No sample: a single maze takes this brain too long"
-    if arena.is_task:
-        return f"Played afresh: {result_of(score)}"
-    return f"A sample, not the exam: {mazes_won(score.found, score.mazes, arena.description)}"
+        return f"No sample: a single {arena.words.game} takes this brain too long"
+    return f"{arena.words.sample}: {score.in_words}"
 
 
 def hand_wired_note(hand_wired: Score, nodes: int) -> str:
@@ -141,9 +129,8 @@ def cannot_learn(settings: Settings) -> bool:
 
 def outlook(settings: Settings) -> list[str]:
     """Lines for the start of a run."""
-    if (arena := settings.arena).is_task:
-        blank, goal = arena.return_of(0), arena.return_of(model.FULL_SCORE)
-        return [f"A score of 0 is a blank brain's mean return, {blank:g}, and 100 is the goal, {goal:g}."]
+    if landmarks := settings.arena.words.landmarks:
+        return [f"{landmarks}."]
     if cannot_learn(settings):
         return [
             f"These rules cannot learn at {settings.nodes:,} neurons: a uniform mutation all but never "

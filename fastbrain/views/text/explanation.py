@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from fastbrain import model
-from fastbrain.base.words import aligned, amount, counted, percent_down
-from fastbrain.views.text.captions import hand_wired_caveat, result_of, sample_note
+from fastbrain.base.words import aligned, counted
+from fastbrain.views.text.captions import hand_wired_caveat, sample_note
 
 if TYPE_CHECKING:
     from fastbrain.analysis.explanation import Explanation
@@ -51,7 +51,7 @@ def explanation_text(study: Explanation) -> str:
 def minimal_notes(study: Explanation) -> list[str]:
     """The caption of the minimal brain's diagram."""
     if study.exam:
-        return [_pruned_size(study), f"Exam: {result_of(study.exam)}"]
+        return [_pruned_size(study), f"Exam: {study.exam.in_words}"]
     return [_pruned_size(study), sample_note(study.comparison["minimal"], study.arena)]
 
 
@@ -71,9 +71,10 @@ def _pruned_size(study: Explanation) -> str:
 
 
 def _minimal(study: Explanation) -> Section:
-    noun = study.arena.noun
+    noun = study.arena.words.game
     rule = (
-        f"within {counted(study.tolerance, 'point')} of the whole brain, in both the percentage won and the "
+        f"within {counted(study.tolerance, 'point')} of the whole brain, in both the percentage "
+        f"{study.arena.words.won} and the "
         f"mean score, on {counted(study.pruning_mazes, noun)} {study.arena.description}"
     )
     if not study.pruning_finished:
@@ -85,7 +86,7 @@ def _minimal(study: Explanation) -> Section:
     if study.minimal_falls_short:
         sentences.append(f"On fresh {noun}s it falls further behind than that.")
     if study.exam:
-        sentences.append(f"Its exam: {result_of(study.exam)}.")
+        sentences.append(f"Its exam: {study.exam.in_words}.")
     return Section(_pruned_size(study) if _was_pruned(study) else "Nothing was pruned", " ".join(sentences))
 
 
@@ -99,7 +100,7 @@ def _essential(study: Explanation) -> Section:
     else:
         tried = f"The whole brain's {connections} were cut in turn, stopping after {len(study.cuts):,}"
     sentences = [
-        f"{tried}, on the same {counted(baseline.mazes, study.arena.noun)}. "
+        f"{tried}, on the same {counted(baseline.mazes, study.arena.words.game)}. "
         "One is essential if pruning kept it, and that one cut does measurable harm."
     ]
     if not study.partial and (spare := study.minimal.connections - len(essential)):
@@ -115,8 +116,8 @@ def _essential(study: Explanation) -> Section:
         (_route(study, (cut.source, cut.target)), cut.score) for cut in essential[:_MOST_LISTED]
     ]
     table = [
-        ("Cut", "Return" if study.arena.is_task else "Found", "Score"),
-        *((name, _result(score), f"{score.mean_score:.1f}") for name, score in rows),
+        ("Cut", study.arena.words.result, "Score"),
+        *((name, score.result, f"{score.mean_score:.1f}") for name, score in rows),
     ]
     return Section(
         f"Essential connections: {len(essential):,}",
@@ -147,28 +148,20 @@ def _comparison(study: Explanation) -> Section:
     brains = [("Whole brain", study.brain.connections, study.comparison["brain"])]
     if _was_pruned(study):
         brains.append(("Pruned", study.minimal.connections, study.comparison["minimal"]))
-    heading = f"On {study.comparison['brain'].mazes:,} fresh {study.arena.noun}s"
-    if study.arena.is_task:
-        table = [["", "Connections", "Return", "Steps"]]
-        for name, connections, score in brains:
-            table.append([name, f"{connections:,}", _result(score), f"{score.mean_moves:.1f}"])
-        return Section(heading, table=table)
-    brains.append(("Hand-wired", len(model.SENSORS), study.comparison["hand-wired"]))
-    rows = [
-        (name, f"{connections:,}", _result(score), f"{score.mean_ticks:.1f}", f"{score.mean_moves:.1f}")
-        for name, connections, score in brains
-    ]
-    caveat = hand_wired_caveat(study.brain.nodes)
-    lines = [f"Hand-wired: {caveat}"] if caveat else []
-    return Section(heading, table=[("", "Connections", "Found", "Ticks", "Moves"), *rows], lines=lines)
+    heading = f"On {study.comparison['brain'].mazes:,} fresh {study.arena.words.game}s"
+    lines = []
+    if hand_wired := study.comparison.get("hand-wired"):
+        brains.append(("Hand-wired", len(model.SENSORS), hand_wired))
+        if caveat := hand_wired_caveat(study.brain.nodes):
+            lines.append(f"Hand-wired: {caveat}")
+    table = [["", "Connections", study.arena.words.result, *study.baseline.efforts]]
+    for name, connections, score in brains:
+        table.append([name, f"{connections:,}", score.result, *(f"{x:.1f}" for x in score.efforts.values())])
+    return Section(heading, table=table, lines=lines)
 
 
 def _route(study: Explanation, neurons: Sequence[int]) -> str:
     return " -> ".join(model.describe(number, study.arena.names) for number in neurons)
-
-
-def _result(score: Score) -> str:
-    return percent_down(score.found, score.mazes) if score.mean_return is None else amount(score.mean_return)
 
 
 def explanation_facts(study: Explanation) -> dict[str, object]:
@@ -194,7 +187,5 @@ def explanation_facts(study: Explanation) -> dict[str, object]:
 
 
 def _figures(score: Score) -> dict[str, object]:
-    names = ["mazes", "found", "mean_score", "mean_ticks", "mean_moves"]
-    if score.mean_return is not None:
-        names.append("mean_return")
-    return {name: getattr(score, name) for name in names}
+    names = ["mazes", "found", "mean_score", "mean_ticks", "mean_moves", "mean_return"]
+    return {name: value for name in names if (value := getattr(score, name)) is not None}

@@ -1,16 +1,20 @@
 """The original's status line, verdict and closing lines, to the character, and the line's shorter forms."""
 
+from __future__ import annotations
+
 import re
 from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastbrain.base.words import percent_down
-from fastbrain.evolution.experiment import Generation
 from fastbrain.evolution.lineage import Record
 from fastbrain.evolution.settings import Settings
 from fastbrain.evolution.trial import Rounds
+
+if TYPE_CHECKING:
+    from fastbrain.simulation.arena import Words
 
 Floats = NDArray[np.float64]
 
@@ -19,18 +23,15 @@ STATUS_LINE = (
     "CM1: %8.4f%6.1f%% CM2: %8.4f%6.1f%% EM1: %8.4f%6.1f%% EM2: %8.4f%6.1f%% 1Δ=%8.5f 2Δ=%8.5f \n"
 )
 
-_MAZE_KEY = """\
-Each line is a round, in which four mice play a maze each:
-  Won       the controls' mean score; 100 means the cheese was found every time
-  m m1 m2   moves made this round by CM1, EM1 and EM2"""
-_TASK_KEY = """\
-Each line is a round, in which four mice play an episode each:
-  Won       the controls' mean score
-  m m1 m2   steps taken this round by CM1, EM1 and EM2"""
 _KEY = """\
+Each line is a round, in which four mice play {words.a_game} each:
+  Won       the controls' mean score; {words.scale}
+  m m1 m2   {words.moves} this round by CM1, EM1 and EM2
   Δ         the gap between the controls' means; a trial ends when it is small
   CM, EM    control and experimental (mutant) mice: mean, then this round's
-  1Δ 2Δ     each mutant's mean less the controls'"""
+  1Δ 2Δ     each mutant's mean less the controls'
+  Mutate:   {mutate}
+"""
 
 _WINNERS = {
     "control": "Control Group",
@@ -65,18 +66,12 @@ def key(settings: Settings) -> str:
         mutate = "connections in a sprout; only branches that reach a motor are built"
     else:
         mutate = "connections in a sprout; mutants that do not sprout are rewired"
-    return f"{_TASK_KEY if settings.arena.is_task else _MAZE_KEY}\n{_KEY}\n  Mutate:   {mutate}\n"
-
-
-def text_of(event: Rounds | Generation, is_task: bool = False) -> bytes:
-    """In UTF-8."""
-    if isinstance(event, Rounds):
-        return _status_lines(event)
-    return ending_lines(event.record, is_task).encode()
+    return _KEY.format(words=settings.arena.words, mutate=mutate)
 
 
 @lru_cache(1)  # The log and standard output ask in turn.
-def _status_lines(rounds: Rounds) -> bytes:
+def lines_of(rounds: Rounds) -> bytes:
+    """In UTF-8."""
     # One `%` for all the lines, and in bytes, is the quickest way that Python has.
     figures = figures_of(rounds).T
     return STATUS_LINE.encode() * len(figures) % tuple(figures.ravel().tolist())
@@ -122,11 +117,10 @@ def _coloured(form: str, first_leads: bool, second_leads: bool) -> str:
     return _MUTANTS.sub(rf"{first}\1{second}\2{_RESET}", form)
 
 
-def ending_lines(record: Record, is_task: bool = False) -> str:
+def ending_lines(record: Record, words: Words) -> str:
     """A generation's verdict or, for the last, the closing lines."""
     if record.outcome == "complete":
-        share = percent_down(record.exam_found or 0, record.exam_mazes or 1)
-        feat = "reached the goal" if is_task else f"found the cheese {share} of the time"
+        feat = words.feat(record.exam_found or 0, record.exam_mazes or 1)
         return f"\n  Experiment complete.  Mouse has {feat}.\n  Saving New Version {record.version}\n"
     lines = [f"Winner: {_WINNERS[record.winner]}", f"  Score: {record.score:.1f}%"]
     if record.mutant_won:
@@ -135,7 +129,7 @@ def ending_lines(record: Record, is_task: bool = False) -> str:
     if record.outcome == "speed":
         lines.append(f"  Ticks: {record.control_ticks:.0f} -> {record.ticks:.0f}")
     if record.exam_failed_at:
-        lines.append(f"  Exam failed at {'episode' if is_task else 'maze'} {record.exam_failed_at}")
+        lines.append(f"  Exam failed at {words.game} {record.exam_failed_at}")
     if record.outcome == "died_out":
         lines.append("  The line died out")
     return "\n" + "\n".join(lines) + "\n\n"

@@ -1,0 +1,43 @@
+"""How to speak of a task."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from fastbrain.base.words import amount, counted
+from fastbrain.model import FULL_SCORE
+from fastbrain.simulation.arena import Curves, Words
+
+if TYPE_CHECKING:
+    from fastbrain.tasks.arena import TaskArena
+
+
+@dataclass
+class TaskWords(Words):
+    arena: "TaskArena"
+
+    kind, game, a_game, moves, won = "task", "episode", "an episode", "steps taken", "at the goal"
+    result, result_in_full, sample = "Return", "Return", "Played afresh"
+    scale = "0 is a blank brain's, and 100 is the goal"
+
+    @property
+    def landmarks(self) -> str:
+        blank, goal = amount(self.arena.floor), self.arena.goal
+        return f"A blank brain's mean return is {blank}, and the goal is {goal:g}"
+
+    def result_of(self, mean_score: float, share_found: float) -> str:
+        return amount(self.arena.return_of(mean_score))
+
+    def trial(self, mean_score: float, share_found: float, games: int) -> str:
+        return f"with a mean return of {self.result_of(mean_score, 0)} over {counted(games, 'episode')}"
+
+    def curves(self, mean_scores: Sequence[float], shares_found: Sequence[float]) -> Curves:
+        returns = [self.arena.return_of(score) for score in mean_scores]
+        return Curves("Return", {"mean return": returns, "goal": [self.arena.goal] * len(returns)})
+
+    def feat(self, found: int, games: int) -> str:
+        return "reached the goal"
+
+    def passed_exam(self, until: float, found: int, games: int, distinct_starts: int | None) -> str:
+        goal = self.arena.return_of(until * FULL_SCORE)
+        return f"passed, with a mean return of at least {goal:g} over {counted(games, 'episode')}"

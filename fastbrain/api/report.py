@@ -13,28 +13,26 @@ from fastbrain.api.pictures import circuit_to_animate, episodes_to_animate
 from fastbrain.base.atomic import require_writable, write_atomically
 from fastbrain.base.errors import FastbrainError, WorldError
 from fastbrain.base.signature import free_or_ours
-from fastbrain.base.words import command_line, counted
-from fastbrain.brain import Brain
+from fastbrain.base.words import counted, percent_down
 from fastbrain.evolution.lineage import Record
+from fastbrain.evolution.trial import STREAK_ROUNDS, STREAK_SCORE
 from fastbrain.runs.brain_source import BrainSource, MazeLike, TaskLike, maze_or_task, own_arena
 from fastbrain.runs.folder import RunFolder
-from fastbrain.runs.manifest import MAZE
-from fastbrain.runs.versions import version_name
+from fastbrain.runs.recipe import needs, recipe
 from fastbrain.simulation.arena import Arena
 from fastbrain.simulation.recording import Episode, Recorder
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage.brains import read_brain
 from fastbrain.storage.result_folder import RUN
 from fastbrain.storage.user_paths import PathLike, resolved
-from fastbrain.tasks.arena import TaskArena
-from fastbrain.tasks.task import USUAL_TICKS
 from fastbrain.views import html
 from fastbrain.views.diagram.changes import Growth, Step
 from fastbrain.views.diagram.layout import MOST_HIDDEN_IN_FOREGROUND
-from fastbrain.views.text.captions import rule_options, search_facts
+from fastbrain.views.text.captions import search_facts
 from fastbrain.views.text.explanation import findings
 
 _ANIMATED_MAZES = 3
+_MAZES_TO_FIND_A_WIN = 100
 
 
 def report(run: PathLike, *, maze: MazeLike | None = None, task: TaskLike | None = None) -> Path:
@@ -60,32 +58,48 @@ def _page(run: RunFolder, source: BrainSource) -> str:
         "name": run.path.resolve().name,
         "notes": source.notes(),
         "search": search_facts(run.lineage, champion, arena.names),
+        "rules": run.manifest.settings.rules,
+        "arena": arena,
+        "streak": {"rounds": STREAK_ROUNDS, "score": STREAK_SCORE},
+        "exam_share": _exam_share(run.lineage.last),
         "thinned": run.manifest.thinned,
-        "recipe": _recipe(run),
-        "needs": _needs(run),
+        "edited": source.is_edited,
+        "recipe": recipe(run),
+        "needs": needs(run),
         "version": " and then ".join(dict.fromkeys(each["fastbrain"] for each in run.manifest.stretches)),
     }
     line = [] if source.is_edited else _champions_line(run, history)
     pruning = prune(champion, arena) if arena.is_playable and champion.connections else None
     try:
         circuit = measured_selection(champion, arena, pruning)
-        parts |= html.diagram_parts(circuit)
+        parts |= html.diagram_parts(circuit) | {"has_dark_part": circuit.minimal and circuit.minimal.copies}
         growth = Growth.of(
             Step(win, replace(Selection.of(read_brain(_file_after(run, win))), names=arena.names))
             for win in reversed(line)
         )
         parts |= {"slides": html.slides(growth.steps, arena), "lacks_room": growth.lacks_room}
-        if not arena.is_task:
+        if arena.is_playable and not arena.is_task:
             if len(circuit.hidden) > MOST_HIDDEN_IN_FOREGROUND:
                 circuit = circuit_to_animate(champion, arena, pruning)
-            parts |= html.animation_parts(_mice(run, line, champion, arena, circuit), circuit)
+            episodes = _mazes_to_show(Recorder(champion, arena, run.manifest.settings.seed, circuit.kinds))
+            title = "The final brain" if run.lineage.complete else "The champion so far"
+            mice = _early_ancestor(run, line, arena, episodes) | {title: episodes}
+            parts |= html.animation_parts(mice, circuit)
+            parts |= {"skips_to_a_win": episodes[-1].number > len(episodes), "has_ancestors": len(line) > 1}
     except WorldError:
         raise
     except FastbrainError as error:
         parts["drawing_error"] = str(error)
     if pruning:
-        parts |= _why_it_works(pruning)
+        parts |= _findings(pruning)
     return html.report_html(run.manifest.settings, run.lineage, history, source.sample, **parts)
+
+
+def _exam_share(last: Record | None) -> str | None:
+    """The share of its exam that a complete run's brain won, unless that was all of it."""
+    if last is None or last.exam_found is None or not last.exam_mazes or last.exam_found == last.exam_mazes:
+        return None
+    return percent_down(last.exam_found, last.exam_mazes)
 
 
 def _champions_line(run: RunFolder, history: list[Record]) -> list[Record | None]:
@@ -108,21 +122,31 @@ def _file_after(run: RunFolder, win: Record | None) -> Path:
     return run.file_of(win.version if win else 1)
 
 
-def _mice(
-    run: RunFolder, line: list[Record | None], champion: Brain, arena: Arena, circuit: Selection
+def _mazes_to_show(champion: Recorder) -> list[Episode]:
+    """Its first few. If it wins none of them, the last gives way to the first that it does win."""
+    episodes = episodes_to_animate(champion, _ANIMATED_MAZES)
+    if len(episodes) < _ANIMATED_MAZES or any(map(_is_won, episodes)):
+        return episodes
+    wins = filter(_is_won, episodes_to_animate(champion, _MAZES_TO_FIND_A_WIN))
+    return [*episodes[:-1], next(wins, episodes[-1])]
+
+
+def _early_ancestor(
+    run: RunFolder, line: list[Record | None], arena: Arena, champions: list[Episode]
 ) -> dict[str, list[Episode]]:
-    """The champion's earliest ancestor that moves in every maze shown, if there is one, and the champion."""
-    seed = run.manifest.settings.seed
-    mice = {}
+    """The earliest that moves in most of the champion's mazes, by its title. It is empty if none does."""
+    numbers = [episode.number for episode in champions]
     for win in line[:-1]:
-        recorder = Recorder(read_brain(_file_after(run, win)), arena, seed, model.NAMES)
-        episodes = episodes_to_animate(recorder, _ANIMATED_MAZES)
-        if all(map(_leaves_its_start, episodes)):
-            mice[f"An ancestor, from generation {win.generation:,}" if win else "The first brain"] = episodes
-            break
-    title = "The final brain" if run.lineage.complete else "The champion so far"
-    mice[title] = episodes_to_animate(Recorder(champion, arena, seed, circuit.kinds), _ANIMATED_MAZES)
-    return mice
+        recorder = Recorder(read_brain(_file_after(run, win)), arena, run.manifest.settings.seed, model.NAMES)
+        episodes = [each for each in episodes_to_animate(recorder, numbers[-1]) if each.number in numbers]
+        if sum(map(_leaves_its_start, episodes)) > len(episodes) / 2:
+            title = f"An ancestor, from generation {win.generation:,}" if win else "The first brain"
+            return {title: episodes}
+    return {}
+
+
+def _is_won(episode: Episode) -> bool:
+    return episode.score == model.FULL_SCORE
 
 
 def _leaves_its_start(episode: Episode) -> bool:
@@ -131,65 +155,8 @@ def _leaves_its_start(episode: Episode) -> bool:
     return any(step != episode.start for step in frame.steps)
 
 
-def _why_it_works(pruning: Pruning) -> dict[str, object]:
+def _findings(pruning: Pruning) -> dict[str, object]:
     if not pruning.finished:
         return {"not_studied": counted(pruning.brain.connections, "connection")}
     with Workers(None) as workers:
         return {"findings": findings(explanation_of(pruning, workers))}
-
-
-def _needs(run: RunFolder) -> list[str]:
-    """What the recipe names that the page does not hold."""
-    settings = run.manifest.settings
-    needs = []
-    if settings.start:
-        needs.append(f"the first brain, which is {version_name(1)} in the run's folder")
-    if settings.arena.text:
-        needs.append(f"the maze file, which is {MAZE} in the run's folder")
-    elif not settings.arena.is_plain_data:
-        needs.append(f"the Python code of its world, {settings.arena.label}, made with the same arguments")
-    return needs
-
-
-def _recipe(run: RunFolder) -> str:
-    """The command that repeats the run or, for a world of the user's own, the Python."""
-    saved = run.manifest.settings
-    arena = saved.arena
-    settings = replace(saved, generations=max(saved.generations, run.lineage.generations))
-    start = run.path / version_name(1) if settings.start else None
-    options = _world_options(arena, run.path)
-    if options is None:
-        first = f", start={str(start)!r}" if start else ""
-        names = "Rules, Task, evolve" if arena.is_task else "Rules, evolve"
-        return (
-            f"from fastbrain import {names}\nrules = {settings.rules!r}\n"
-            f"evolve({settings.nodes}, seed={settings.seed}, rules=rules, "
-            f"generations={settings.generations}, {_world_arguments(arena)}, numb={arena.numb!r}{first})"
-        )
-    return command_line(
-        "evolve",
-        *(("--from", start) if start else ("--nodes", settings.nodes)),
-        *("--seed", settings.seed, *rule_options(settings.rules)),
-        *options,
-        *(("--smell", arena.smell) if arena.smell != arena.usual_smell else ()),
-        *(word for sensor in arena.numb for word in ("--numb", sensor)),
-        *("--generations", settings.generations),
-    )
-
-
-def _world_options(arena: Arena, folder: Path) -> list[object] | None:
-    """None if only Python can name it."""
-    if not isinstance(arena, TaskArena):
-        return ["--maze", folder / MAZE if arena.text else arena.name] if arena.is_plain_data else None
-    if not (arena.has_id and arena.observe and arena.ticks == USUAL_TICKS):
-        return None
-    return ["--task", arena.title, "--observe", ",".join(map(str, arena.observe)), f"--goal={arena.goal}"]
-
-
-def _world_arguments(arena: Arena) -> str:
-    if not isinstance(arena, TaskArena):
-        world = arena.label if arena.label.endswith(")") else f"{arena.label}()"
-        return f"maze={world}, smell={arena.smell!r}"
-    maker = repr(arena.title) if arena.has_id else arena.title
-    senses = f"observe={arena.observe}" if arena.observe else "senses=your_senses"
-    return f"task=Task({maker}, {senses}, goal={arena.goal}, ticks={arena.ticks})"

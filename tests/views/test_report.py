@@ -2,8 +2,10 @@
 
 import html
 import json
+import os
 import re
 import shutil
+import subprocess
 from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
@@ -18,7 +20,7 @@ from fastbrain.analysis.selection import Selection
 from fastbrain.base.words import percent_down
 from fastbrain.evolution.rules import RULE_SETS
 from fastbrain.views.diagram import changes, style
-from support import ROOT, dense_brain, random_brain, wired
+from support import ROOT, dense_brain, wired
 
 pytestmark = pytest.mark.slow
 
@@ -30,6 +32,12 @@ def reported(*arguments, **options):
     run = fastbrain.evolve(*arguments, **options)
     fastbrain.report(run.folder)
     return run
+
+
+def words_of(folder):
+    path = folder / "report.html"
+    page = (path if path.exists() else fastbrain.report(folder)).read_text("utf-8")
+    return " ".join(html.unescape(re.sub("<.*?>", "", page)).split())
 
 
 @pytest.fixture(scope="module")
@@ -91,14 +99,42 @@ def opened(browser):
 def test_a_report_before_the_first_generation(tmp_path):
     events = fastbrain.evolve_events(25, out=tmp_path)
     next(events)
-    assert "No generation has ended yet" in fastbrain.report(tmp_path).read_text("utf-8")
+    words = words_of(tmp_path)
     events.close()
+    for reason in "No generation has ended", "no earlier brain", "has no connections", "no steps to show":
+        assert reason in words
+
+
+def test_the_words_follow_the_rules(tmp_path, dead_lines):
+    classic = fastbrain.evolve(start=fastbrain.design(25, seed=1), seed=1, rules="classic", out=tmp_path)
+    assert classic.lineage.complete
+    words, standard = words_of(tmp_path), words_of(dead_lines.folder)
+    for phrase in "Passing it completes", "dies out", "died out", "wins all of an exam":
+        assert phrase in standard and phrase not in words
+    assert "ends on a streak" in words and "ends on a streak" not in standard
+
+
+def test_a_run_that_stopped_early_is_repeated_only_that_far(tmp_path):
+    played = fastbrain.evolve(10**6, seed=1, minutes=0.0001, out=tmp_path).lineage.generations
+    assert f"--generations {played} " in words_of(tmp_path)
+
+
+def test_a_champion_that_seldom_wins_is_shown_winning(tmp_path):
+    start = wired(10**6, {5: (0,), 7: (2,)})  # It can go only forward and left.
+    fastbrain.evolve(start=start, seed=1, generations=1, out=tmp_path)
+    fastbrain.thin(tmp_path)
+    page = fastbrain.report(tmp_path).read_text("utf-8")
+    scenes = json.loads(re.search('application/json">(.*?)</script>', page)[1])["scenes"]
+    endings = [scene[-1]["frames"][-1]["words"] for scene in scenes]
+    assert ["found the cheese" in ending for ending in endings] == [False, False, True]
+    assert "the third one shown is its first win" in page
+    assert page.count("has been thinned") == 2
 
 
 def test_a_reports_command_repeats_the_run(tmp_path, cli, monkeypatch):
     monkeypatch.chdir(tmp_path)
     first = fastbrain.evolve(
-        start=random_brain(1, 20),
+        start=wired(20, {5: (0,), 6: (1,)}),
         rules="classic",
         generations=2,
         maze=ROOT / "examples" / "rooms.maze",
@@ -177,11 +213,11 @@ def test_a_hairball_gets_a_sentence_for_its_slider_and_its_study(opened, hairbal
     assert page.locator("#slider, #findings").count() == 0
 
 
-def test_the_first_mouse_moves_in_every_maze_shown(opened, dead_lines):
+def test_the_ancestor_moves_and_the_animation_can_be_paused(opened, dead_lines):
     page = opened(dead_lines)
     assert page.inner_text("#mice").startswith("An ancestor")
     scenes = json.loads(page.text_content("#animation"))["scenes"]
-    assert [any(frame["steps"] for frame in first["frames"]) for first, _ in scenes] == [True] * 3
+    assert sum(any(frame["steps"] for frame in first["frames"]) for first, _ in scenes) >= 2
     page.wait_for_selector("#circuit .lit")
     page.click("#pause")
     moment = page.input_value("#scrubber")
@@ -189,23 +225,68 @@ def test_the_first_mouse_moves_in_every_maze_shown(opened, dead_lines):
     assert (page.input_value("#scrubber"), page.inner_text("#pause")) == (moment, "Play")
 
 
+# Whether the page fits the window and can be read, and which sensors and motors are in view.
+MEASURE = """() => {
+    const box = it => it.getBoundingClientRect();
+    const shown = [...document.querySelectorAll("svg text, .key span")].filter(it => box(it).width);
+    const pixels = shown.map(it => parseFloat(getComputedStyle(it).fontSize) * (it.getScreenCTM?.().a ?? 1));
+    const names = shown.filter(it => it.matches("#brain [font-weight=bold]"));
+    return {
+        fits: document.documentElement.scrollWidth <= innerWidth,
+        charts: [...document.images].every(image => image.naturalWidth > 0),
+        legible: Math.min(...pixels) > 8.5,
+        names: names.filter(it => box(it).left >= 0 && box(it).right <= innerWidth).length,
+    };
+}"""
+READABLE = {"fits": True, "charts": True, "legible": True, "names": len(model.NAMES)}
+
+
 @pytest.mark.parametrize("run", ["dead_lines", "from_files", "hairball"])
-def test_a_phone_can_read_every_diagram_and_key(opened, request, run):
+def test_at_any_width_a_diagram_is_whole_and_its_lettering_legible(opened, request, run):
     page = opened(request.getfixturevalue(run))
-    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
-    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-    pixels = page.locator("svg text:visible, .key span").evaluate_all(
-        "all => all.map(text => parseFloat(getComputedStyle(text).fontSize) * (text.getScreenCTM?.().a ?? 1))"
-    )
-    assert len(pixels) > 2 * len(model.NAMES) and min(pixels) > 7.5
+    for width in 390, 600, 750, 900, 1400:
+        page.set_viewport_size({"width": width, "height": 740})
+        page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        assert page.evaluate(MEASURE) == READABLE, width
 
 
-def test_a_diagram_that_scrolls_can_be_shown_whole(opened, hairball):
+def test_a_small_diagram_can_be_enlarged_to_show_every_label(opened, hairball):
     page = opened(hairball)
-    room = page.locator("#brain .picture").bounding_box()["width"]
-    assert page.locator("#brain svg").bounding_box()["width"] > room
-    page.check("#brain .fit input")
-    assert page.locator("#brain svg").bounding_box()["width"] == room
+    labels = page.locator("#brain svg text:visible")
+    assert labels.count() == len(model.NAMES)
+    page.check("#brain .enlarge input")
+    assert labels.count() == page.locator("#brain svg text").count() > 100
+    assert page.evaluate(MEASURE).items() >= {"fits": True, "legible": True}.items()
+
+
+def test_firefox_shows_it_too(tmp_path, dead_lines):
+    """Playwright cannot drive a stock Firefox, so a copy of the page tries itself and prints the result."""
+    if not (firefox := shutil.which("firefox-esr") or shutil.which("firefox")):
+        pytest.skip("there is no Firefox")
+    probe = """<script>
+    const errors = [];
+    addEventListener("error", event => errors.push(event.message));
+    addEventListener("load", () => {
+        const seen = (MEASURE)(), find = selector => document.querySelector(selector);
+        const slide = (input, value) => { input.value = value; input.dispatchEvent(new Event("input")); };
+        const atFirst = find("canvas").toDataURL();
+        slide(find("#scrubber"), 20);
+        slide(find("#slider"), 1);
+        const moves = find("canvas").toDataURL() !== atFirst;
+        const step = find("#slides figure:not([hidden]) strong").innerText.split(" of")[0];
+        dump(`RESULT ${JSON.stringify({ ...seen, errors, moves, step })}\\n`);
+    });
+    </script>""".replace("MEASURE", MEASURE)
+    page = (dead_lines.folder / "report.html").read_text("utf-8").replace("<body>", f"<body>{probe}")
+    (tmp_path / "page.html").write_text(page, "utf-8")
+    settings = "browser.dom.window.dump.enabled", "network.dns.disabled"
+    (tmp_path / "user.js").write_text("".join(f'user_pref("{name}", true);\n' for name in settings))
+    command = [firefox, "--headless", "--offline", "--profile", tmp_path, "--window-size=390,740"]
+    command += ["--screenshot", tmp_path / "page.png", (tmp_path / "page.html").as_uri()]
+    environment = os.environ | {"HOME": str(tmp_path)}
+    printed = subprocess.check_output(command, text=True, timeout=120, env=environment)
+    result = json.loads(re.search("RESULT (.*)", printed)[1])
+    assert result == READABLE | {"errors": [], "moves": True, "step": "Step 1"}
 
 
 def test_print_has_no_controls_and_keeps_each_heading_with_what_follows(opened, dead_lines):
@@ -217,6 +298,7 @@ def test_print_has_no_controls_and_keeps_each_heading_with_what_follows(opened, 
     }
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert page.inner_text("#mice").count("the cheese") == 2
+    assert "so it is not printed" in page.inner_text("#steps")
 
 
 def test_the_page_stands_alone(opened, from_files):

@@ -50,8 +50,14 @@ function play(wanted) {
 scrubber.max = moments.length - 1;
 scrubber.addEventListener("input", () => { play(false); show(); });
 pause.addEventListener("click", () => play(!playing));
-// Paper gets the end of the first maze, with its whole trail.
-addEventListener("beforeprint", () => { scrubber.value = scenes[0][0].frames.length - 1; play(false); show(); });
+// Paper gets the end of one maze, with its whole trail: the first that the last mouse wins, if it wins any.
+addEventListener("beforeprint", () => {
+  const isWon = ({ cheeses, frames }) => cheeses.some(cheese => `${cheese}` === `${frames.at(-1).mouse}`);
+  const scene = scenes.find(episodes => isWon(episodes.at(-1))) ?? scenes[0];
+  scrubber.value = moments.findLastIndex(([episodes]) => episodes === scene);
+  play(false);
+  show();
+});
 setInterval(() => {
   if (!playing) return;
   scrubber.value = (scrubber.valueAsNumber + 1) % moments.length;

@@ -121,13 +121,13 @@ def test_a_run_that_stopped_early_is_repeated_only_that_far(tmp_path):
 
 def test_a_champion_that_seldom_wins_is_shown_winning(tmp_path):
     start = wired(10**6, {5: (0,), 7: (2,)})  # It can go only forward and left.
-    fastbrain.evolve(start=start, seed=1, generations=1, out=tmp_path)
+    fastbrain.evolve(start=start, seed=3, generations=1, out=tmp_path)  # This seed's first win is maze 5.
     fastbrain.thin(tmp_path)
     page = fastbrain.report(tmp_path).read_text("utf-8")
     scenes = json.loads(re.search('application/json">(.*?)</script>', page)[1])["scenes"]
     endings = [scene[-1]["frames"][-1]["words"] for scene in scenes]
     assert ["found the cheese" in ending for ending in endings] == [False, False, True]
-    assert "the third one shown is its first win" in page
+    assert endings[2].startswith("Maze 5") and "the third one shown is its first win" in page
     assert page.count("has been thinned") == 2
 
 

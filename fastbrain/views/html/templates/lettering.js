@@ -1,6 +1,7 @@
 // A diagram is shown whole at any width. As it shrinks, its lettering keeps a size that can be read.
 // Once that would hide the arrows, only the sensors and motors keep their labels.
-const LEAST_PIXELS = 9, MOST_GROWTH = 1.7, PAPER_PIXELS = 640;
+const LEAST_PIXELS = 9, MOST_GROWTH = 1.7;
+const PAPER_PIXELS = 840; // More than a page is wide, since print is sharper than a screen.
 const diagrams = document.querySelectorAll(".picture svg");
 
 function letter(svg, width = svg.clientWidth) {

@@ -19,7 +19,7 @@ from fastbrain.evolution.trial import STREAK_ROUNDS, STREAK_SCORE
 from fastbrain.runs.brain_source import BrainSource, MazeLike, TaskLike, maze_or_task, own_arena
 from fastbrain.runs.folder import RunFolder
 from fastbrain.runs.recipe import needs, recipe
-from fastbrain.simulation.arena import Arena
+from fastbrain.simulation.maze_arena import MazeArena
 from fastbrain.simulation.recording import Episode, Recorder
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage.brains import read_brain
@@ -78,7 +78,7 @@ def _page(run: RunFolder, source: BrainSource) -> str:
             for win in reversed(line)
         )
         parts |= {"slides": html.slides(growth.steps, arena), "lacks_room": growth.lacks_room}
-        if arena.is_playable and not arena.is_task:
+        if isinstance(arena, MazeArena) and arena.is_playable:
             if len(circuit.hidden) > MOST_HIDDEN_IN_FOREGROUND:
                 circuit = circuit_to_animate(champion, arena, pruning)
             episodes = _mazes_to_show(Recorder(champion, arena, run.manifest.settings.seed, circuit.kinds))
@@ -132,7 +132,7 @@ def _mazes_to_show(champion: Recorder) -> list[Episode]:
 
 
 def _early_ancestor(
-    run: RunFolder, line: list[Record | None], arena: Arena, champions: list[Episode]
+    run: RunFolder, line: list[Record | None], arena: MazeArena, champions: list[Episode]
 ) -> dict[str, list[Episode]]:
     """The earliest that moves in most of the champion's mazes, by its title. It is empty if none does."""
     numbers = [episode.number for episode in champions]

@@ -7,6 +7,7 @@ from fastbrain.runs.folder import RunFolder
 from fastbrain.runs.manifest import MAZE
 from fastbrain.runs.versions import version_name
 from fastbrain.simulation.arena import Arena
+from fastbrain.simulation.maze_arena import MazeArena
 from fastbrain.tasks.arena import TaskArena
 from fastbrain.tasks.task import USUAL_TICKS
 from fastbrain.views.text.captions import rule_options
@@ -33,7 +34,7 @@ def recipe(run: RunFolder) -> str:
         *(("--from", start) if start else ("--nodes", settings.nodes)),
         *("--seed", settings.seed, *rule_options(settings.rules)),
         *options,
-        *(("--smell", arena.smell) if arena.smell != arena.usual_smell else ()),
+        *(("--smell", arena.unusual_smell) if arena.unusual_smell else ()),
         *(word for sensor in arena.numb for word in ("--numb", sensor)),
         *("--generations", generations),
     )
@@ -63,8 +64,9 @@ def _world_options(arena: Arena, folder: Path) -> list[object] | None:
 
 def _world_arguments(arena: Arena) -> str:
     if not isinstance(arena, TaskArena):
+        smell = f", smell={arena.smell!r}" if isinstance(arena, MazeArena) else ""
         world = arena.label if arena.label.endswith(")") else f"{arena.label}()"
-        return f"maze={world}, smell={arena.smell!r}"
+        return f"maze={world}{smell}"
     maker = repr(arena.title) if arena.has_id else arena.title
     senses = f"observe={arena.observe}" if arena.observe else "senses=your_senses"
     return f"task=Task({maker}, {senses}, goal={arena.goal}, ticks={arena.ticks})"

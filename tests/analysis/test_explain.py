@@ -73,6 +73,32 @@ def test_of_two_routes_that_stand_in_for_each_other_the_shorter_is_kept():
     assert prune(brain, OpenField()).part.copies.keys() == HAND_WIRES - {(5, 0)} | {(5, 30), (30, 0)}
 
 
+def test_a_route_that_turns_near_misses_into_wins_is_kept():
+    one_route = {5: (0,), 6: (1,), 7: (20,), 20: (2,), 8: (3,)}
+    slow, quick = (
+        wired(10**5, wires, seed=2) for wires in (one_route, one_route | {7: (20, 30), 30: (31,), 31: (2,)})
+    )
+    slow, quick = (
+        brain.with_neurons({number: brain.neuron(number)._replace(kind="A") for number in (20, 30, 31)})
+        for brain in (slow, quick)
+    )
+    near_misses = fastbrain.test(slow, mazes=1000, seed=1)
+    assert near_misses.mean_score > 99.5 and near_misses.share_found < 0.97
+    assert prune(quick, OpenField()).minimal == quick
+
+
+@pytest.mark.slow
+def test_a_connection_that_only_the_unpruned_brain_needs_is_not_essential():
+    """This brain evolved. Its pruned form steers right by the front sensor."""
+    targets = {0: (), 1: (6,), 2: (), 3: (7, 5), 5: (3, 0), 6: (8, 2), 7: (2, 0), 8: (1, 3)}
+    kinds = dict(zip(targets, "BAAABABB", strict=True))
+    neurons = {number: fastbrain.Neuron(kinds[number], 1, targets[number]) for number in targets}
+    study = fastbrain.explain(fastbrain.Brain.blank(25).with_neurons(neurons))
+    assert (8, 3) in ends(cut for cut in study.cuts if cut.harms) - ends(study.essential)
+    assert 3 not in study.minimal.neuron(8).targets
+    assert "Pruning dropped 1 that the whole brain does miss" in words_of(study)
+
+
 def test_a_brain_that_wins_no_maze_keeps_what_raises_its_score():
     minimal = prune(wired(10**5, {5: (0,), 100: (200,)}), OpenField()).part
     assert minimal.copies.keys() == {(5, 0)} and minimal.alone.share_found < 0.05

@@ -1,4 +1,4 @@
-"""A sweep's medians and learning curves. A run that did not finish counts as taking for ever."""
+"""A sweep's medians, comparisons and curves. A run that did not finish counts as taking for ever."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -42,6 +42,7 @@ _COLUMNS = [
     *("rules", "nodes", "runs", "finished", "failed"),
     *(f"{time}_{part}" for time in _TIMES for part in Estimate._fields),
 ]
+_PAIRED = ["paired_seeds", "sooner", *(f"ratio_{part}" for part in Estimate._fields)]
 
 
 class Group(NamedTuple):
@@ -79,6 +80,25 @@ class Group(NamedTuple):
         return ", ".join(forms.get(axis, axis + "={}").format(self.value(axis) or "none") for axis in axes)
 
 
+class Comparison(NamedTuple):
+    """One setting against another, seed by seed. Runs with the same seed start alike, so they are paired."""
+
+    seeds: int  # That both have run.
+    sooner: int  # On how many of them it finished in fewer generations.
+    ratio: Estimate | None  # Its generations over the other's, on the seeds where either finished.
+
+    @classmethod
+    def of(cls, group: Group, other: Group) -> "Comparison":
+        ours, theirs = (
+            dict(zip((row["seed"] for row in each.rows), each.to_finish("generations"), strict=True))
+            for each in (group, other)
+        )
+        pairs = [(ours[seed], theirs[seed]) for seed in ours if seed in theirs]
+        ratios = [mine / others for mine, others in pairs if math.isfinite(min(mine, others))]
+        sooner = sum(mine < others for mine, others in pairs)
+        return cls(len(pairs), sooner, estimate(ratios) if ratios else None)
+
+
 class Summary:
     def __init__(self, groups: list[Group], swept: list[str]) -> None:
         """`swept` names the rules that are axes."""
@@ -95,13 +115,25 @@ class Summary:
         return len({tuple(group.axes[axis] for axis in axes) for group in self.groups})
 
     def __str__(self) -> str:
-        others = [name for name in self.varied if name in self._other_axes]
+        tables = [self._medians()]
+        if len(self.groups) > 1 and any(group.finished for group in self.groups):
+            tables.append(self._comparisons())
+        return "\n\n".join("\n".join(lines) for lines in tables)
+
+    @property
+    def _shown_axes(self) -> list[str]:
+        """Besides the rules and the nodes, which are always shown."""
+        return [name for name in self.varied if name in self._other_axes]
+
+    def _setting(self, group: Group) -> list[str]:
+        return [group.axes["rules"], f"{group.axes['nodes']:,}", *map(group.value, self._shown_axes)]
+
+    def _medians(self) -> list[str]:
         figures = ["Finished", "Median generations (95%)", "Median seconds (95%)", "Found"]
         if self.has_tasks:
             figures[-1] = "Return"
-        table = [["Rules", "Nodes", *others, *figures]]
+        table = [["Rules", "Nodes", *self._shown_axes, *figures]]
         for group in self.groups:
-            setting = [group.axes["rules"], f"{group.axes['nodes']:,}", *map(group.value, others)]
             finished = f"{group.finished} of {len(group.rows)}"
             if group.failed:
                 finished += f", {group.failed} failed"
@@ -112,18 +144,34 @@ class Summary:
             found = "" if share is None else f"{math.floor(round(share * 1000, 6)) / 10:.1f}%"
             if (total := group.median(RETURN) if self.has_tasks else None) is not None:
                 found = amount(total)
-            table.append([*setting, finished, generations, seconds, found])
-        return "\n".join(aligned(table, gap=2))
+            table.append([*self._setting(group), finished, generations, seconds, found])
+        return aligned(table, gap=2)
+
+    def _comparisons(self) -> list[str]:
+        first, *later = self.groups
+        table = [
+            ["Rules", "Nodes", *self._shown_axes, "Finished sooner", "Median ratio of generations (95%)"]
+        ]
+        for group in later:
+            seeds, sooner, ratio = Comparison.of(group, first)
+            in_words = ratio.in_words(decimals=2) if ratio else "neither finished"
+            table.append([*self._setting(group), f"on {sooner} of {seeds}", in_words])
+        return [f"Seed by seed, against {first.label(self.varied or ['rules'])}:", *aligned(table, gap=2)]
 
     def csv_lines(self) -> list[str]:
         medians = ["score", "found", RETURN] if self.has_tasks else ["score", "found"]
-        lines = [csv_line([*_COLUMNS, *(f"{name}_median" for name in medians), *self._other_axes])]
+        lines = [csv_line([*_COLUMNS, *(f"{name}_median" for name in medians), *self._other_axes, *_PAIRED])]
         for group in self.groups:
             cells = [group.axes["rules"], group.axes["nodes"], len(group.rows), group.finished, group.failed]
             figures = [part for time in _TIMES for part in estimate(group.to_finish(time))]
             figures += [group.median(name) for name in medians]
             cells += [None if figure is None else round(figure, 4) for figure in figures]
             cells += ["none" if group.axes[name] is None else group.axes[name] for name in self._other_axes]
+            paired: list[float] = []
+            if group is not self.groups[0]:
+                seeds, sooner, ratio = Comparison.of(group, self.groups[0])
+                paired = [seeds, sooner, *(round(part, 4) for part in ratio or () if part is not None)]
+            cells += paired + [None] * (len(_PAIRED) - len(paired))
             lines.append(csv_line(map(csv_cell, cells)))
         return lines
 

@@ -52,8 +52,10 @@ while true; do
         exit $code
         ;;
     esac
-    echo "seed $(field seed): $outcome after $(field generations) generations, $(field seconds) s, in $(field run)"
-    grep "^No picture" "$notices" >&2
+    picture=$(field run)/brain.png
+    [ -e "$picture" ] && where="drawn in $picture" || where="saved in $(field run)"
+    echo "seed $(field seed): $outcome after $(field generations) generations, $(field seconds) s, $where"
+    grep -e "^No picture" -e "is kept as" "$notices" >&2
 
     runs+=("$(field run)")
     if [ ${#runs[@]} -gt $KEEP_WHOLE ]; then

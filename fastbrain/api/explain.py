@@ -11,7 +11,7 @@ from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import FastbrainError, require_listener, require_range, whole_in_range
 from fastbrain.base.limits import DEFAULT_PRUNING_SEED, MAX_SEED
 from fastbrain.base.notices import notices
-from fastbrain.base.signature import free_or_ours
+from fastbrain.base.own_files import digest_at, free_name, remember
 from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb, TaskLike
 from fastbrain.simulation.exam import warm_up
 from fastbrain.simulation.player import after_seconds
@@ -51,7 +51,7 @@ def explain(
     tell: OnStage = on_stage or (lambda *_: None)
     if out is not None:
         brain_file = source.brain_output(out)
-        picture = source.output(free_or_ours(Path(f"{brain_file}.png")))
+        picture = source.output(free_name(Path(f"{brain_file}.png")))
     with Workers(threads) as workers:
         brain, arena = source.brain, source.arena
         arena.require_playable()
@@ -67,6 +67,7 @@ def explain(
             write_atomically(brain_file, native_format.write(explanation.minimal))
             try:
                 _minimal_diagram(explanation, pruning).save(picture)
+                remember(picture, digest_at(picture))
                 notices.info(f"Wrote {brain_file} and {picture}")
             except FastbrainError as error:
                 notices.warning(f"Wrote {brain_file}, but no picture: {error}")

@@ -12,6 +12,7 @@ from fastbrain.base.atomic import require_writable, write_atomically
 from fastbrain.base.errors import FastbrainError, flag, whole_in_range
 from fastbrain.base.limits import MAX_GIF_MAZES, MAX_MAZES, MAX_WATCH_MAZES, MAX_WATCH_SPEED
 from fastbrain.base.notices import notices
+from fastbrain.base.own_files import digest_at, remember
 from fastbrain.base.streams import seed_or_fresh
 from fastbrain.base.words import counted, printable
 from fastbrain.brain import Brain
@@ -45,16 +46,20 @@ def draw(brain: BrainLike, path: PathLike | None = None, *, everything: bool = F
     It is also saved, if given a path that ends in .png, .svg or .gv.
     """
     source, everything = BrainSource(brain), flag("everything", everything)
+    is_runs_own = False
     if path is not None:
         path = source.beside(path)
         require_picture_suffix(path)
         if source.run and path.name in DIAGRAMS and path.parent.resolve() == source.run.path.resolve():
+            is_runs_own = True
             require_writable(path)  # A run's own diagram may be drawn again.
         else:
             source.output(path)
     diagram = measured_diagram(source.brain, source.notes(), source.arena, source.sample, everything)
     if path is not None:
         diagram.save(path)
+        if is_runs_own:
+            remember(path, digest_at(path))
     return diagram
 
 

@@ -103,7 +103,7 @@ def _replace(temporary: Path, destination: Path) -> None:
     temporary.unlink()
 
 
-def open_when_free(path: Path, mode: Literal["ab", "r+b"], buffering: int = -1) -> BinaryIO:
+def open_when_free(path: Path, mode: Literal["ab", "a+b", "r+b"], buffering: int = -1) -> BinaryIO:
     """Open for writing. On Windows a spreadsheet forbids that while it shows the file, so wait for it."""
     for attempt in count():
         with suppress(PermissionError):

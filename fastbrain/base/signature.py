@@ -5,7 +5,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from fastbrain.base.words import first_free
+from fastbrain.base.own_files import first_free
 
 SIGNATURE = "Drawn by fastbrain"
 

@@ -4,12 +4,9 @@ import os
 import re
 import shlex
 import subprocess
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from pathlib import PurePath
-from typing import TypeVar
-
-Name = TypeVar("Name")
 
 # Control characters, line separators, overrides of the text's direction, and codes that are not text.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\udc80-\udcff\ufffe\uffff]")
@@ -27,15 +24,6 @@ def counted(count: int, noun: str) -> str:
 def joined(words: Sequence[str], conjunction: str) -> str:
     """As "a, b and c"."""
     return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
-
-
-def first_free(name: Name, numbered: Callable[[int], Name], is_taken: Callable[[Name], bool]) -> Name:
-    """The name or, if it is taken, the first of `numbered(2)`, `numbered(3)` … that is not."""
-    number = 1
-    while is_taken(name):
-        number += 1
-        name = numbered(number)
-    return name
 
 
 def short_count(count: int) -> str:

@@ -10,7 +10,7 @@ import click
 import fastbrain
 from fastbrain.base import limits
 from fastbrain.base.notices import progress_bar
-from fastbrain.base.signature import free_or_ours
+from fastbrain.base.own_files import digest_at, free_name, remember
 from fastbrain.cli import options
 from fastbrain.cli.options import PATH, Count, command, option
 from fastbrain.cli.process import answer
@@ -23,9 +23,11 @@ from fastbrain.cli.process import answer
 @options.as_json
 def draw(brain: Path, out: Path | None, everything: bool, as_json: bool) -> None:
     """Draw the neurons on a path from a sensor to a motor."""
-    out = out or free_or_ours(Path(f"{brain.absolute().name}.png"))
-    fastbrain.draw(brain, out, everything=everything)
-    answer(f"Wrote {out}", {"out": str(out)}, as_json)
+    picture = out or free_name(Path(f"{brain.absolute().name}.png"))
+    fastbrain.draw(brain, picture, everything=everything)
+    if out is None:
+        remember(picture, digest_at(picture))
+    answer(f"Wrote {picture}", {"out": str(picture)}, as_json)
 
 
 @command("watch runs/latest --maze walls --gif mouse.gif")

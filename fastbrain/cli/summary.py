@@ -153,7 +153,8 @@ def _suggestions(result: Result, folder: Path) -> list[str]:
         return [command_line("watch", folder, "--gif", "task.gif"), command_line("explain", folder)]
     if result.complete:
         was_helped = settings.rules.favours_low_numbers and settings.nodes >= _LARGE_NODES
-        return [command_line("watch", folder), growth if was_helped else command_line("report", folder)]
+        last = growth if was_helped else command_line("report", folder)
+        return [command_line("follow", folder), command_line("watch", folder), last]
     if captions.cannot_learn(settings):
         return [growth]
     if result.generations < settings.generations:

@@ -3,15 +3,15 @@
 import math
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
 from fastbrain.analysis.sample import Sample
-from fastbrain.base.errors import FastbrainError, reporting_os_errors, require_range
+from fastbrain.base.errors import FastbrainError, require_range
 from fastbrain.base.limits import DEFAULT_NODES
-from fastbrain.base.signature import is_taken
+from fastbrain.base.own_files import remove_own, write_own
 from fastbrain.base.streams import seed_or_fresh
 from fastbrain.base.words import command_line
 from fastbrain.brain import Brain
@@ -34,12 +34,12 @@ from fastbrain.runs.drawing import measured_diagram, preload_graphviz
 from fastbrain.runs.events import Events, Result, Started
 from fastbrain.runs.folder import DIAGRAMS, RunFolder
 from fastbrain.runs.manifest import Manifest
-from fastbrain.runs.versions import move_aside
+from fastbrain.runs.rebuilding import require_rebuildable
 from fastbrain.simulation.arena import Arena
 from fastbrain.simulation.exam import warm_up
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
-from fastbrain.storage.user_paths import LATEST, PathLike, new_folder, point_latest_at, resolved
+from fastbrain.storage.user_paths import LATEST, LATEST_LOG, PathLike, new_folder, point_latest_at, resolved
 from fastbrain.views.text.captions import rule_options, run_notes
 
 Opening = AbstractContextManager[tuple[RunFolder | None, Checkpoint]]
@@ -133,7 +133,7 @@ def evolve_events(
     if out is None:
         return _run(settings, nullcontext((None, Checkpoint.start(first))), seconds, workers)
     path = None if out is True else resolved(out, "the run folder")
-    if path and path.name.lower() == LATEST and path.parent.name == "runs":
+    if path and path.name.lower() in (LATEST, LATEST_LOG) and path.parent.name == "runs":
         raise FastbrainError(f"{out} stands for the newest run; choose another folder")
     manifest = Manifest(settings, None if threads is None else workers.count)
     return _run(settings, _new_run(path, manifest, first), seconds, workers)
@@ -172,7 +172,8 @@ def resume_events(
     saved = Manifest.read(path).settings
     limit = saved.generations if generations is None else generations
     settings = replace(saved, generations=limit, arena=own_arena(path, saved.arena, maze_or_task(maze, task)))
-    return _run(settings, _saved_run(path, settings), _seconds(minutes), Workers(threads))
+    workers = Workers(threads)
+    return _run(settings, _saved_run(path, settings, workers.count), _seconds(minutes), workers)
 
 
 def thin(run: PathLike) -> None:
@@ -203,6 +204,8 @@ def _run(settings: Settings, opening: Opening, seconds: float, workers: Workers)
             for event in events:
                 if saver:
                     saver.write(event)
+                    if isinstance(event, Generation):
+                        saver.record_spot_check(experiment.checkpoint)
                 yield event
 
         champion = experiment.checkpoint.champion
@@ -223,7 +226,7 @@ def _new_run(path: Path | None, manifest: Manifest, first: Brain) -> Iterator[tu
 
 
 @contextmanager
-def _saved_run(path: Path, settings: Settings) -> Iterator[tuple[RunFolder, Checkpoint]]:
+def _saved_run(path: Path, settings: Settings, threads: int) -> Iterator[tuple[RunFolder, Checkpoint]]:
     with writer.opening(path) as run:
         if run.damage or run.manifest.thinned:
             run.require_history()
@@ -235,25 +238,30 @@ def _saved_run(path: Path, settings: Settings) -> Iterator[tuple[RunFolder, Chec
             raise FastbrainError(f"{path} has been thinned, so it cannot go on; use `{anew}`")
         else:
             settings.arena.require_playable()
+        if run.manifest.spot_check and settings.arena.is_playable:
+            remedy = (
+                f"put it back as it was, or start a new run with `{command_line('evolve', '--from', path)}`"
+            )
+            run.manifest.spot_check.require_same_play(path, settings, remedy)
+        if run.lacks_rows and not run.lineage.complete:
+            require_rebuildable(run, settings, threads)
         yield run, run.checkpoint()
 
 
 def _draw(run: RunFolder, checkpoint: Checkpoint, arena: Arena, sample: Sample | None) -> str | None:
     """Record the outcome and bring the diagram up to date. Return why it could not be drawn, if so."""
+    from fastbrain.views.diagram.render import save_graph  # Here, so that no run waits for graphviz.
+
     lineage, paths = checkpoint.lineage, [run.path / name for name in DIAGRAMS]
     if run.manifest.drawn_at == lineage.generations and all(path.exists() for path in paths):
         return None
     writer.update_manifest(run, lineage, drawn_at=None)
     for path in paths:  # An older version's picture must not pass for this one's.
-        if is_taken(path):
-            with reporting_os_errors("rename", path):
-                move_aside(path, "known to be this run's diagram")
-        with suppress(OSError):
-            path.unlink()
+        remove_own(path)
     notes = run_notes(run.manifest.settings, lineage, sample)
     diagram = measured_diagram(checkpoint.champion, notes, arena, sample.brain if sample else None)
     try:
-        diagram.save(*paths)
+        save_graph(diagram.source, *paths, write=write_own)
     except FastbrainError as error:
         return str(error)
     writer.update_manifest(run, lineage, drawn_at=lineage.generations)

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fastbrain.base.errors import FastbrainError
+from fastbrain.base.own_files import digest_at
 from fastbrain.base.words import command_line
 from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Checkpoint, Lineage, Record
 from fastbrain.runs import history
 from fastbrain.runs.manifest import Manifest
-from fastbrain.runs.versions import digest_at, version_name
+from fastbrain.runs.versions import version_name
 from fastbrain.storage.brains import read_brain
 
-HISTORY, LOG = "history.csv", "status.log"
+HISTORY, LOG, REPORT = "history.csv", "status.log", "report.html"
 DIAGRAMS = ("brain.gv", "brain.svg", "brain.png")
 
 

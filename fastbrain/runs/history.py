@@ -1,6 +1,7 @@
 """history.csv: a row for each generation. A whole row commits its generation."""
 
 import csv
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
@@ -82,6 +83,13 @@ def read_entries(path: Path, known_whole: int = 0) -> Iterator[Entry]:
                 cause = "damaged, or saved again by a spreadsheet"
                 raise DamagedHistoryError(f"{path}, line {number}: {cause}: expected {expected}") from None
             yield entry
+
+
+def ends_in_a_note(path: Path) -> bool:
+    """Whether the last line has no end, and yet is not the start of a row that a crash cut off."""
+    content = path.read_bytes() if path.exists() else b""
+    last = content.rpartition(b"\n")[2].strip(b"\0").decode(errors="replace")  # A power cut can leave zeros.
+    return not (HEADER.startswith(last) or re.match(r"[0-9]+(,|$)", last))
 
 
 def _entry(cells: list[str], generation: int) -> Entry:

@@ -40,16 +40,16 @@ def trial_lines(folder: Path, record: Record, start: int, end: int, most: int) -
     text = _read(folder, first, end)
     if not text.endswith("\n") or f"Saving New Version {record.version}\n" not in text:
         return None
-    return list(filter(_is_status_line, text.splitlines(keepends=True)))[-most:]
+    return list(filter(is_status_line, text.splitlines(keepends=True)))[-most:]
 
 
 def lines_under_way(folder: Path, start: int) -> list[str]:
     """Those written so far, from this place on, of a trial that has no verdict yet."""
     text = _read(folder, start, start + 1000 * _MOST_BYTES_PER_LINE)
-    return list(takewhile(_is_status_line, text.splitlines(keepends=True)))
+    return list(takewhile(is_status_line, text.splitlines(keepends=True)))
 
 
-def _is_status_line(line: str) -> bool:
+def is_status_line(line: str) -> bool:
     return line.startswith("Won: ") and line.endswith(" \n")
 
 

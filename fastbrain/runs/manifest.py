@@ -1,7 +1,7 @@
 """run.json. The history has the last word on the outcome, which is repeated here for scripts."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,6 +14,7 @@ from fastbrain.base.text import read_text
 from fastbrain.evolution.lineage import Lineage
 from fastbrain.evolution.rules import added_since
 from fastbrain.evolution.settings import Settings
+from fastbrain.runs.spot_check import SpotCheck
 from fastbrain.runs.versions import version_name
 from fastbrain.storage.result_folder import RUN
 from fastbrain.version import __version__
@@ -38,6 +39,7 @@ class Manifest:
     complete: bool = False
     generations_done: int = 0
     champion: int = 1
+    spot_check: SpotCheck | None = None  # Only in a user's world or task.
 
     def evolving_from(self, generation: int) -> Self:
         stretches = [stretch for stretch in self.stretches if stretch["from_generation"] < generation]
@@ -51,6 +53,7 @@ class Manifest:
             "settings": self.settings.to_dict() | {"threads": self.threads},
             "stretches": self.stretches,
             "first_digest": self.first_digest,
+            "spot_check": asdict(self.spot_check) if self.spot_check else None,
             "outcome": {
                 "complete": lineage.complete,
                 "generations": lineage.generations,
@@ -69,6 +72,8 @@ class Manifest:
         try:
             version, settings = content["format_version"], content["settings"]
             settings["rules"] = added_since(version) | settings["rules"]
+            if version < 4:
+                content["spot_check"] = None
             return cls._parse(_from_format_1(content, folder) if version == 1 else content)
         except KeyError as error:
             raise FastbrainError(f"{path} is damaged: it has no {error}") from None
@@ -92,6 +97,7 @@ class Manifest:
             flag("'complete'", outcome["complete"]),
             whole_in_range("the outcome's 'generations'", outcome["generations"], 0, MAX_GENERATIONS),
             int(outcome["brain"].rpartition("v")[2]),
+            SpotCheck.from_saved(content["spot_check"]) if content["spot_check"] else None,
         )
 
 

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fastbrain.base.errors import FastbrainError
+from fastbrain.base.own_files import digest_at
 from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Record
 from fastbrain.evolution.settings import Settings
 from fastbrain.model import FULL_SCORE
 from fastbrain.runs.folder import size_of
-from fastbrain.runs.versions import digest_at, version_name
+from fastbrain.runs.versions import version_name
 from fastbrain.simulation.arena import Arena
 from fastbrain.simulation.exam import ExamGames, unseen_stream
 from fastbrain.simulation.player import after_checks

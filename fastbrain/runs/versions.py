@@ -1,6 +1,5 @@
-"""A run's brain files, and how to tell that one is still as the run wrote it."""
+"""A run's brain files. The history holds the digest of each."""
 
-import hashlib
 import os
 import stat
 from contextlib import suppress
@@ -8,10 +7,9 @@ from pathlib import Path
 
 from fastbrain.base.atomic import temporary_beside, write_atomically
 from fastbrain.base.errors import reporting_os_errors
-from fastbrain.base.notices import notices
+from fastbrain.base.own_files import digest_at, digest_of, set_aside
 from fastbrain.brain import Brain
 from fastbrain.storage.brains import native_format
-from fastbrain.storage.user_paths import unused
 
 SHARED_ABOVE_BYTES = 1 << 20
 
@@ -24,28 +22,11 @@ def content_of(brain: Brain) -> bytes:
     return b"".join(native_format.write(brain))
 
 
-def digest_of(content: bytes) -> str:
-    """Line ends count for nothing. The letter in front keeps a spreadsheet from seeing a number."""
-    plain = content.removeprefix("\ufeff".encode()).replace(b"\r\n", b"\n").rstrip()
-    return "d" + hashlib.sha256(plain).hexdigest()[:15]
-
-
-def digest_at(path: Path) -> str:
-    with reporting_os_errors("read", path):
-        return digest_of(path.read_bytes())
-
-
 def remove(path: Path) -> None:
     with suppress(FileNotFoundError):
         if os.name == "nt":  # Windows will not delete a write-protected file.
             path.chmod(stat.S_IWRITE)
         path.unlink()
-
-
-def move_aside(path: Path, what: str) -> None:
-    """Keep a file that has a name which the run needs for `what`."""
-    kept = path.rename(unused(path.with_name(f"{path.name}.kept")))
-    notices.info(f"{path} was not {what}, and is now {kept.name}")
 
 
 class VersionWriter:
@@ -75,11 +56,11 @@ class VersionWriter:
         return self._digest
 
     def _is_in_place(self, path: Path) -> bool:
-        """Whether an earlier try saved it already. Anything else there is moved aside."""
+        """Whether an earlier try saved it already. Anything else there is set aside."""
         if path.is_file() and digest_at(path) == self._digest:
             return True
         if not path.is_file() or path.stat().st_size:
-            move_aside(path, "this run's version")
+            set_aside(path)
         return False
 
     def _share(self, original: Path, path: Path) -> bool:

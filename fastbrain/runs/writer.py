@@ -16,17 +16,22 @@ from typing import Any, BinaryIO
 
 from fastbrain.base.atomic import LEFTOVER_PATTERN, open_when_free, sync_folder, write_atomically
 from fastbrain.base.errors import FastbrainError, reporting_os_errors
+from fastbrain.base.notices import notices
+from fastbrain.base.own_files import digest_of, set_aside, write_own
 from fastbrain.brain import Brain
 from fastbrain.evolution.experiment import Generation
-from fastbrain.evolution.lineage import Lineage, Record
+from fastbrain.evolution.lineage import Checkpoint, Lineage, Record
 from fastbrain.evolution.settings import Settings
 from fastbrain.evolution.trial import Rounds
 from fastbrain.runs import history, versions
 from fastbrain.runs.folder import HISTORY, LOG, RunFolder, size_of
+from fastbrain.runs.live import is_status_line
 from fastbrain.runs.manifest import MAZE, Manifest
-from fastbrain.runs.versions import VersionWriter, content_of, digest_of, version_name
+from fastbrain.runs.spot_check import SpotCheck
+from fastbrain.runs.versions import VersionWriter, content_of, version_name
 from fastbrain.simulation.exam import ExamProgress
 from fastbrain.storage.result_folder import RUN
+from fastbrain.storage.user_paths import point_latest_log_at, release_latest_log
 from fastbrain.views.text import status
 
 COMMIT_SECONDS = 0.25
@@ -40,7 +45,7 @@ def creating(path: Path, manifest: Manifest, first: Brain) -> Iterator[RunFolder
         for name, content in files.items():
             write_atomically(path / name, content)
         manifest = replace(manifest, first_digest=digest_of(files[version_name(1)]))
-        write_atomically(path / RUN.header, manifest.text(Lineage()))
+        write_own(path / RUN.header, manifest.text(Lineage()))
         yield RunFolder(path)
 
 
@@ -53,16 +58,21 @@ def opening(path: Path) -> Iterator[RunFolder]:
 
 def update_manifest(run: RunFolder, lineage: Lineage, **changes: Any) -> None:
     run.manifest = replace(run.manifest, **changes)
-    write_atomically(run.path / RUN.header, run.manifest.text(lineage))
+    write_own(run.path / RUN.header, run.manifest.text(lineage))
 
 
 def thin(run: RunFolder) -> None:
-    """Delete the log and the brains, except the champion, one given with --from and any edited."""
+    """Delete the log and the brains, except the champion, one given with --from, and what was edited."""
     run.require_history()
     run.brain(run.champion)  # Nothing goes unless what stays can be read.
     kept = {run.file_of(run.champion).name, version_name(1) if run.manifest.settings.start else None}
     with reporting_os_errors("thin", run.path):
-        for file in [run.path / LOG, *run.path.glob(LEFTOVER_PATTERN)]:
+        if _has_notes(log := run.path / LOG, _committed_log_bytes(run)):
+            notices.warning(f"{log} may hold work of yours, so it stays")
+        else:
+            release_latest_log(log)
+            versions.remove(log)
+        for file in run.path.glob(LEFTOVER_PATTERN):
             versions.remove(file)
         for version in range(run.lineage.current.version, 0, -1):
             file = run.path / version_name(version)
@@ -95,7 +105,8 @@ class RunWriter:
     """Appends generations to a locked run."""
 
     def __init__(self, run: RunFolder, log: BinaryIO, rows: BinaryIO) -> None:
-        self._folder = run.path
+        self._run, self._folder = run, run.path
+        self._checked: Brain | None = None  # The brain of the spot check in run.json.
         self._words = run.manifest.settings.arena.words
         self._log = log
         self._rows = rows
@@ -114,8 +125,23 @@ class RunWriter:
         if time.monotonic() >= self._due:
             self.commit()
 
+    def record_spot_check(self, checkpoint: Checkpoint) -> None:
+        """After each generation. A new champion plays at once, since the run may be killed at any time."""
+        if checkpoint.champion is not self._checked:
+            self._checked, settings = checkpoint.champion, self._run.manifest.settings
+            if spot_check := SpotCheck.of(self._checked, checkpoint.lineage.champion, settings):
+                update_manifest(self._run, self._run.lineage, spot_check=spot_check)
+
     def _write_to_log(self, text: bytes) -> None:
-        _append(self._log, text)
+        """A run that was stopped left lines after its last commit. They stay if this text repeats them."""
+        with reporting_os_errors("write", path := self._folder / LOG):
+            found = self._log.read(len(text))
+            if not text.startswith(found):
+                if _has_notes(path, self._log_bytes):
+                    set_aside(path, as_copy=True)
+                self._log.seek(self._log.truncate(self._log_bytes))
+                found = b""
+        _append(self._log, text[len(found) :])
         self._log_bytes += len(text)
 
     def commit(self) -> None:
@@ -142,15 +168,15 @@ def _write_all(file: BinaryIO, content: bytes) -> None:
 
 @contextmanager
 def appending(run: RunFolder, settings: Settings) -> Iterator[RunWriter]:
-    """Cut the log and the history back to the last committed generation, and open the run for more."""
+    """Open the run for more generations, after the last one that was committed."""
     if run.damage:
         run.require_history()
-    log_bytes = 0
-    for entry in run.entries():
-        log_bytes = entry.log_bytes or 0
+    log_bytes = _committed_log_bytes(run)
     with reporting_os_errors("write", run.path):
         _mend_log(run.path / LOG, log_bytes)
         _mend_versions(run)
+        if history.ends_in_a_note(run.path / HISTORY):
+            set_aside(run.path / HISTORY, as_copy=True)
         for file in run.path.glob(LEFTOVER_PATTERN):
             file.unlink()
     # Writing the history afresh drops a row that was cut off, and brings format 1's up to date.
@@ -161,9 +187,10 @@ def appending(run: RunFolder, settings: Settings) -> Iterator[RunWriter]:
 
     with ExitStack() as files:
         with reporting_os_errors("write", run.path):
-            log = files.enter_context(open_when_free(run.path / LOG, "ab", buffering=0))
+            log = files.enter_context(open_when_free(run.path / LOG, "a+b", buffering=0))
             table = files.enter_context(open_when_free(run.path / HISTORY, "ab", buffering=0))
-            log.seek(log.truncate(log_bytes))
+            log.seek(log_bytes)
+        point_latest_log_at(run.path / LOG)
         writer = RunWriter(run, log, table)
         try:
             yield writer
@@ -172,6 +199,18 @@ def appending(run: RunFolder, settings: Settings) -> Iterator[RunWriter]:
                 writer.commit()
             raise
         writer.commit()
+
+
+def _committed_log_bytes(run: RunFolder) -> int:
+    return max((entry.log_bytes or 0 for entry in run.entries()), default=0)
+
+
+def _has_notes(log: Path, start: int) -> bool:
+    """Whether, from this place on, the log holds anything but the status lines of an unfinished trial."""
+    with suppress(FileNotFoundError), log.open("rb") as file:
+        file.seek(start)
+        return not all(is_status_line(line.decode(errors="replace")) for line in file)
+    return False
 
 
 def _mend_log(path: Path, committed: int) -> None:

@@ -246,6 +246,11 @@ class Arena(ABC):
         """Whether its `options` are all that another process needs to play it."""
         return self.is_built_in or self.text is not None
 
+    @property
+    def repeats_users_code(self) -> bool:
+        """Whether it runs code that a user may change, and which gives the same game for the same seed."""
+        return False
+
     def comparable_with(self, saved: Arena) -> Arena:
         """Itself, less any marks of identity that the release which wrote `saved` did not keep."""
         return self

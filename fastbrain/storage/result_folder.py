@@ -113,7 +113,7 @@ RUN = FolderKind(
     "run",
     "run.json",
     "fastbrain run",
-    3,
+    4,
     r"history\.csv|status\.log|maze\.txt|brain\.(gv|svg|png)|mouse\.brain\.v[0-9]+",
     needs_empty_folder=False,
 )
@@ -121,7 +121,7 @@ SWEEP = FolderKind(
     "sweep",
     "sweep.json",
     "fastbrain sweep",
-    3,
+    4,
     r"(results|summary)\.csv|(finished|learning|outcome)\.(png|svg)|maze\.txt"
     r"|.*-seed[0-9]+/(mouse\.brain|history\.csv|result\.json)",
 )

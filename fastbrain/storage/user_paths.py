@@ -2,16 +2,18 @@
 
 import os
 import re
+import stat
 import time
 from contextlib import suppress
 from pathlib import Path
 
 from fastbrain.base.atomic import temporary_beside
 from fastbrain.base.errors import FastbrainError, reporting_os_errors
-from fastbrain.base.words import first_free
+from fastbrain.base.own_files import first_free, set_aside
 
 RUNS = Path("runs")
 LATEST = "latest"
+LATEST_LOG = "latest.log"
 
 PathLike = str | os.PathLike[str]
 
@@ -24,23 +26,18 @@ def new_folder(label: str) -> Path:
     with reporting_os_errors("create a folder in", RUNS):
         RUNS.mkdir(exist_ok=True)
         while True:
-            folder = unused(RUNS / stem)
+            folder = first_free(RUNS / stem, lambda number: RUNS / f"{stem}-{number}", os.path.lexists)
             with suppress(FileExistsError):
                 folder.mkdir()
                 return folder
 
 
-def unused(path: Path) -> Path:
-    """The path or, if it is taken, the first of PATH-2, PATH-3 … that is not."""
-    return first_free(path, lambda number: path.with_name(f"{path.name}-{number}"), os.path.lexists)
-
-
 def point_latest_at(folder: Path) -> None:
     """Link runs/latest to the folder, if links are possible. Only other programs need it: see `resolved`."""
     latest = folder.with_name(LATEST)
-    with suppress(OSError):
+    with suppress(OSError, FastbrainError):
         if latest.exists() and not latest.is_symlink():  # Zipping or copying turned the link into a folder.
-            latest.rename(unused(latest.with_name("formerly-latest")))
+            set_aside(latest)
         link = temporary_beside(latest)
         try:
             link.symlink_to(folder.name, target_is_directory=True)
@@ -48,6 +45,40 @@ def point_latest_at(folder: Path) -> None:
         except OSError:
             link.unlink(missing_ok=True)
             latest.unlink(missing_ok=True)  # A link to an older run would mislead.
+
+
+def point_latest_log_at(log: Path) -> None:
+    """Give the log of a run in runs/ the second name runs/latest.log, if hard links are possible.
+
+    `tail -F` notices at once when a file is renamed over that name. It would not notice a symbolic link move.
+    """
+    runs = log.absolute().parent.parent
+    if runs.name != RUNS.name:
+        return
+    latest, link = runs / LATEST_LOG, temporary_beside(runs / LATEST_LOG)
+    with suppress(OSError, FastbrainError):
+        try:
+            os.link(log, link)
+            if os.path.lexists(latest) and not _is_empty_or_a_second_name(latest):
+                set_aside(latest)
+            link.replace(latest)
+        finally:
+            link.unlink(missing_ok=True)
+
+
+def _is_empty_or_a_second_name(path: Path) -> bool:
+    """To replace such a file loses nothing."""
+    file = path.lstat()
+    return stat.S_ISREG(file.st_mode) and (file.st_size == 0 or file.st_nlink > 1)
+
+
+def release_latest_log(log: Path) -> None:
+    """Call it before deleting a log, or runs/latest.log would keep the log on the disk."""
+    latest = log.absolute().parent.parent / LATEST_LOG
+    with suppress(OSError):
+        if latest.samefile(log):
+            latest.unlink()
+            latest.touch()  # A `tail -F` that starts while the name is missing can miss short runs.
 
 
 def resolved(typed: PathLike, what: str = "a path") -> Path:

@@ -15,10 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
-from fastbrain.base.atomic import write_atomically
-from fastbrain.base.errors import reporting_os_errors
-from fastbrain.base.signature import is_taken, signed
-from fastbrain.sweeps.edits import keep_a_copy
+from fastbrain.base.own_files import remove_own, write_own
 from fastbrain.sweeps.jobs import RETURN
 from fastbrain.sweeps.summary import Curve, Group, Summary, learning_curves
 from fastbrain.views.charts import COLOURS, figure_bytes, styled_figure
@@ -41,16 +38,11 @@ def save_plots(folder: Path, summary: Summary) -> list[Path]:
     if curves := learning_curves(folder, summary.groups):
         files = _learning(summary, curves) | files
     if any(group.finished for group in summary.groups):
-        files["finished.png"] = _finished(summary)
-    left_out = {"learning.png", "learning.svg", "finished.png"} - files.keys()
-    for name in (*files, *left_out):
-        if is_taken(folder / name):  # By a file that we did not draw.
-            keep_a_copy(folder / name)
+        files |= _finished(summary)
     for name, content in files.items():
-        write_atomically(folder / name, signed(content, name.rpartition(".")[2]))
-    for name in left_out:
-        with reporting_os_errors("remove", folder / name):
-            (folder / name).unlink(missing_ok=True)
+        write_own(folder / name, content)
+    for name in sorted({"learning.png", "learning.svg", "finished.png", "finished.svg"} - files.keys()):
+        remove_own(folder / name)
     return [folder / name for name in files if name.endswith(".png")]
 
 
@@ -116,7 +108,7 @@ def _draw_band(axes: Axes, generations: list[int], quartiles: NDArray[np.float32
     axes.plot(generations, middle, color=colour, linewidth=1.4, marker="." if len(generations) < 3 else "")
 
 
-def _finished(summary: Summary) -> bytes:
+def _finished(summary: Summary) -> Files:
     """The share of runs finished. A line's style shows its rule set, and its colour its other settings."""
     groups = summary.groups
     others = [name for name in summary.varied if name != "rules"]
@@ -139,7 +131,7 @@ def _finished(summary: Summary) -> bytes:
         names = list(dict.fromkeys(["rules", "nodes", *others]))
         labels = [f"{group.label(names)} ({group.finished} of {len(group.rows)})" for group in groups]
         _legend(figure, list(by_generation.lines), labels)
-        return figure_bytes(figure)
+        return _png_and_svg(figure, "finished")
 
 
 def _staircase(values: list[float], start: float, end: float) -> tuple[list[float], list[float]]:

@@ -12,20 +12,20 @@ from pathlib import Path
 from typing import Any
 
 from fastbrain.analysis.sample import measure
-from fastbrain.base.atomic import require_writable, write_atomically
-from fastbrain.base.errors import FastbrainError, whole_in_range
+from fastbrain.base.atomic import write_atomically
+from fastbrain.base.errors import FastbrainError, reporting_os_errors, whole_in_range
 from fastbrain.base.limits import MAX_SWEEP_RUNS
+from fastbrain.base.own_files import GrowingFile, first_free, is_in_the_way, set_aside, write_own
 from fastbrain.base.spreadsheet import csv_line
-from fastbrain.base.words import counted, first_free
+from fastbrain.base.words import counted
 from fastbrain.evolution.rules import RULE_SETS, RULES, Rules, added_since, as_typed, rule_name, rules_named
 from fastbrain.evolution.settings import Settings
 from fastbrain.runs import history
-from fastbrain.runs.folder import HISTORY
+from fastbrain.runs.folder import HISTORY, REPORT
 from fastbrain.runs.manifest import MAZE, Manifest, format_1_maze, format_1_stretch
 from fastbrain.runs.writer import thinned_files
 from fastbrain.storage.brains import read_brain
-from fastbrain.storage.result_folder import SWEEP
-from fastbrain.sweeps.edits import keep_edited_brains, replace_table
+from fastbrain.storage.result_folder import LOCK, RUN, SWEEP
 from fastbrain.sweeps.grid import Grid, distinct_labels, safe_name
 from fastbrain.sweeps.jobs import BRAIN, NO_RESULT, RETURN, Job, Output, Row, brain_columns
 from fastbrain.sweeps.summary import Group, Summary, csv_cell
@@ -52,9 +52,10 @@ class SweepFolder:
         """Hold the folder's lock, and add the grid to its sweep.json."""
         with SWEEP.opening(self.path) if SWEEP.is_in(self.path) else SWEEP.creating(self.path):
             self._read()  # Another process may have changed it before we had the lock.
+            self._require_same_play()
             if self._is_format_1:
                 self._upgrade_format_1_runs()
-            _write_json(self.path / SWEEP.header, self._header())
+            write_own(self.path / SWEEP.header, _json(self._header()))
             if self._first.arena.text and not (self.path / MAZE).exists():
                 write_atomically(self.path / MAZE, self._first.arena.text)
             yield
@@ -93,28 +94,40 @@ class SweepFolder:
         result = output.result
         if earlier and result["error"]:
             result = earlier | {"error": result["error"]}  # Its files stay too.
-        keep_edited_brains(folder, output.files)
+        else:
+            _make_room(folder)
         for name, content in output.files.items():
-            write_atomically(folder / name, content)
-        _write_json(folder / RESULT, result)
+            write_own(folder / name, content)
+        write_own(folder / RESULT, _json(result))
         row = self._row(stem, seed, result)
         if earlier is None:  # Otherwise it has a row already, which is replaced at the end.
             # A spreadsheet may hold the table open. The run is safe, and the table is made again at the end.
-            with suppress(OSError), (self.path / RESULTS).open("ab") as table:
-                table.write(_results_line(row).encode(errors="replace"))
+            with suppress(OSError):
+                self._table.append(_results_line(row))
         return row
 
     def write_tables(self, rows: list[Row]) -> None:
         columns = self._row(self._grid_stems[0], 1, NO_RESULT)
-        replace_table(self.path / RESULTS, [csv_line(columns), *map(_results_line, rows)])
+        self._table = GrowingFile(self.path / RESULTS, csv_line(columns) + "".join(map(_results_line, rows)))
         if rows:
-            replace_table(self.path / SUMMARY, self.summary(rows).csv_lines())
+            write_own(self.path / SUMMARY, "".join(self.summary(rows).csv_lines()))
 
     def _job(self, stem: str, seed: int) -> Job:
         settings = self._settings[stem]
         arena = settings.arena
         world = arena if arena.is_task and not arena.is_plain_data else getattr(arena, "world", None)
         return Job(_run_name(stem, seed), settings.to_dict() | {"seed": seed}, world)
+
+    def _require_same_play(self) -> None:
+        """Refuse to pool new runs with those from before a change to a user's world or task."""
+        stems = {stem for stem in self._grid_stems if self._settings[stem].arena.repeats_users_code}
+        for stem, seed, _ in self._results() if stems else ():
+            folder = self.path / _run_name(stem, seed)
+            if stem in stems and RUN.is_in(folder) and (spot_check := Manifest.read(folder).spot_check):
+                settings = replace(self._settings[stem], seed=seed)
+                spot_check.require_same_play(
+                    folder, settings, "put it back as it was, or choose another folder"
+                )
 
     def _stopped_short(self, result: Row) -> bool:
         return not result["complete"] and 0 < result["generations"] < self.grid.generations
@@ -135,8 +148,6 @@ class SweepFolder:
         self._maze_labels = distinct_labels({stem: each.arena for stem, each in self._settings.items()})
         self._has_tasks = any(settings.arena.is_task for settings in self._settings.values())
         self._apply_limit()
-        for name in (RESULTS, SUMMARY):
-            require_writable(self.path / name)
 
     def _apply_limit(self) -> None:
         """Find the runs of earlier grids that this grid's limit carries further, or refuse the limit."""
@@ -290,7 +301,8 @@ class SweepFolder:
             for name, content in thinned_files(manifest, records, brain).items():
                 if not (folder / name).exists():
                     write_atomically(folder / name, content)
-            _write_json(folder / RESULT, result | brain_columns(brain, measure(brain, settings.arena, seed)))
+            columns = brain_columns(brain, measure(brain, settings.arena, seed))
+            write_atomically(folder / RESULT, _json(result | columns))  # It keeps all that it held.
 
 
 def _run_name(stem: str, seed: int) -> str:
@@ -301,8 +313,20 @@ def _stem_of(run_name: str) -> str:
     return run_name.rpartition("-seed")[0]
 
 
-def _write_json(path: Path, fields: dict[str, Any]) -> None:
-    write_atomically(path, json.dumps(fields, indent=2) + "\n")
+def _make_room(folder: Path) -> None:
+    """Remove an earlier run's files and pictures. If any is not as we wrote it, set its folder aside."""
+    with reporting_os_errors("write", folder):
+        files = [folder / name for name in (RESULT, BRAIN, REPORT)]  # The first marks the run as done.
+        files += [path for path in folder.glob("*") if RUN.owns(path.name) and path.name != LOCK]
+        if folder.is_file() or any(map(is_in_the_way, files)):
+            set_aside(folder)
+        for path in files:
+            path.unlink(missing_ok=True)
+        folder.mkdir(exist_ok=True)
+
+
+def _json(fields: dict[str, Any]) -> str:
+    return json.dumps(fields, indent=2) + "\n"
 
 
 def _results_line(row: Row) -> str:

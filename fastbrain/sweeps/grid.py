@@ -9,7 +9,8 @@ from itertools import product
 
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.limits import MAX_SWEEP_RUNS, MAX_SWEEP_SETTINGS
-from fastbrain.base.words import counted, first_free, short_count
+from fastbrain.base.own_files import first_free
+from fastbrain.base.words import counted, short_count
 from fastbrain.evolution.rules import RULE_SETS, Rules, Value, as_typed, require_used, rules_named
 from fastbrain.evolution.settings import Settings
 from fastbrain.simulation.arena import Arena

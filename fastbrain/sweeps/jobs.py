@@ -1,18 +1,23 @@
 """A job is one run of a sweep. It and its output travel as plain data, so workers need no shared disk."""
 
+import time
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
 from fastbrain.analysis.sample import measure
 from fastbrain.base.errors import FastbrainError
 from fastbrain.brain import Brain
+from fastbrain.evolution.experiment import Generation
 from fastbrain.evolution.settings import Settings
 from fastbrain.paths import Paths
-from fastbrain.runs.evolve import evolve
+from fastbrain.runs.events import Events, Result, Started
+from fastbrain.runs.evolve import evolve_events
 from fastbrain.runs.manifest import Manifest
+from fastbrain.runs.spot_check import SpotCheck
 from fastbrain.runs.versions import content_of
 from fastbrain.runs.writer import thinned_files
 from fastbrain.simulation.arena import Arena
@@ -60,20 +65,41 @@ def run_job(job: Job) -> Output:
         raise FastbrainError(f"a worker has fastbrain {__version__}, but this is {job.version}")
     try:
         settings = Settings.from_dict(job.settings)
-        run = evolve(settings, maze=job.world, threads=1)
+        run, seconds = _timed(evolve_events(settings, maze=job.world, threads=1))
         sample = run.sample.brain if run.sample else measure(run.brain, run.settings.arena, run.seed)
+        spot_check = SpotCheck.of(run.brain, run.lineage.champion, run.settings)
     except Exception as error:
         return job.failure(error)
     last = run.history[-1]
     result = {
         "complete": run.complete,
         "generations": run.generations,
-        "seconds": round(run.seconds, 3),
+        "seconds": round(seconds, 3),
         "exam_found": last.exam_found,
         "exam_mazes": last.exam_mazes,
     }
-    files = thinned_files(Manifest(settings, 1), run.history, run.brain) | {BRAIN: content_of(run.brain)}
+    manifest = Manifest(settings, 1, spot_check=spot_check)
+    files = thinned_files(manifest, run.history, run.brain) | {BRAIN: content_of(run.brain)}
     return job.output(result | brain_columns(run.brain, sample), files)
+
+
+def _timed(events: Events) -> tuple[Result, float]:
+    """A run, and the time that its generations took on one core.
+
+    That is the process's processor time, which a wait for a busy core does not raise. A cluster's worker may
+    run several jobs in one process, and then the time by the clock is less, and nearer the truth.
+    """
+    history = []
+    with closing(events):
+        for event in events:
+            now = time.process_time(), time.perf_counter()
+            if isinstance(event, Started):
+                began = now
+            elif isinstance(event, Generation):
+                history.append(event.record)
+                seconds = min(now[0] - began[0], now[1] - began[1])
+    assert isinstance(event, Result)
+    return replace(event, history=tuple(history)), seconds
 
 
 def brain_columns(brain: Brain, sample: Score) -> Row:

@@ -82,6 +82,10 @@ class TaskArena(Arena):
         return names
 
     @property
+    def repeats_users_code(self) -> bool:
+        return self.fingerprint is not None
+
+    @property
     def is_plain_data(self) -> bool:
         return self.has_id and bool(self.observe) and ":" not in self.title
 

@@ -98,6 +98,10 @@ class CustomArena(MazeArena):
             world=world,
         )
 
+    @property
+    def repeats_users_code(self) -> bool:
+        return True
+
     def comparable_with(self, saved: Arena) -> Arena:
         if isinstance(saved, CustomArena) and saved.long_fingerprint is None:
             return replace(self, parameters="", long_fingerprint=None)

@@ -20,7 +20,7 @@ from support import ROOT, random_brain, records_of, snapshot
 
 def test_the_main_job(tmp_path, cli, default_run):
     result = cli("evolve", "--nodes", "1,000,000", "--seed", 1, process=True)
-    (run,) = (path for path in (tmp_path / "runs").iterdir() if path.name != "latest")
+    (run,) = (path for path in (tmp_path / "runs").iterdir() if path.stem != "latest")
     log = (run / "status.log").read_text("utf-8")
     assert "Experiment complete.  Mouse has found the cheese 100.0% of the time." in log
     assert result.stdout.startswith(log)

@@ -13,7 +13,9 @@ def test_the_loop_thins_its_older_runs_and_ends_on_ctrl_c(tmp_path, start):
     lines = [next_line(loop.stdout) for _ in range(5)]
     assert loop.interrupt() == 130
     assert len({line.split(":")[0] for line in lines}) == 5
-    oldest, newest = (tmp_path / line.split(" in ")[-1].strip() for line in (lines[0], lines[-1]))
+    pictures = [tmp_path / line.split(" in ")[-1].strip() for line in lines]
+    assert all(picture.name == "brain.png" and picture.exists() for picture in pictures)
+    oldest, newest = pictures[0].parent, pictures[-1].parent
     assert [len(list(run.glob("mouse.brain.*"))) for run in (oldest, newest)] == [1, 3]
     assert [(oldest / name).exists() for name in ("history.csv", "brain.png", "status.log")] == [
         True,

@@ -8,9 +8,9 @@ from dataclasses import replace
 import pytest
 
 import fastbrain
-from fastbrain import GROWTH
+from fastbrain import GROWTH, FastbrainError
 from fastbrain.evolution.rules import RULES
-from support import DATA, ROOT, digest_of_run, records_of, results_in
+from support import DATA, ROOT, digest_of_run, records_of, results_in, snapshot
 
 
 @pytest.fixture
@@ -54,3 +54,20 @@ def test_a_sweep_opens_whole_and_can_gain_seeds(old):
         for seed in (1, 2)
     )
     assert added.items() >= first.items() and not added["own_control"]
+
+
+def test_a_history_that_only_its_own_release_can_rebuild_is_left_alone(old):
+    run = old / "growth-run-with-a-win"
+    (run / "history.csv").rename(run / "unreadable.csv")
+    before = snapshot(run) | {run / ".lock": b""}
+    for limit in (1, 60):
+        with pytest.raises(FastbrainError, match=r"nothing was changed; fastbrain 0\.2\.0 evolved it"):
+            fastbrain.resume(run, generations=limit)
+    assert snapshot(run) | {run / ".lock": b""} == before
+
+
+def test_a_history_that_this_release_reproduces_is_rebuilt(old):
+    run, before = old / "standard-run", records_of(old / "standard-run")
+    (run / "history.csv").unlink()
+    fastbrain.resume(run)
+    assert records_of(run) == before

@@ -156,7 +156,7 @@ def test_a_read_only_folder_gets_one_line(tmp_path, monkeypatch, quick_drawing):
     ("name", "damage", "message"),
     [
         ("run.json", lambda text: text[:50], "damaged JSON"),
-        ("run.json", lambda text: text.replace('"format_version": 3', '"format_version": 4'), "newer"),
+        ("run.json", lambda text: text.replace('"format_version": 4', '"format_version": 5'), "newer"),
         ("run.json", lambda text: text.replace('"seed": 3', '"seed": "x"'), "seed must be a whole number"),
         ("run.json", lambda text: text.replace('"site_exponent": 1.25,', ""), "'site_exponent' is missing"),
         ("run.json", lambda text: text.replace('"withering": false,', ""), "'withering' is missing"),
@@ -197,7 +197,7 @@ def test_a_thinned_run_keeps_its_result(tmp_path, finished_run, cli):
     cli("thin", "run")
     final = json.loads((finished_run / "run.json").read_text())["outcome"]["brain"]
     kept = {"run.json", "history.csv", "brain.gv", "brain.png", "brain.svg", final}
-    assert names_in(tmp_path / "run") - {".lock", "report.html"} == kept
+    assert names_in(tmp_path / "run") - {".lock", ".fastbrain-written", "report.html"} == kept
     assert fastbrain.resume(tmp_path / "run").brain == fastbrain.load(finished_run)
 
 

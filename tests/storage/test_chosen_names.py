@@ -1,10 +1,11 @@
-"""A name that fastbrain chooses never replaces a file that fastbrain did not write."""
+"""A name that fastbrain chooses replaces a file only if that is still what fastbrain wrote."""
 
 import pytest
 from PIL import Image
 
 import fastbrain
 from fastbrain import FastbrainError
+from support import records_of
 
 BRAIN = fastbrain.design(1000, seed=1)
 
@@ -31,31 +32,55 @@ def test_explain_keeps_a_users_picture(tmp_path):
     assert (tmp_path / "small-2.png").exists()
 
 
-def test_a_report_keeps_a_users_page_and_replaces_its_own(tmp_path):
-    page = tmp_path / "report.html"
-    page.write_text("<title>My notes on fastbrain</title>")
+def kept_in(folder):
+    return {path.name.removeprefix("kept-"): path.read_bytes() for path in folder.glob("kept-*")}
+
+
+def with_a_note(path, note=b"My note"):
+    with path.open("ab") as file:
+        file.write(note)
+    return path.read_bytes()
+
+
+def test_draw_keeps_its_own_picture_once_that_is_edited(tmp_path, cli):
+    fastbrain.save(BRAIN, tmp_path / "spiral")
+    cli("draw", "spiral")
+    edited = with_a_note(tmp_path / "spiral.png")
+    assert "spiral-2.png" in cli("draw", "spiral").stderr
+    assert (tmp_path / "spiral.png").read_bytes() == edited
+
+
+def test_a_run_keeps_each_file_that_was_edited_and_no_other(tmp_path, caplog):
+    unbroken = fastbrain.evolve(25, seed=1, generations=3, out=tmp_path / "unbroken").folder
+    run = fastbrain.evolve(25, seed=1, generations=1, out=tmp_path / "run").folder
+    fastbrain.report(run)
+    (run / "brain.svg").chmod(0o444)
+    (run / "run.json").write_text((run / "run.json").read_text().replace("{", '{"note": 1,', 1))
+    edited = {name: (run / name).read_bytes() for name in ("brain.svg", "run.json")}
+    edited |= {name: with_a_note(run / name) for name in ("brain.gv", "status.log", "history.csv")}
+    for generations in (2, 3):
+        fastbrain.resume(run, generations=generations)
+        assert fastbrain.report(run) == run / "report.html"
+    assert kept_in(run) == edited
+    assert sum("is kept as" in message for message in caplog.messages) == len(edited)
+    assert records_of(run) == records_of(unbroken)
+
+
+def test_thin_leaves_a_log_that_has_a_note(tmp_path):
     fastbrain.evolve(25, seed=1, generations=1, out=tmp_path)
-    for _ in range(2):
-        assert fastbrain.report(tmp_path) == tmp_path / "report-2.html"
-    assert "My notes" in page.read_text()
+    log = with_a_note(tmp_path / "status.log")
+    fastbrain.thin(tmp_path)
+    assert (tmp_path / "status.log").read_bytes() == log
 
 
-def test_a_run_keeps_a_users_picture_that_has_its_diagrams_name(tmp_path):
-    fastbrain.evolve(25, seed=1, generations=1, out=tmp_path)
-    picture = users_picture(tmp_path / "brain.png")
-    fastbrain.resume(tmp_path, generations=2)
-    names = {path.name for path in tmp_path.glob("brain.*")}
-    assert names == {"brain.gv", "brain.svg", "brain.png", "brain.png.kept"}
-    assert (tmp_path / "brain.png.kept").read_bytes() == picture
-
-
-def test_a_sweep_keeps_a_users_pictures_that_have_its_plots_names(tmp_path):
+def test_a_sweep_keeps_what_has_its_plots_names(tmp_path):
     fastbrain.sweep(25, 1, generations=2, workers=1, out=tmp_path)
-    names = ["finished.png", "outcome.png"]  # With no run finished, the first is not drawn.
-    pictures = [users_picture(tmp_path / name) for name in names]
-    fastbrain.sweep(25, 1, generations=2, workers=1, out=tmp_path)
-    kept = {path.name: path.read_bytes() for path in tmp_path.glob("kept-*")}
-    assert kept == {f"kept-{name}": picture for name, picture in zip(names, pictures, strict=True)}
+    pictures = {
+        "finished.png": users_picture(tmp_path / "finished.png")
+    }  # It is not drawn, as none finished.
+    pictures["learning.svg"] = with_a_note(tmp_path / "learning.svg")
+    fastbrain.sweep(25, 2, generations=2, workers=1, out=tmp_path)
+    assert kept_in(tmp_path) == pictures
 
 
 @pytest.mark.parametrize("name", ["x.png", "x.JPG", "x.svg", "x.gif", "x.pdf"])

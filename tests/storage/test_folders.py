@@ -75,7 +75,7 @@ def test_nothing_that_the_run_did_not_write_is_deleted_or_blocks_it(short_run):
 
     (run / "mouse.brain.v4").write_text("My edit")
     fastbrain.thin(run)
-    left = {path.read_text() for path in run.glob("mouse.brain.*") if path != final_of(run)}
+    left = {path.read_text() for path in run.glob("*mouse.brain.*") if path != final_of(run)}
     assert left == {*mine.values(), "My edit"}
 
 
@@ -128,12 +128,12 @@ def test_a_history_saved_by_a_spreadsheet_leaves_the_brains_usable_and_a_way_out
 
 
 def test_thin_frees_a_full_disk(run, monkeypatch):
-    def write_if_there_is_room(*arguments, real=writer.write_atomically):
+    def write_if_there_is_room(*arguments, real=writer.write_own):
         if (run / "status.log").exists():
             raise OSError(errno.ENOSPC, "No space left on device")
         real(*arguments)
 
-    monkeypatch.setattr(writer, "write_atomically", write_if_there_is_room)
+    monkeypatch.setattr(writer, "write_own", write_if_there_is_room)
     fastbrain.thin(run)
     assert list(run.glob("mouse.brain.*")) == [final_of(run)]
 
@@ -175,7 +175,7 @@ def test_latest_is_the_newest_run_everywhere(monkeypatch, links):
     assert fastbrain.resume("runs/latest").folder == second
     assert fastbrain.load("runs/latest/mouse.brain.v1") == fastbrain.load(second / "mouse.brain.v1")
     assert not Path("runs/latest").exists() or Path("runs/latest").samefile(second)
-    assert Path("runs/formerly-latest/run.json").exists() == (links == "copied")
+    assert Path("runs/kept-latest/run.json").exists() == (links == "copied")
 
 
 @pytest.mark.parametrize(

@@ -61,11 +61,11 @@ def test_one_failing_run_does_not_stop_the_rest(tmp_path, cli, failure):
     sabotage = f"""
 import os
 from fastbrain.sweeps import jobs
-def evolve(*arguments, real=jobs.evolve, **options):
+def evolve(*arguments, real=jobs.evolve_events, **options):
     if arguments[0].seed == 2:
         {failure}
     return real(*arguments, **options)
-jobs.evolve = evolve
+jobs.evolve_events = evolve
 """
     arguments = ("sweep", "--nodes", "1M", "--seeds", 4, "--rules", "standard", "--generations", 2)
     result = cli(*arguments, code=1, env=without_module(tmp_path, "sitecustomize", sabotage))

@@ -8,7 +8,7 @@ import pytest
 import fastbrain
 from fastbrain import FastbrainError
 from fastbrain.sweeps import jobs, runner
-from support import DATA, ROOT, results_in, rows_of, snapshot
+from support import DATA, ROOT, rows_of, snapshot
 
 STUDY = {"nodes": 25, "seeds": 3, "rules": "standard", "maze": "room.maze"}
 
@@ -72,18 +72,23 @@ def test_a_higher_limit_gives_the_rows_of_a_sweep_that_always_had_it(tmp_path, m
     [
         ("format-1", {"nodes": [25, 10**6], "seeds": 2, "maze": ROOT / "examples" / "corridors.maze"}),
         ("format-2", {"nodes": 25, "seeds": 1}),
+        ("format-3", {"nodes": 25, "seeds": 2}),
     ],
 )
 def test_a_sweep_of_an_earlier_release_is_carried_further(tmp_path, stored, study):
     folder = shutil.copytree(DATA / stored / "sweep", tmp_path / "sweep")
-    count = len(results_in(folder))
-    rows = fastbrain.sweep(**study, rules="standard", generations=4, out=folder)
-    assert [row["generations"] for row in rows] == [4] * count
+    histories = {path.parent.name: path.read_bytes() for path in folder.glob("*/history.csv")}
+    rules = "growth" if stored == "format-3" else "standard"
+    rows = fastbrain.sweep(**study, rules=rules, generations=4, out=folder)
+    assert [row["generations"] for row in rows] == [4] * len(histories)
     for row in rows:
         saved = json.loads((folder / row["run"] / "run.json").read_text())["settings"]
         alone = fastbrain.evolve(fastbrain.Settings.from_dict(saved))
         assert fastbrain.load(folder / row["run"]) == alone.brain
-    assert not copies_in(folder)
+        assert (folder / f"kept-{row['run']}" / "history.csv").read_bytes() == histories[row["run"]]
+    kept_once = copies_in(folder)
+    fastbrain.sweep(**study, rules=rules, generations=5, out=folder)
+    assert copies_in(folder) == kept_once
 
 
 def test_a_run_that_fails_on_the_way_keeps_what_it_had(tmp_path, monkeypatch):
@@ -105,13 +110,38 @@ def test_a_higher_limit_needs_every_world_of_your_own(tmp_path):
         fastbrain.sweep(25, 1, generations=2, out=tmp_path)
 
 
-def test_an_edited_brain_is_kept(tmp_path):
+@pytest.mark.parametrize("name", ["mouse.brain", "history.csv", "report.html"])
+def test_a_run_with_an_edited_file_is_kept_whole(tmp_path, name):
     (row,) = fastbrain.sweep(25, 1, generations=1, out=tmp_path)
-    brain = tmp_path / row["run"] / "mouse.brain"
-    edited = brain.read_bytes() + b"# mine\n"
-    brain.write_bytes(edited)
+    run = tmp_path / row["run"]
+    with (run / name).open("a") as file:
+        file.write("# mine")
+    before = {path.name: content for path, content in snapshot(run).items()}
     fastbrain.sweep(25, 1, generations=2, out=tmp_path)
-    assert [copy.read_bytes() for copy in copies_in(tmp_path)] == [edited]
+    (kept,) = copies_in(tmp_path)
+    assert {path.name: content for path, content in snapshot(kept).items()} == before
+    assert (run / "history.csv").read_text().count("\n") == 3
+
+
+@pytest.mark.slow
+def test_another_run_under_the_name_that_a_sweep_wants_is_kept(tmp_path):
+    fastbrain.sweep(25, 1, generations=1, out=tmp_path)
+    fastbrain.evolve(25, seed=2, maze="fence", generations=1, out=tmp_path / "growth-25-seed2")
+    fastbrain.sweep(25, 2, generations=1, out=tmp_path)
+    assert fastbrain.test(tmp_path / "kept-growth-25-seed2", mazes=1).maze == "with a fence"
+    assert fastbrain.test(tmp_path / "growth-25-seed2", mazes=1).maze == "in the open field"
+
+
+@pytest.mark.slow
+def test_a_run_that_is_carried_further_loses_the_pictures_of_its_earlier_brain(tmp_path):
+    (row,) = fastbrain.sweep(25, 1, generations=1, out=tmp_path)
+    run = tmp_path / row["run"]
+    fastbrain.draw(run, run / "brain.png")
+    (run / "notes.txt").write_text("mine")
+    fastbrain.sweep(25, 1, generations=2, out=tmp_path)
+    names = {"history.csv", "mouse.brain", "mouse.brain.v3", "notes.txt", "result.json", "run.json"}
+    assert {path.name for path in run.glob("[!.]*")} == names
+    assert not copies_in(tmp_path)
 
 
 EDITS = [

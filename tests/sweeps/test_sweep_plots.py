@@ -54,4 +54,5 @@ def test_what_would_be_empty_is_not_drawn(tmp_path):
         plots = save_plots(tmp_path, Summary([made_up(tmp_path, "open", [5, 90], complete)[0]], []))
         assert [plot.stem for plot in plots] == expected
         assert set(tmp_path.glob("*.png")) == set(plots)
+        assert set(tmp_path.glob("*.svg")) == {plot.with_suffix(".svg") for plot in plots}
         assert ("Mean score on fresh mazes" in (tmp_path / "outcome.svg").read_text("utf-8")) != complete

@@ -157,7 +157,7 @@ def test_the_last_screen_holds_the_verdict_the_climb_and_the_picture(
     assert all(words in shown for words in verdicts)
     assert len(climb_in(shown)) >= (7 if name == "run" else 4)
     assert f"{name}/brain.png" in shown.replace("\n", "")
-    assert shown.count("fastbrain ") <= 2
+    assert shown.count("fastbrain ") <= 3
 
 
 def test_the_climb_is_measured_on_one_set_of_mazes_unless_the_brains_are_gone(tmp_path, cli, default_run):

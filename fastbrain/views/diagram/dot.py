@@ -10,7 +10,6 @@ import numpy as np
 
 from fastbrain import model
 from fastbrain.analysis.selection import Connection, Selection
-from fastbrain.base.signature import SIGNATURE
 from fastbrain.views import theme
 from fastbrain.views.diagram import style
 from fastbrain.views.diagram.edge_routing import along, midpoint, trimmed
@@ -38,7 +37,6 @@ def source(
     """Without a layout, Graphviz finds one."""
     graph = graphviz.Digraph(
         "brain",
-        comment=SIGNATURE,
         graph_attr={"fontname": _FONT, "bgcolor": theme.PAPER, "outputorder": "edgesfirst", "pad": "0.05"},
         node_attr={"fontname": _FONT, "fontcolor": theme.INK, "style": "filled", "fixedsize": "true"},
         edge_attr={"fontname": _FONT, "fontcolor": theme.MUTED, "fontsize": "12"},

@@ -8,14 +8,13 @@ import pickle
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import FastbrainError
-from fastbrain.base.signature import signed
 from fastbrain.views.theme import font_folder
 
 TIME_LIMIT_SECONDS = 20
@@ -42,8 +41,7 @@ def render_each(sources: Sequence[str], formats: Sequence[str]) -> list[dict[str
                 graph = f"{source.strip()}\n".encode(errors="replace")
                 child.stdin.write(b"%d\n%s" % (len(graph), graph))
                 child.stdin.flush()
-                drawn = pickle.load(child.stdout)
-                pictures.append({format: signed(picture, format) for format, picture in drawn.items()})
+                pictures.append(pickle.load(child.stdout))
             return pictures
         except (OSError, EOFError, pickle.UnpicklingError):
             raise FastbrainError(_cause_of_failure(child.wait(), complaints.result())) from None
@@ -53,17 +51,19 @@ def render_each(sources: Sequence[str], formats: Sequence[str]) -> list[dict[str
                 child.stdin.close()
 
 
-def save_graph(source: str, *paths: Path) -> None:
+def save_graph(
+    source: str, *paths: Path, write: Callable[[Path, bytes | str], None] = write_atomically
+) -> None:
     """Write each path as its suffix says. A .gv comes first, so it is kept even if Graphviz cannot run."""
     for path in paths:
         require_picture_suffix(path)
     pictures = {path: path.suffix.lower()[1:] for path in paths if path.suffix.lower() != ".gv"}
     for path in set(paths) - set(pictures):
-        write_atomically(path, source)
+        write(path, source)
     if pictures:
         rendered = render(source, list(pictures.values()))
         for path, extension in pictures.items():
-            write_atomically(path, rendered[extension])
+            write(path, rendered[extension])
 
 
 def require_picture_suffix(path: Path) -> None:

@@ -1,0 +1,88 @@
+"""No run goes on, and no row is reused, in a world or task that changed in a way its fingerprint misses."""
+
+import json
+from contextlib import closing
+from functools import partial
+
+import gymnasium
+import pytest
+
+import fastbrain
+from fastbrain import FastbrainError, Generation
+from fastbrain.sweeps import jobs, runner
+from support import snapshot
+
+
+@pytest.fixture(autouse=True)
+def _in_this_process_without_pictures(monkeypatch):
+    monkeypatch.setattr("fastbrain.sweeps.figures.save_plots", lambda *_: [])
+    monkeypatch.setattr(runner, "_local", lambda *_: lambda todo: (jobs.run_job(job) for job in todo))
+    monkeypatch.setattr(
+        "fastbrain.views.diagram.render.render", lambda _, formats: dict.fromkeys(formats, b"")
+    )
+
+
+class Line(fastbrain.World):
+    """Its length shows in no maze of its fingerprint, whose seeds are small."""
+
+    def __init__(self, cells):
+        self._cells = cells
+
+    def maze(self, random):
+        cells = 9 if random.bit_generator.seed_seq.entropy < 1000 else self._cells
+        return [[0] * cells], (0, 4), (0, random.choice([0, cells - 1]))
+
+
+def killed_run(folder, **arena):
+    """As it stands after a kill: it never reached its end."""
+    with closing(fastbrain.evolve_events(25, seed=1, **arena, out=folder)) as events:
+        next(event for event in events if isinstance(event, Generation))
+    return folder
+
+
+def edit_spot_check(run, edit):
+    saved = json.loads((run / "run.json").read_text())
+    edit(saved)
+    (run / "run.json").write_text(json.dumps(saved))
+
+
+def test_a_stopped_run_goes_on_only_in_the_same_world(tmp_path):
+    before = snapshot(killed_run(tmp_path, maze=Line(9)))
+    with pytest.raises(FastbrainError, match=r"Line has changed.*202 mazes.*evolve --from"):
+        fastbrain.resume(tmp_path, maze=Line(12), generations=2)
+    assert snapshot(tmp_path) == before
+    assert fastbrain.resume(tmp_path, maze=Line(9), generations=2).generations == 2
+
+
+def test_last_digits_may_differ(tmp_path):
+    def nudge(saved):
+        saved["spot_check"]["mean_score"] += 1e-7
+
+    edit_spot_check(killed_run(tmp_path, maze=Line(9)), nudge)
+    assert fastbrain.resume(tmp_path, maze=Line(9), generations=2).generations == 2
+
+
+def test_an_older_run_goes_on_and_gains_the_record(tmp_path):
+    def as_in_format_3(saved):
+        saved["format_version"] = 3
+        del saved["spot_check"]
+
+    edit_spot_check(killed_run(tmp_path, maze=Line(9)), as_in_format_3)
+    fastbrain.resume(tmp_path, maze=Line(9), generations=2)
+    with pytest.raises(FastbrainError, match="has changed"):
+        fastbrain.resume(tmp_path, maze=Line(12), generations=3)
+
+
+@pytest.mark.slow
+def test_a_sweep_reuses_no_row_from_a_task_whose_limit_only_a_good_brain_reaches(tmp_path):
+    def sweep(steps, seeds):
+        pole = partial(gymnasium.make, "CartPole-v1", max_episode_steps=steps)
+        task = fastbrain.Task(pole, observe=(2, 3), goal=95)
+        return fastbrain.sweep(500, seeds, task=task, generations=60, out=tmp_path)
+
+    rows = sweep(500, 1)
+    assert sweep(500, 1) == rows
+    before = snapshot(tmp_path)
+    with pytest.raises(FastbrainError, match=r"has changed.*10 episodes.*another folder"):
+        sweep(100, 2)
+    assert snapshot(tmp_path) == before

@@ -10,14 +10,14 @@ from fastbrain.analysis.importance import measured_selection
 from fastbrain.analysis.pruning import Pruning, prune
 from fastbrain.analysis.selection import Selection
 from fastbrain.api.pictures import circuit_to_animate, episodes_to_animate
-from fastbrain.base.atomic import require_writable, write_atomically
+from fastbrain.base.atomic import require_writable_folder
 from fastbrain.base.errors import FastbrainError, WorldError
-from fastbrain.base.signature import free_or_ours
+from fastbrain.base.own_files import write_own
 from fastbrain.base.words import counted, percent_down
 from fastbrain.evolution.lineage import Record
 from fastbrain.evolution.trial import STREAK_ROUNDS, STREAK_SCORE
 from fastbrain.runs.brain_source import BrainSource, MazeLike, TaskLike, maze_or_task, own_arena
-from fastbrain.runs.folder import RunFolder
+from fastbrain.runs.folder import REPORT, RunFolder
 from fastbrain.runs.recipe import needs, recipe
 from fastbrain.simulation.maze_arena import MazeArena
 from fastbrain.simulation.recording import Episode, Recorder
@@ -46,8 +46,8 @@ def report(run: PathLike, *, maze: MazeLike | None = None, task: TaskLike | None
     assert source.run is not None
     source.run.require_history()
     source.arena = own_arena(path, source.run.manifest.settings.arena, maze_or_task(maze, task))
-    require_writable(page := free_or_ours(path / "report.html"))
-    write_atomically(page, _page(source.run, source))
+    require_writable_folder(path, page := path / REPORT)
+    write_own(page, _page(source.run, source))
     return page
 
 

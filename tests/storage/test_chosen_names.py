@@ -57,7 +57,9 @@ def test_a_run_keeps_each_file_that_was_edited_and_no_other(tmp_path, caplog):
     (run / "brain.svg").chmod(0o444)
     (run / "run.json").write_text((run / "run.json").read_text().replace("{", '{"note": 1,', 1))
     edited = {name: (run / name).read_bytes() for name in ("brain.svg", "run.json")}
-    edited |= {name: with_a_note(run / name) for name in ("brain.gv", "status.log", "history.csv")}
+    edited |= {
+        name: with_a_note(run / name) for name in ("brain.gv", "report.html", "status.log", "history.csv")
+    }
     for generations in (2, 3):
         fastbrain.resume(run, generations=generations)
         assert fastbrain.report(run) == run / "report.html"

@@ -137,6 +137,7 @@ def test_a_run_that_is_carried_further_loses_the_pictures_of_its_earlier_brain(t
     (row,) = fastbrain.sweep(25, 1, generations=1, out=tmp_path)
     run = tmp_path / row["run"]
     fastbrain.draw(run, run / "brain.png")
+    fastbrain.report(run)
     (run / "notes.txt").write_text("mine")
     fastbrain.sweep(25, 1, generations=2, out=tmp_path)
     names = {"history.csv", "mouse.brain", "mouse.brain.v3", "notes.txt", "result.json", "run.json"}

@@ -12,7 +12,7 @@ from fastbrain import model
 from fastbrain.analysis.selection import Connection, Selection
 from fastbrain.views import theme
 from fastbrain.views.diagram import style
-from fastbrain.views.diagram.edge_routing import along, midpoint, trimmed
+from fastbrain.views.diagram.edge_routing import along, label_centre, trimmed
 from fastbrain.views.diagram.layout import Layout
 from fastbrain.views.diagram.style import Attributes, KeyEntry, Stroke
 
@@ -147,9 +147,8 @@ def _arrow(arrow: Connection, stroke: Stroke, selection: Selection, layout: Layo
         shaft, tip = trimmed(curve, tail, head, 10 * head_size + 0.2 * stroke.width)
         attributes["pos"] = f"e,{_point(tip)} " + " ".join(map(_point, shaft))
         if repeats > 1:
-            direction = curve[2] - curve[1]
-            label_position = midpoint(curve) + 13j * direction / abs(direction)
-            attributes["lp"] = _point(label_position)
+            dark = (layout.curves[other] for other in selection.dark if other != arrow)
+            attributes["lp"] = _point(label_centre(curve, len(attributes["label"]), dark))
     return attributes
 
 

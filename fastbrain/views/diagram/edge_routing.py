@@ -16,6 +16,7 @@ _MARGIN = 9.0  # Beside a neuron that an arrow passes.
 _GAP = 2.5  # Between an arrow's tip and its neuron.
 _APART = 10  # How far each of two opposite arrows bows.
 _LOOP = 22  # How far a self-connection stands out.
+_LETTER = 7  # The width of one in a label.
 _OUTWARD = {"sensor": -1 + 0j, "motor": 1 + 0j, "hidden": 1j}
 
 # How far each control point stands to the side: the gentlest and most even first.
@@ -106,6 +107,22 @@ def midpoint(curves: Points) -> Points:
 def along(curve: Points) -> Points:
     points: Points = curve @ _BERNSTEIN
     return points
+
+
+def label_centre(curve: Points, letters: int, others: Iterable[Points]) -> complex:
+    """A place beside the curve for a label: at its middle, unless that is near one of the `others`."""
+    points = along(curve)
+    places = np.array([len(points) * share for share in (0.5, 0.35, 0.65)], np.int64)
+    ahead = points[places + 1] - points[places]
+    sideways = 1j * ahead / abs(ahead)
+    # Beside a steep arrow, a label of more than two letters must stand further off.
+    sideways *= 13 + abs(sideways.real) * (letters - 2) * _LETTER / 2
+    centres = np.stack([points[places] + sideways, points[places] - sideways], axis=1).ravel()
+    is_clear = np.ones(len(centres), np.bool_)
+    for other in others:
+        gaps = along(other) - centres[:, None]
+        is_clear &= ~((abs(gaps.real) < letters * _LETTER / 2 + 4) & (abs(gaps.imag) < 10)).any(axis=1)
+    return complex(centres[is_clear.argmax()])
 
 
 def trimmed(curve: Points, source: Outline, target: Outline, head: float) -> tuple[list[complex], complex]:

@@ -3,6 +3,7 @@ from .analysis.difference import Difference as Difference
 from .analysis.explanation import Explanation as Explanation
 from .analysis.knockout import Cut as Cut
 from .analysis.sample import Sample as Sample
+from .api.brains import Controller as Controller
 from .api.brains import Mouse as Mouse
 from .api.brains import design as design
 from .api.brains import load as load
@@ -16,6 +17,7 @@ from .api.recording import Recording as Recording
 from .api.recording import record as record
 from .api.report import report as report
 from .base.errors import FastbrainError as FastbrainError
+from .body import Body as Body
 from .brain import Brain as Brain
 from .brain import Neuron as Neuron
 from .evolution.experiment import Generation as Generation

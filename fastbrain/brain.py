@@ -13,6 +13,7 @@ from fastbrain import model
 from fastbrain.base.errors import FastbrainError, require_range, shown, whole_in_range
 from fastbrain.base.limits import MAX_SEED
 from fastbrain.base.streams import Purpose, Stream
+from fastbrain.body import PAIRS, Body
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -45,6 +46,7 @@ class Brain:
     voltages: Bytes
     degrees: Bytes
     targets: Numbers
+    body: Body | None = None  # Only a task's brain has one: its senses, its actions and its ticks.
 
     def __post_init__(self) -> None:
         # The kernel checks no index, so a brain with a value out of range must never exist.
@@ -58,6 +60,8 @@ class Brain:
             degrees=_checked("a count of connections", self.degrees, model.MAX_CONNECTIONS, np.uint8),
             targets=_checked("a target", self.targets, self.nodes - 1, np.int64),
         )
+        if not isinstance(self.body, Body | None):
+            raise FastbrainError(f"a brain's body must be a Body or None, not {shown(self.body)}")
         if not (
             len(self.numbers) == len(self.kinds) == len(self.voltages) == len(self.degrees)
             and self.degrees.sum() == len(self.targets)
@@ -66,10 +70,13 @@ class Brain:
             raise FastbrainError("a brain's arrays must agree in length, with the neurons in rising order")
 
     @classmethod
-    def _unchecked(cls, nodes: int, kind_seed: int, *arrays: NDArray[Any]) -> "Brain":
-        """Skips the checks and copies. For our own readers and mutations, whose arrays are valid and new."""
+    def unchecked(
+        cls, nodes: int, kind_seed: int, *arrays: NDArray[Any], body: Body | None = None
+    ) -> "Brain":
+        """Skips the checks and copies. Only for our own readers and mutations, whose arrays are valid."""
         brain = object.__new__(cls)
-        vars(brain).update(zip(_ARRAYS, map(_frozen, arrays), strict=True), nodes=nodes, kind_seed=kind_seed)
+        vars(brain).update(zip(_ARRAYS, map(_frozen, arrays), strict=True))
+        vars(brain).update(nodes=nodes, kind_seed=kind_seed, body=body)
         return brain
 
     @classmethod
@@ -89,6 +96,16 @@ class Brain:
         )
 
     @property
+    def names(self) -> model.Names:
+        """Of its sensors and motors."""
+        return self.body.names if self.body else model.NAMES
+
+    @property
+    def motors(self) -> range:
+        """A task may have no use for the last ones, which are then ordinary neurons."""
+        return self.body.motors if self.body else model.MOTORS
+
+    @property
     def connections(self) -> int:
         return len(self.targets)
 
@@ -96,6 +113,12 @@ class Brain:
     def sources(self) -> Numbers:
         """The neuron that each entry of `targets` starts from."""
         return _frozen(np.repeat(self.numbers, self.degrees))
+
+    @cached_property
+    def wired_pairs(self) -> list[int]:
+        """Of the two pairs of sensors, 0 and 1, those that have a connection."""
+        sources = set(self.sources[: self.sources.searchsorted(model.MIN_NODES)].tolist())
+        return [pair for pair, sensors in enumerate(PAIRS) if not sources.isdisjoint(sensors)]
 
     @cached_property
     def connected(self) -> Numbers:
@@ -156,25 +179,34 @@ class Brain:
             merged(self.voltages, [neuron.voltage for neuron in neurons]),
             degrees,
             np.concatenate([self.targets, new_targets])[_spans(starts, degrees)],
+            self.body,
+        )
+
+    def with_arrays(self, *arrays: NDArray[Any]) -> "Brain":
+        """A copy with other `arrays`, which are `unchecked`."""
+        return Brain.unchecked(self.nodes, self.kind_seed, *arrays, body=self.body)
+
+    def with_body(self, body: Body | None) -> "Brain":
+        return (
+            self
+            if body == self.body
+            else Brain.unchecked(self.nodes, self.kind_seed, *self.arrays, body=body)
         )
 
     def with_connections(self, kept: NDArray[np.bool_]) -> "Brain":
         """A copy with only the entries of `targets` that are marked."""
         degrees = np.diff(np.concatenate([[0], kept.cumsum()])[self._offsets]).astype(np.uint8)
-        return Brain(
-            self.nodes, self.kind_seed, self.numbers, self.kinds, self.voltages, degrees, self.targets[kept]
-        )
+        return self.with_arrays(self.numbers, self.kinds, self.voltages, degrees, self.targets[kept])
 
     def to_networkx(self) -> "nx.MultiDiGraph[int]":
         """The sensors, motors and connected neurons. An edge's `order` is its place in its neuron's list."""
         import networkx as nx
 
         graph: nx.MultiDiGraph[int] = nx.MultiDiGraph(neurons=self.nodes)
-        neurons = dict(self.neurons(distinct(np.array(list(model.NAMES)), self.connected)))
+        neurons = dict(self.neurons(distinct(np.array(list(self.names)), self.connected)))
         for number, (kind, voltage, _) in neurons.items():
-            graph.add_node(
-                number, label=model.describe(number), role=model.role(number), kind=kind, voltage=voltage
-            )
+            label, role = model.describe(number, self.names), model.role(number, self.names)
+            graph.add_node(number, label=label, role=role, kind=kind, voltage=voltage)
         keys = count()
         for number, neuron in neurons.items():
             for order, target in enumerate(neuron.targets):
@@ -192,7 +224,7 @@ class Brain:
 
     def __eq__(self, other: object) -> bool:
         """Equal brains have equal neurons, whichever of them are listed."""
-        if not isinstance(other, Brain) or self.nodes != other.nodes:
+        if not isinstance(other, Brain) or (self.nodes, self.body) != (other.nodes, other.body):
             return False
         numbers = distinct(self.numbers, other.numbers)
         if self.kind_seed != other.kind_seed:
@@ -207,7 +239,7 @@ class Brain:
 
     def __reduce__(self) -> tuple[type["Brain"], tuple[object, ...]]:
         """A pickled or copied brain goes through the constructor, so it too is checked and read-only."""
-        return Brain, (self.nodes, self.kind_seed, *self.arrays)
+        return Brain, (self.nodes, self.kind_seed, *self.arrays, self.body)
 
     @property
     def arrays(self) -> tuple[Numbers, Bytes, Bytes, Bytes, Numbers]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-Names = Mapping[int, str]  # For each motor and sensor. A task has names of its own.
+Names = Mapping[int, str]  # For each motor and sensor. A task has its own, and may have fewer motors.
 
 MIN_NODES = 9
 MAX_NODES = 10**12
@@ -22,13 +22,14 @@ FIRST_NOISY = 4
 
 NAMES = {0: "forward", 1: "back", 2: "left", 3: "right", 5: "front", 6: "rear", 7: "left", 8: "right"}
 SENSOR_NAMES = tuple(NAMES[sensor] for sensor in SENSORS)
-UNUSED = "unused"  # The name of one that a task has no use for.
 
 
-def role(number: int) -> str:
-    return "motor" if number in MOTORS else "sensor" if number in SENSORS else "hidden"
+def role(number: int, names: Names = NAMES) -> str:
+    if number not in names:
+        return "hidden"
+    return "motor" if number in MOTORS else "sensor"
 
 
 def describe(number: int, names: Names = NAMES) -> str:
     """A neuron in words: "front sensor", "back motor" or "neuron 17"."""
-    return f"{names[number]} {role(number)}" if number in NAMES else f"neuron {number:,}"
+    return f"{names[number]} {role(number)}" if number in names else f"neuron {number:,}"

@@ -61,14 +61,15 @@ class Paths:
     targets: Numbers
     from_sensors: Numbers  # In connections, by the shortest path.
     to_motors: Numbers
+    motors: range
 
     @classmethod
     def of(cls, brain: Brain) -> "Paths":
         graph = Graph.of(brain)
         sources, targets = np.arange(len(graph.numbers)).repeat(graph.degrees), graph.targets
         from_sensors = steps_from(model.SENSORS, len(graph.numbers), sources, targets)
-        to_motors = steps_from(model.MOTORS, len(graph.numbers), targets, sources)
-        return cls(graph.numbers, sources, targets, from_sensors, to_motors)
+        to_motors = steps_from(brain.motors, len(graph.numbers), targets, sources)
+        return cls(graph.numbers, sources, targets, from_sensors, to_motors, brain.motors)
 
     @cached_property
     def on_a_path(self) -> NDArray[np.bool_]:
@@ -85,11 +86,11 @@ class Paths:
     @cached_property
     def hidden_size(self) -> int:
         """The circuit's neurons that are neither sensor nor motor."""
-        return self.circuit_size - int(self.on_a_path[list(model.NAMES)].sum())
+        return self.circuit_size - int(self.on_a_path[[*self.motors, *model.SENSORS]].sum())
 
     @cached_property
     def motors_reached(self) -> tuple[int, ...]:
-        return tuple(motor for motor in model.MOTORS if self.on_a_path[motor])
+        return tuple(motor for motor in self.motors if self.on_a_path[motor])
 
 
 def steps_from(origins: Sequence[int], count: int, sources: Numbers, targets: Numbers) -> Numbers:
@@ -184,5 +185,5 @@ def shortest_routes(brain: Brain) -> dict[tuple[int, int], Route]:
                 if target not in route_to:
                     route_to[target] = (*route_to[number], target)
                     queue.append(target)
-        routes |= {(sensor, motor): route_to[motor] for motor in model.MOTORS if motor in route_to}
+        routes |= {(sensor, motor): route_to[motor] for motor in brain.motors if motor in route_to}
     return routes

@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fastbrain.body import SENSE_NAMES
 from fastbrain.brain import Brain, Bytes, Numbers, distinct
+from fastbrain.model import Names
 from fastbrain.paths import Paths
 
 Marks = NDArray[np.bool_]
@@ -46,6 +49,14 @@ class KindChanges:
         return len(self.numbers)
 
 
+class SenseChange(NamedTuple):
+    sense: str  # Its name.
+    before: str  # Its formula.
+    after: str
+    gained: list[str]  # The numbers of the observation that it has come to use, the weightiest first.
+    lost: list[str]
+
+
 @dataclass(frozen=True, eq=False)
 class Difference:
     """Voltages, and the order of a neuron's connections, are not compared.
@@ -57,6 +68,8 @@ class Difference:
     added: Connections
     removed: Connections
     kinds: KindChanges
+    senses: tuple[SenseChange, ...]  # Only a task's brain has senses.
+    names: Names  # Of the later brain's sensors and motors.
 
     @classmethod
     def between(cls, before: Brain, after: Brain) -> "Difference":
@@ -78,14 +91,32 @@ class Difference:
         changed = np.flatnonzero(old_kinds != new_kinds)
         changed = changed[_marked_first(in_either[changed])]
         kinds = KindChanges(numbers[changed], old_kinds[changed], new_kinds[changed], in_either[changed])
-        return cls(added, removed, kinds)
+        return cls(added, removed, kinds, tuple(_sense_changes(before, after)), after.names)
 
     def counts(self, in_circuit: bool) -> list[int]:
         """The connections added, connections removed and kinds changed, in the circuit or outside it."""
         return [int((part.in_circuit == in_circuit).sum()) for part in (self.added, self.removed, self.kinds)]
 
     def __bool__(self) -> bool:
-        return bool(self.added or self.removed or self.kinds)
+        return bool(self.added or self.removed or self.kinds or self.senses)
+
+
+def _sense_changes(before: Brain, after: Brain) -> Iterator[SenseChange]:
+    for pair, name in enumerate(SENSE_NAMES):
+        (old, used), (new, uses) = _sense_of(before, pair), _sense_of(after, pair)
+        if old != new or (before.body and after.body and before.body.senses[pair] != after.body.senses[pair]):
+            gained, lost = (
+                [each for each in uses if each not in used],
+                [each for each in used if each not in uses],
+            )
+            yield SenseChange(name, old, new, gained, lost)
+
+
+def _sense_of(brain: Brain, pair: int) -> tuple[str, list[str]]:
+    """Its formula, and the numbers that it uses."""
+    if brain.body is None:
+        return "0", []
+    return " ".join(brain.body.terms(pair)) or "0", [each.name for each, _ in brain.body.used_by(pair)]
 
 
 def _in_rows(paths: Paths, numbers: Numbers) -> tuple[Numbers, Marks]:

@@ -29,7 +29,7 @@ def measured_selection(
     """
     can_be_measured = arena.is_playable and brain.connections > 0
     minimal = (pruning or prune(brain, arena)).part if can_be_measured else None
-    selection = replace(Selection.of(brain, minimal, everything=everything, most=most), names=arena.names)
+    selection = Selection.of(brain, minimal, everything=everything, most=most)
     if can_be_measured and minimal is None and selection.connections:
         return replace(selection, spikes=_spikes(brain, arena, selection))
     return selection

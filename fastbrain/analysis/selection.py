@@ -1,13 +1,14 @@
 """The part of a brain that a picture shows, and how much each of its connections matters."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from fastbrain import model
+from fastbrain.body import PAIRS
 from fastbrain.brain import Brain, Numbers
 from fastbrain.paths import Paths, steps_from
 
@@ -54,6 +55,7 @@ class Selection:
     minimal: MinimalPart | None = None
     spikes: Spikes | None = None  # Counted only for a brain that is too slow to prune.
     names: model.Names = field(default_factory=model.NAMES.copy)
+    senses: Sequence[Sequence[str]] = ()  # The terms of each of a task's senses.
 
     @property
     def weights(self) -> dict[Connection, float]:
@@ -69,7 +71,11 @@ class Selection:
 
     @property
     def hidden(self) -> list[int]:
-        return [number for number in self.kinds if number not in model.NAMES]
+        return [number for number in self.kinds if number not in self.names]
+
+    @property
+    def motors(self) -> list[int]:
+        return [number for number in self.names if number in model.MOTORS]
 
     @classmethod
     def of(
@@ -82,21 +88,19 @@ class Selection:
     ) -> "Selection":
         """The circuit or, with `everything`, all that is connected. The `minimal` part is left out last."""
         paths = Paths.of(brain)
-        # The first hidden neuron has a row even if it has no connection.
-        connected = np.ones(len(paths.numbers), np.bool_)
-        connected[model.FIRST_NOISY] = (
-            model.FIRST_NOISY in paths.sources or model.FIRST_NOISY in paths.targets
-        )
+        # The first few neurons have rows even if they have no connection.
+        connected = np.zeros(len(paths.numbers), np.bool_)
+        connected[paths.sources] = connected[paths.targets] = True
         # Noise can drive a motor, so the minimal brain may keep a neuron that no sensor reaches.
         is_minimal = np.isin(paths.numbers, list(minimal.neurons) if minimal else [])
         wanted = connected if everything else paths.on_a_path | is_minimal
         shown = wanted.copy()
-        shown[list(model.NAMES)] = True
+        shown[list(brain.names)] = True
         off_path = int((connected & ~shown).sum())
         too_far = max(int(shown.sum()) - most, 0)
         if too_far:
             rows = np.flatnonzero(shown)
-            is_fixed = np.isin(rows, list(model.NAMES))
+            is_fixed = np.isin(rows, list(brain.names))
             nearest_first = rows[
                 np.lexsort((_distances(paths, everything)[rows], ~is_minimal[rows], ~is_fixed))
             ]
@@ -117,6 +121,8 @@ class Selection:
             off_path=off_path,
             too_far=too_far,
             minimal=minimal,
+            names=brain.names,
+            senses=[body.terms(pair) for pair in range(len(PAIRS))] if (body := brain.body) else (),
         )
 
 
@@ -126,4 +132,4 @@ def _distances(paths: Paths, either_way: bool) -> Numbers:
         return np.minimum(paths.from_sensors, paths.to_motors)
     sources = np.concatenate([paths.sources, paths.targets])
     targets = np.concatenate([paths.targets, paths.sources])
-    return steps_from(list(model.NAMES), len(paths.numbers), sources, targets)
+    return steps_from([*paths.motors, *model.SENSORS], len(paths.numbers), sources, targets)

@@ -1,7 +1,9 @@
 """Loading, saving and scoring a brain, and running it in the caller's own loop."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from typing import Any
+
+import numpy as np
 
 from fastbrain.base.atomic import write_atomically
 from fastbrain.base.errors import FastbrainError, one_of, require_listener, whole_in_range
@@ -9,15 +11,15 @@ from fastbrain.base.limits import DEFAULT_NODES, MAX_MAZES
 from fastbrain.base.notices import OnProgress, notices
 from fastbrain.base.streams import seed_or_fresh
 from fastbrain.brain import Brain
-from fastbrain.paths import Graph
 from fastbrain.runs.brain_source import BrainLike, BrainSource, MazeLike, Numb, TaskLike, open_arena
 from fastbrain.simulation import plain
 from fastbrain.simulation.exam import Score, exam_stream, warm_up
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import Workers
-from fastbrain.storage.brains import FORMATS, python_for_task
+from fastbrain.storage.brains import FORMATS
 from fastbrain.storage.user_paths import PathLike
-from fastbrain.tasks.arena import TaskArena
+from fastbrain.tasks import plain as plain_task
+from fastbrain.tasks.controller import plain_network, plain_task_brain
 
 Smells = Iterable[int] | Callable[[], Iterable[int]]
 
@@ -26,22 +28,20 @@ _FORMAT_BY_SUFFIX = {".graphml": "graphml", ".json": "json", ".py": "python"}
 
 def load(source: BrainLike) -> Brain:
     """Read a brain file in either format, or a run folder's final brain or, unfinished, its champion."""
-    return BrainSource(source).brain
+    return BrainSource(source).stored
 
 
 def save(brain: BrainLike, path: PathLike, format: str | None = None) -> None:
     """Write a brain as "fastbrain", "classic", "graphml", "json" or "python".
 
-    The default is the first, unless the name ends in .graphml, .json or .py. From a task's run,
-    "python" includes the senses and the vote.
+    The default is the first, unless the name ends in .graphml, .json or .py. Of a task's brain,
+    only "fastbrain" and "python" hold the senses and the actions.
     """
     source = BrainSource(brain)
     out = source.brain_output(path)
     by_suffix = _FORMAT_BY_SUFFIX.get(out.suffix.lower(), "fastbrain")
     write = FORMATS[one_of("the format", by_suffix if format is None else format, FORMATS)]
-    if write is FORMATS["python"] and isinstance(task := source.saved_arena, TaskArena):
-        write = partial(python_for_task, task=task)
-    write_atomically(out, write(source.brain))
+    write_atomically(out, write(source.stored))
 
 
 def design(nodes: int = DEFAULT_NODES, *, seed: int | None = None) -> Brain:
@@ -53,6 +53,7 @@ def test(
     brain: BrainLike,
     *,
     mazes: int | None = None,
+    episodes: int | None = None,
     seed: int | None = None,
     threads: int | None = None,
     maze: MazeLike | None = None,
@@ -62,20 +63,22 @@ def test(
     on_progress: OnProgress | None = None,
     out: PathLike | None = None,
 ) -> Score:
-    """Score a brain on the exam, or on `mazes` drawn with replacement.
+    """Score a brain on the exam, or on `mazes` drawn with replacement. A task plays 100 `episodes`.
 
     `maze`, `task`, `smell` and `numb` are as for `evolve`; a brain in a run folder has that run's by default.
     `on_progress` is called now and then with the mazes done and their total.
-    `out` is a .csv to write, with a row for each maze.
+    `out` is a .csv to write, with a row for each maze or episode.
     """
-    mazes = checked_mazes(mazes)
+    if mazes is not None and episodes is not None:
+        raise FastbrainError("episodes is a task's word for mazes; give only one")
+    mazes = checked_mazes(episodes if mazes is None else mazes)
     seed = seed_or_fresh(seed)
     require_listener("on_progress", on_progress)
     tell = on_progress or (lambda *_: None)
     source = BrainSource(brain, maze, smell, numb, task)
     path = None if out is None else source.output_ending_in([".csv"], "a table", out)
-    with Workers(threads) as workers:
-        wiring = Wiring.of(source.brain)
+    wiring = Wiring.of(source.brain)
+    with source.arena, Workers(threads) as workers:
         warm_up(source.arena, wiring)
         notices.info(f"Testing with seed {seed}")
         exam = source.arena.exam(wiring, exam_stream(seed), mazes)
@@ -120,7 +123,7 @@ def scores_in(
 
 
 def checked_mazes(mazes: int | None) -> int | None:
-    return None if mazes is None else whole_in_range("the number of mazes", mazes, 1, MAX_MAZES)
+    return None if mazes is None else whole_in_range("the number of mazes or episodes", mazes, 1, MAX_MAZES)
 
 
 class Mouse(plain.Mouse):
@@ -133,10 +136,32 @@ class Mouse(plain.Mouse):
 
     def __init__(self, brain: BrainLike, *, seed: int | None = None) -> None:
         self.seed = seed_or_fresh(seed)
-        brain = BrainSource(brain).brain
-        simulated = brain.neurons(Graph.of(brain).numbers)
-        super().__init__(plain.Brain(brain.nodes, dict(simulated)), seed=self.seed)
+        super().__init__(plain_network(load(brain)), seed=self.seed)
 
     def tick(self, smells: Smells, on_move: Callable[[int], object] | None = None) -> list[int]:
         require_listener("on_move", on_move)
         return super().tick(smells, on_move)
+
+
+class Controller(plain_task.Controller):
+    """A task's brain in your own loop: call `reset` before each episode, and `act` on each observation.
+
+    `seed` repeats its noise. It runs in plain Python, just as the file that `export` writes does.
+    """
+
+    error = FastbrainError
+
+    def __init__(self, brain: BrainLike, *, seed: int | None = None) -> None:
+        self.seed = seed_or_fresh(seed)
+        super().__init__(plain_task_brain(load(brain)), seed=self.seed)
+        bounds = np.array(self.brain.ranges)
+        self._dtype = np.float32 if (bounds.astype(np.float32) == bounds).all() else np.float64
+
+    def act(self, observation: Any) -> Any:
+        """The environment's action: a whole number, or an array for a `Box`.
+
+        It takes a `Box` observation as it comes, and any other as `gymnasium.spaces.flatten` gives it.
+        A brain that was evolved with `senses=` takes the four smells.
+        """
+        action = super().act(observation)
+        return np.array(action, self._dtype) if self.brain.ranges else action

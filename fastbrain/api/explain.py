@@ -1,7 +1,6 @@
 """Finding the connections that matter, and the smallest brain that does as well."""
 
 import math
-from dataclasses import replace
 from pathlib import Path
 
 from fastbrain.analysis.explanation import Explanation, OnStage, explanation_of
@@ -52,8 +51,8 @@ def explain(
     if out is not None:
         brain_file = source.brain_output(out)
         picture = source.output(free_name(Path(f"{brain_file}.png")))
-    with Workers(threads) as workers:
-        brain, arena = source.brain, source.arena
+    brain = source.brain
+    with source.arena as arena, Workers(threads) as workers:
         arena.require_playable()
         out_of_time = None
         if budget is not None:
@@ -76,4 +75,4 @@ def explain(
 
 def _minimal_diagram(explanation: Explanation, pruning: Pruning) -> Diagram:
     selection = Selection.of(pruning.minimal, pruning.part, everything=True)
-    return diagram_of(replace(selection, names=pruning.arena.names), minimal_notes(explanation))
+    return diagram_of(selection, minimal_notes(explanation))

@@ -55,7 +55,9 @@ def draw(brain: BrainLike, path: PathLike | None = None, *, everything: bool = F
             require_writable(path)  # A run's own diagram may be drawn again.
         else:
             source.output(path)
-    diagram = measured_diagram(source.brain, source.notes(), source.arena, source.sample, everything)
+    brain = source.brain
+    with source.arena as arena:
+        diagram = measured_diagram(brain, source.notes(), arena, source.sample, everything)
     if path is not None:
         diagram.save(path)
         if is_runs_own:
@@ -88,16 +90,19 @@ def watch(
     speed = whole_in_range("the speed", speed, 1, MAX_WATCH_SPEED)
     source, seed = BrainSource(brain, maze, smell, numb, task), seed_or_fresh(seed)
     out = None if gif is None else source.output_ending_in([".gif"], "a GIF", gif)
-    if isinstance(source.arena, TaskArena):
+    brain, arena = source.brain, source.arena
+    if not isinstance(arena, MazeArena):  # It has no map to draw, so it is filmed in its own frames.
         if out is None or missed or beside is not None:
             raise FastbrainError("a task can be watched only with --gif, and without --missed or --beside")
-        write_atomically(out, _task_gif(source.brain, source.arena, seed, mazes or DEFAULT_WATCH_MAZES))
+        arena.require_playable()
+        notices.info(f"Watching with seed {seed}")
+        with arena:
+            circuit = circuit_to_animate(brain, arena)
+            write_atomically(out, task_gif(brain, arena, circuit, seed, mazes or DEFAULT_WATCH_MAZES))
         return
     if beside is not None and out is None:
         raise FastbrainError("two brains can be shown side by side only in a GIF; name one")
     pair = [] if beside is None or gif is None else _pair(source, beside, gif)
-    brain, arena = source.brain, source.arena
-    assert isinstance(arena, MazeArena)
     notices.info(f"Watching with seed {seed}")
     miss = _first_miss(source, seed, mazes) if missed else None
 
@@ -120,14 +125,12 @@ def watch(
         write_atomically(out, animate(list(episodes(brain, circuit.kinds)), circuit))
 
 
-def _task_gif(brain: Brain, arena: TaskArena, seed: int, episodes: int) -> bytes:
-    from fastbrain.tasks.recording import stills
+def task_gif(brain: Brain, arena: Arena, circuit: Selection, seed: int, episodes: int) -> bytes:
+    from fastbrain.tasks.recording import film_of
     from fastbrain.views.animation.mouse_gif import animate_task
 
-    arena.require_playable()
-    notices.info(f"Watching with seed {seed}")
-    circuit = circuit_to_animate(brain, arena)
-    return animate_task(list(stills(brain, arena, seed, episodes, circuit.kinds)), circuit)
+    assert isinstance(arena, TaskArena)
+    return animate_task(film_of(brain, arena, seed, episodes), circuit)
 
 
 def episodes_to_animate(recorder: Recorder, mazes: int) -> list[Episode]:
@@ -147,7 +150,7 @@ def _pair(source: BrainSource, beside: BrainLike, gif: PathLike) -> list[tuple[s
         return [(title, source.brain.hand_wired()), ours]
     other = BrainSource(beside)
     other.output(gif)
-    return [(_title(other, "The other brain"), other.brain), ours]
+    return [(_title(other, "The other brain"), source.arena.fitted(other.stored)), ours]
 
 
 def _title(source: BrainSource, otherwise: str) -> str:
@@ -191,7 +194,7 @@ def diff(before: BrainLike, after: BrainLike, out: PathLike | None = None) -> Di
     if out is not None:
         old.output(out)
         require_picture_suffix(out := new.output(out))
-    difference = Difference.between(old.brain, new.brain)
+    difference = Difference.between(old.stored, new.stored)
     if out is not None:
-        difference_diagram(old.brain, new.brain, difference).save(out)
+        difference_diagram(old.stored, new.stored, difference).save(out)
     return difference

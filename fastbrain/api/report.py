@@ -1,6 +1,5 @@
 """Reading, measuring and replaying a run for its report."""
 
-from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
@@ -9,22 +8,25 @@ from fastbrain.analysis.explanation import explanation_of
 from fastbrain.analysis.importance import measured_selection
 from fastbrain.analysis.pruning import Pruning, prune
 from fastbrain.analysis.selection import Selection
-from fastbrain.api.pictures import circuit_to_animate, episodes_to_animate
+from fastbrain.api.pictures import circuit_to_animate, episodes_to_animate, task_gif
 from fastbrain.base.atomic import require_writable_folder
 from fastbrain.base.errors import FastbrainError, WorldError
 from fastbrain.base.own_files import write_own
 from fastbrain.base.words import counted, percent_down
+from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Record
 from fastbrain.evolution.trial import STREAK_ROUNDS, STREAK_SCORE
 from fastbrain.runs.brain_source import BrainSource, MazeLike, TaskLike, maze_or_task, own_arena
 from fastbrain.runs.folder import REPORT, RunFolder
 from fastbrain.runs.recipe import needs, recipe
+from fastbrain.simulation.arena import Arena
 from fastbrain.simulation.maze_arena import MazeArena
 from fastbrain.simulation.recording import Episode, Recorder
 from fastbrain.simulation.workers import Workers
 from fastbrain.storage.brains import read_brain
 from fastbrain.storage.result_folder import RUN
 from fastbrain.storage.user_paths import PathLike, resolved
+from fastbrain.tasks.environment import NoFramesError
 from fastbrain.views import html
 from fastbrain.views.diagram.changes import Growth, Step
 from fastbrain.views.diagram.layout import MOST_HIDDEN_IN_FOREGROUND
@@ -47,7 +49,8 @@ def report(run: PathLike, *, maze: MazeLike | None = None, task: TaskLike | None
     source.run.require_history()
     source.arena = own_arena(path, source.run.manifest.settings.arena, maze_or_task(maze, task))
     require_writable_folder(path, page := path / REPORT)
-    write_own(page, _page(source.run, source))
+    with source.arena:
+        write_own(page, _page(source.run, source))
     return page
 
 
@@ -57,9 +60,10 @@ def _page(run: RunFolder, source: BrainSource) -> str:
     parts: dict[str, object] = {
         "name": run.path.resolve().name,
         "notes": source.notes(),
-        "search": search_facts(run.lineage, champion, arena.names),
+        "search": search_facts(run.lineage, champion),
         "rules": run.manifest.settings.rules,
         "arena": arena,
+        "senses": champion.body.formulas if champion.body else {},
         "streak": {"rounds": STREAK_ROUNDS, "score": STREAK_SCORE},
         "exam_share": _exam_share(run.lineage.last),
         "thinned": run.manifest.thinned,
@@ -74,18 +78,15 @@ def _page(run: RunFolder, source: BrainSource) -> str:
         circuit = measured_selection(champion, arena, pruning)
         parts |= html.diagram_parts(circuit) | {"has_dark_part": circuit.minimal and circuit.minimal.copies}
         growth = Growth.of(
-            Step(win, replace(Selection.of(read_brain(_file_after(run, win))), names=arena.names))
-            for win in reversed(line)
+            Step(win, Selection.of(arena.fitted(read_brain(_file_after(run, win))))) for win in reversed(line)
         )
         parts |= {"slides": html.slides(growth.steps, arena), "lacks_room": growth.lacks_room}
-        if isinstance(arena, MazeArena) and arena.is_playable:
+        if arena.is_playable:
             if len(circuit.hidden) > MOST_HIDDEN_IN_FOREGROUND:
                 circuit = circuit_to_animate(champion, arena, pruning)
-            episodes = _mazes_to_show(Recorder(champion, arena, run.manifest.settings.seed, circuit.kinds))
-            title = "The final brain" if run.lineage.complete else "The champion so far"
-            mice = _early_ancestor(run, line, arena, episodes) | {title: episodes}
-            parts |= html.animation_parts(mice, circuit)
-            parts |= {"skips_to_a_win": episodes[-1].number > len(episodes), "has_ancestors": len(line) > 1}
+            parts |= _animation(arena, run, line, champion, circuit)
+    except NoFramesError as error:
+        parts["why_no_film"] = str(error)
     except WorldError:
         raise
     except FastbrainError as error:
@@ -93,6 +94,23 @@ def _page(run: RunFolder, source: BrainSource) -> str:
     if pruning:
         parts |= _findings(pruning)
     return html.report_html(run.manifest.settings, run.lineage, history, source.sample, **parts)
+
+
+def _animation(
+    arena: Arena, run: RunFolder, line: list[Record | None], champion: Brain, circuit: Selection
+) -> dict[str, object]:
+    """The page draws mazes itself, while a task is shown in its own frames."""
+    seed = run.manifest.settings.seed
+    if not isinstance(arena, MazeArena):
+        return {"film": html.image_uri(task_gif(champion, arena, circuit, seed, episodes=1), "gif")}
+    episodes = _mazes_to_show(Recorder(champion, arena, seed, circuit.kinds))
+    title = "The final brain" if run.lineage.complete else "The champion so far"
+    mice = _early_ancestor(run, line, arena, episodes) | {title: episodes}
+    skips_to_a_win = episodes[-1].number > len(episodes)
+    return html.animation_parts(mice, circuit) | {
+        "skips_to_a_win": skips_to_a_win,
+        "has_ancestors": len(line) > 1,
+    }
 
 
 def _exam_share(last: Record | None) -> str | None:

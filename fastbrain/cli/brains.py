@@ -1,7 +1,6 @@
 """test, record, explain, design and export."""
 
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,13 +20,12 @@ def _mazes_or_all(context: click.Context, parameter: click.Parameter, value: Any
     return None if is_all else Count(1, limits.MAX_MAZES).convert(value, parameter, context)
 
 
-_mazes_option = partial(click.option, "--mazes", callback=_mazes_or_all, metavar="M|all")
-
-
 @command("test runs/latest --mazes 20000")
 @options.brain
-@_mazes_option(default="all", help="Draw M mazes or episodes in place of the exam.")
-@option("--out FILE.csv", PATH, "Write a row for each maze.")
+@options.count_of_games(
+    "Play M at random, or all of the exam.", default="all", metavar="M|all", callback=_mazes_or_all
+)
+@option("--out FILE.csv", PATH, "Write a row for each maze or episode.")
 @options.seed
 @options.maze("Where the mouse runs. May be repeated.  [default: its run's, else open]", multiple=True)
 @options.smell
@@ -114,7 +112,9 @@ def export(brain: Path, format: str, out: Path, as_json: bool) -> None:
     "A .csv with a row for each spike, an .npz with the mazes too, or a .png raster.",
     required=True,
 )
-@_mazes_option(default=str(limits.DEFAULT_RECORDED_MAZES), show_default=True, help="As for test.")
+@option(
+    "--mazes M|all", str, "As for test.", default=str(limits.DEFAULT_RECORDED_MAZES), callback=_mazes_or_all
+)
 @option(
     "--neurons LIST",
     str,

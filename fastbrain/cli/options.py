@@ -1,8 +1,10 @@
 """The options and value types that commands share."""
 
+import ast
 import inspect
 import math
 import re
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,6 +20,7 @@ from fastbrain import model
 from fastbrain.base import limits
 from fastbrain.base.errors import FastbrainError, require_range, whole_in_range
 from fastbrain.base.words import parse_count
+from fastbrain.cli.process import only_the_answer_on_stdout
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -145,33 +148,80 @@ def world(command: Command) -> Command:
 
 
 def task(command: Callable[..., Any]) -> Callable[..., Any]:
-    """--task, --observe and --goal, which reach the command as one `task`."""
+    """--task and the options that go with it, which reach the command as one `task`."""
+    places, steps = ListOf(Count(0, 10**9)), Count(1, limits.MAX_EPISODE_STEPS)
+    usual_steps = f"[default: {limits.DEFAULT_EPISODE_STEPS}, if the task has no limit]"
 
-    places = ListOf(Count(0, 10**9))
-
-    @option("--task ID", str, "A Gymnasium environment, in place of a maze.")
-    @option("--observe I,J", places, "The one or two numbers of its observation to smell, counted from 0.")
+    @_task_id("--task [MODULE:]ID", str, "A Gymnasium environment, in place of a maze.")
+    @option(
+        "--task-arg NAME=VALUE", str, "An argument for gymnasium.make. May be repeated.", multiple=True,
+        callback=_parse_task_args,
+    )  # fmt: skip
+    @option("--observe I,J,...", places, "The numbers of its observation to use, from 0.  [default: all]")
     @option("--goal RETURN", float, "The mean return to reach.  [default: the task's own]")
+    @option("--max-steps N", steps, f"Cut each episode there.  {usual_steps}")
     @wraps(command)
-    def with_task(
-        task: str | None, observe: tuple[int, ...] | None, goal: float | None, **others: Any
-    ) -> Any:
+    def with_task(task: str | None, task_arg: dict[str, Any] | None, **others: Any) -> Any:
+        details: Any = {name: others.pop(name) for name in ("observe", "goal", "max_steps")} | {
+            "args": task_arg
+        }
         if task is not None:
-            return command(**others, task=fastbrain.Task(task, observe=observe, goal=goal))
-        if (observe, goal) != (None, None):
-            raise click.UsageError("--observe and --goal need --task")
+            return command(**others, task=fastbrain.Task(task, **details))
+        if any(detail is not None for detail in details.values()):
+            raise click.UsageError("--task-arg, --observe, --goal and --max-steps need --task")
         return command(**others, task=None)
 
     return with_task
 
 
+def _look_in_this_folder(_context: click.Context, _parameter: click.Parameter, task: str | None) -> Any:
+    """Let MODULE:ID find its module in the current folder, as `python -m fastbrain` would."""
+    if task and ":" in task and str(Path.cwd()) not in sys.path:
+        sys.path.insert(0, str(Path.cwd()))
+    return task
+
+
+def _parse_task_args(_context: click.Context, _parameter: click.Parameter, typed: tuple[str, ...]) -> Any:
+    """A value is a Python literal, or true, false or none in any case. Anything else is text."""
+    args: dict[str, Any] = {}
+    for name, equals, text in (assignment.partition("=") for assignment in typed):
+        if not (equals and name.isidentifier()):
+            raise click.BadParameter(f"{name + equals + text!r} is not NAME=VALUE")
+        if name in args:
+            raise click.BadParameter(f"{name} is given more than once, but takes one value")
+        try:
+            args[name] = ast.literal_eval(text.title() if text.lower() in ("true", "false", "none") else text)
+        except (ValueError, SyntaxError, TypeError):
+            args[name] = text
+    return args or None
+
+
 def generation_limit(help: str) -> Callable[[Command], Command]:
-    usual = f"{limits.DEFAULT_GENERATIONS}, or {limits.DEFAULT_TASK_GENERATIONS} for a task"
-    return option("--generations MAX", GENERATIONS, f"{help}  [default: {usual}]")
+    return option("--generations MAX", GENERATIONS, f"{help}  [default: {limits.DEFAULT_GENERATIONS}]")
 
 
-own_task = option("--task MODULE:ID", str, "The run's task again, to let it import its module.")
-as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+def count_of_games(
+    help: str, type: Any = str, metavar: str = "M", **details: Any
+) -> Callable[[Command], Command]:
+    """--mazes, which for a task is called --episodes."""
+    return click.option("--mazes", "--episodes", "mazes", type=type, help=help, metavar=metavar, **details)
+
+
+def _keep_output_for_json(context: click.Context, _parameter: click.Parameter, as_json: bool) -> bool:
+    if as_json:
+        context.with_resource(only_the_answer_on_stdout())
+    return as_json
+
+
+_task_id = partial(option, callback=_look_in_this_folder)
+own_task = _task_id("--task MODULE:ID", str, "The run's task again, to let it import its module.")
+as_json = click.option(
+    "--json",
+    "as_json",
+    is_flag=True,
+    callback=_keep_output_for_json,
+    help="Print one JSON object and nothing else.",
+)
 
 
 # The rules are imported only when one is typed, to keep --help quick.

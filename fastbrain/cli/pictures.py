@@ -1,6 +1,5 @@
 """draw, watch, diff and report."""
 
-import os
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -32,11 +31,9 @@ def draw(brain: Path, out: Path | None, everything: bool, as_json: bool) -> None
 
 @command("watch runs/latest --maze walls --gif mouse.gif")
 @options.brain
-@option("--gif FILE", PATH, "Write a GIF, with the circuit beside the arena.")
-@option(
-    "--mazes M",
-    Count(1, limits.MAX_MAZES),
-    "How many to play or, with --missed, to test.  [default: 3, or the exam]",
+@option("--gif FILE", PATH, "Write a GIF, with the circuit beside the maze or the task.")
+@options.count_of_games(
+    "How many to play or, with --missed, to test.  [default: 3, or the exam]", Count(1, limits.MAX_MAZES)
 )
 @click.option("--missed", is_flag=True, help="Play the first maze that a test with this seed misses.")
 @option("--beside BRAIN|hand-wired", str, "With --gif: another brain, in the same mazes.")
@@ -50,7 +47,6 @@ def watch(**arguments: Any) -> None:
     Off a terminal, it prints each maze's path once.
     """
     gif = arguments["gif"]
-    os.environ.setdefault("SDL_VIDEODRIVER", "dummy")  # Or a task that draws with pygame seeks a screen.
     with progress_bar("Recording") if gif else nullcontext():
         fastbrain.watch(**arguments)
     if gif:

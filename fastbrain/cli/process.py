@@ -12,8 +12,9 @@ import socket
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, NoReturn, TextIO
 
@@ -69,6 +70,7 @@ class _Interruption:
 
 
 _interruption = _Interruption()
+_answer_stream: ContextVar[TextIO] = ContextVar("answer_stream")  # If not standard output.
 
 
 def advise_on_interruption(advice: str) -> None:
@@ -148,11 +150,26 @@ def notice(text: str) -> None:
 
 def answer(text: str, facts: Mapping[str, object], as_json: bool) -> None:
     """A command's result: in words, or with --json as one object."""
-    print(json.dumps(facts) if as_json else _printable_lines(text), flush=True)
+    print(json.dumps(facts) if as_json else _printable_lines(text), file=_answer_stream.get(None), flush=True)
 
 
-def advise_resuming(run: Path) -> None:
-    advise_on_interruption(f"Nothing is lost. Continue with: {command_line('resume', run)}")
+@contextmanager
+def only_the_answer_on_stdout() -> Iterator[None]:
+    """Whatever else is printed goes to standard error, such as a task's words, even from a sweep's worker."""
+    sys.stdout.flush()
+    with os.fdopen(os.dup(stdout := sys.stdout.fileno()), "w", encoding="utf-8") as original:
+        os.dup2(sys.stderr.fileno(), stdout)
+        token = _answer_stream.set(original)
+        try:
+            yield
+        finally:
+            _answer_stream.reset(token)
+            sys.stdout.flush()
+            os.dup2(original.fileno(), stdout)
+
+
+def advise_resuming(run: Path, *options: str) -> None:
+    advise_on_interruption(f"Nothing is lost. Continue with: {command_line('resume', run, *options)}")
 
 
 def _printable_lines(text: str) -> str:

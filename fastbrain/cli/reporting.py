@@ -24,7 +24,8 @@ def show_run(events: Events, *, quiet: bool, delay: float, as_json: bool) -> int
         started = next(events)
         assert isinstance(started, Started) and started.folder
         folder = started.folder
-        advise_resuming(folder)
+        reminder = started.settings.arena.reminder
+        advise_resuming(folder, *reminder)
         notice(summary.start_notice(started, folder, with_key=not (quiet or as_json)))
 
         verdicts = Verdicts(folder, started.settings.arena)
@@ -44,7 +45,8 @@ def show_run(events: Events, *, quiet: bool, delay: float, as_json: bool) -> int
     words = "" if as_json else summary.summary(result, folder, table, *screen_size())
     answer(words, summary.facts(result), as_json)
     if result.drawing_error:
-        notice(f"No picture was drawn: {result.drawing_error}. Then run: {command_line('resume', folder)}")
+        resume = command_line("resume", folder, *reminder)
+        notice(f"No picture was drawn: {result.drawing_error}. Then run: {resume}")
     return 0 if result.complete else EXIT_UNFINISHED
 
 

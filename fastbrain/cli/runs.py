@@ -65,7 +65,7 @@ def evolve(out: Path | None, quiet: bool, delay: float, as_json: bool, **argumen
 @options.as_json
 def resume(run: Path, quiet: bool, delay: float, as_json: bool, **arguments: Any) -> int:
     """Continue a run exactly as if it had never stopped."""
-    advise_resuming(run)
+    advise_resuming(run, *(("--task", arguments["task"]) if arguments["task"] else ()))
     from fastbrain.cli.reporting import show_run
 
     return show_run(fastbrain.resume_events(run, **arguments), quiet=quiet, delay=delay, as_json=as_json)
@@ -112,7 +112,7 @@ def rules(as_json: bool) -> None:
 
 
 @command("sweep --nodes 25k --seeds 10 --set neurons_per_sprout=20,50,200")
-@option("--nodes", ListOf(options.NODES), "Brain sizes, such as 25,500,1M.", required=True)
+@option("--nodes", ListOf(options.NODES), "Brain sizes, such as 25,500,1M.  [default: 500]")
 @option("--seeds", Count(1, limits.MAX_SWEEP_RUNS), "Runs seeds 1 to COUNT at each setting.", required=True)
 @option(
     "--rules",

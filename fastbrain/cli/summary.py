@@ -61,7 +61,7 @@ def summary(result: Result, folder: Path, table: ProgressTable, width: int, heig
     run = f"{generations} under {captions.rules_phrase(settings.rules)}, seed {result.seed}"
     facts = [*_outcome(result), ("Run", f"{run}, {result.seconds:.1f} s")]
     if height >= _ROWS_FOR_SEARCH_FACTS:
-        facts += captions.search_facts(result.lineage, result.brain, settings.arena.names).items()
+        facts += captions.search_facts(result.lineage, result.brain).items()
     outcome = [line for name, value in facts for line in _wrapped(name, value, width)]
     files = [
         *_diagram(folder / ("brain.gv" if result.drawing_error else "brain.png"), width),
@@ -139,6 +139,8 @@ def _outcome(result: Result) -> list[tuple[str, str]]:
         rows = [("Unfinished", f"the {limit} limit was reached; the champion is version {champion}")]
     if sample and sample.brain.mazes:
         rows.append(("Afresh" if result.complete else "Champion", sample.brain.in_words))
+    if landmarks := settings.arena.words.landmarks:
+        rows.append(("", landmarks))
     if sample and sample.hand_wired and sample.hand_wired.mazes:
         rows.append(("Hand-wired", sample.hand_wired.in_words))
         if caveat := captions.hand_wired_caveat(settings.nodes):
@@ -149,17 +151,15 @@ def _outcome(result: Result) -> list[tuple[str, str]]:
 def _suggestions(result: Result, folder: Path) -> list[str]:
     settings = result.settings
     growth = command_line("evolve", "--nodes", short_count(settings.nodes), "--rules", "growth")
-    if result.complete and settings.arena.is_task:
-        return [command_line("watch", folder, "--gif", "task.gif"), command_line("explain", folder)]
     if result.complete:
+        steps = [command_line(name, folder, *options) for name, *options in settings.arena.words.next_steps]
         was_helped = settings.rules.favours_low_numbers and settings.nodes >= _LARGE_NODES
-        last = growth if was_helped else command_line("report", folder)
-        return [command_line("follow", folder), command_line("watch", folder), last]
+        return [*steps[:-1], growth] if was_helped and settings.arena.default_rules == "growth" else steps
     if captions.cannot_learn(settings):
         return [growth]
-    if result.generations < settings.generations:
-        return [command_line("resume", folder)]
-    return [command_line("resume", folder, "--generations", 2 * max(result.generations, 50))]
+    has_reached_limit = result.generations >= settings.generations
+    more = ("--generations", 2 * max(result.generations, 50)) if has_reached_limit else ()
+    return [command_line("resume", folder, *more, *settings.arena.reminder)]
 
 
 def facts(result: Result) -> dict[str, object]:
@@ -179,6 +179,4 @@ def facts(result: Result) -> dict[str, object]:
         "found": brain.share_found if brain and brain.mazes else None,
         "hand_wired_found": hand_wired.share_found if hand_wired and hand_wired.mazes else None,
     }
-    if result.settings.arena.is_task:
-        facts["mean_return"] = brain.mean_return if brain else None
-    return facts
+    return facts | {name: getattr(brain, name, None) for name in result.settings.arena.extra_figures}

@@ -41,7 +41,7 @@ def edited(brain: Brain, sites: Numbers, targets: Numbers, dice: Dice, *, balanc
         numbers, columns, ends,
     )  # fmt: skip
     arrays = numbers[:rows], columns[0, :rows], columns[1, :rows], columns[2, :rows], ends[:connections]
-    return Mutant(Brain._unchecked(brain.nodes, brain.kind_seed, *arrays), tried)
+    return Mutant(brain.with_arrays(*arrays), tried)
 
 
 @inlined

@@ -11,6 +11,7 @@ from fastbrain.evolution.contest import Contest, Control, Start
 from fastbrain.evolution.lineage import Checkpoint, Outcome, Record, Winner
 from fastbrain.evolution.lookahead import Lookahead
 from fastbrain.evolution.mutation import LAWS
+from fastbrain.evolution.race import Races
 from fastbrain.evolution.settings import Settings
 from fastbrain.evolution.trial import Rounds, Trial
 from fastbrain.simulation.exam import Exam, ExamProgress
@@ -35,6 +36,7 @@ class Experiment:
         self._first_mutations = LAWS[settings.rules.mutation].mutations(settings.rules, settings.nodes, None)
         threads = workers if settings.arena.is_compiled else Workers(1)
         self._lookahead = Lookahead(threads, settings.generations, checkpoint.current.connections)
+        self._races = Races(settings, checkpoint.lineage.last) if settings.rules.race else None
 
     def run(self, deadline: float) -> Generator[Rounds | ExamProgress | Generation, None, None]:
         """Until it is complete, at the limit of generations, or past a `deadline` of `time.perf_counter`."""
@@ -46,7 +48,7 @@ class Experiment:
         try:
             while not self._is_over():
                 number = self.checkpoint.lineage.generations + 1
-                contest = yield from self._lookahead.contest(self._start, number)
+                contest = yield from (self._races or self._lookahead).contest(self._start, number)
                 generation = yield from self._after(contest, number)
                 self.checkpoint = self.checkpoint.after(generation.record, generation.brain)
                 yield generation
@@ -87,6 +89,8 @@ class Experiment:
             return trial.on_a_streak
         if rules.sittings is not None and self.checkpoint.lineage.failed_sittings >= rules.sittings:
             return False
+        if self._races:
+            return self._races.control_would_pass
         games, found = 2 * trial.rounds, trial.found[0] + trial.found[1]
         return self.settings.arena.would_pass(rules.until, games, found, min(trial.means[:2]))
 
@@ -97,7 +101,8 @@ class Experiment:
         figures = trial.means, trial.found, trial.ticks
         controls = [(each[0] + each[1]) / 2 for each in figures]
         score, found, ticks = controls if mutant is None else [each[mutant] for each in figures]
-        passed = exam.score() if exam and outcome == "complete" else None
+        result = exam.score() if exam else None
+        passed = result if outcome == "complete" else None
         number = self.checkpoint.lineage.generations + 1
         record = Record(
             generation=number,
@@ -121,5 +126,6 @@ class Experiment:
             hidden=control.paths.hidden_size,
             motors=" ".join(model.NAMES[motor] for motor in control.paths.motors_reached),
             tried=sum(each.tried for each in contest.mutants.values()),
+            **(self._races.conclude(number, result, mutant is not None) if self._races else {}),
         )
         return Generation(record, control.brain)

@@ -36,6 +36,14 @@ class Record:
     hidden: int | None = None  # The circuit's neurons that are neither sensor nor motor.
     motors: str | None = None  # The names of those that a sensor reaches, with spaces between.
     tried: int | None = None  # The connections that the two mutants added.
+    # Only a race records the rest. The first five are of the brain saved as this version.
+    tally_episodes: int | None = None  # Those that it has played as the control, its exam's too.
+    tally_total: float | None = None  # The sum of their scores.
+    tally_squares: float | None = None
+    remembered_from: int | None = None  # The generation that drew the episodes which the next race reuses.
+    remembered: int | None = None  # How many of them there are.
+    champion: int | None = None  # The version whose tally has shown the highest `champion_bound`.
+    champion_bound: float | None = None  # A mean score less two standard errors.
 
     @property
     def mutant_won(self) -> bool:
@@ -66,7 +74,8 @@ class Lineage(NamedTuple):
     failed_sittings: int = 0  # By the current brain.
     tried: int | None = 0  # None if some record lacks it.
     current: Standing = Standing(_UNTRIED, 0, 1, {})
-    best_dead: Standing | None = None
+    best_dead: Standing | None = None  # The last brain of the best line that died out.
+    named_champion: Standing | None = None  # The one that a race's records name.
 
     @property
     def generations(self) -> int:
@@ -79,7 +88,14 @@ class Lineage(NamedTuple):
     @property
     def best(self) -> Standing:
         """The final brain or, unfinished, the champion."""
-        return self.current if self.complete else max(self.current, self.best_dead or self.current)
+        if self.complete:
+            return self.current
+        return self.named_champion or max(self.current, self.best_dead or self.current)
+
+    @property
+    def rival(self) -> Standing | None:
+        """The one brain, other than the current one, that may end up as the champion."""
+        return self.named_champion or self.best_dead
 
     @property
     def champion(self) -> int:
@@ -95,10 +111,13 @@ class Lineage(NamedTuple):
         if record.motors:
             reached = {**dict.fromkeys(record.motors.split(), record.generation), **reached}
         current = Standing(record.found, record.score, record.version, reached)
+        named = self.named_champion
+        if record.champion is not None and not (named and named.version == record.champion):
+            named = current if record.champion == record.version else self.current
         if record.mutant_won:
-            return Lineage(record, 0, 0, tried, current, self.best_dead)
+            return Lineage(record, 0, 0, tried, current, self.best_dead, named)
         failed_sittings = self.failed_sittings + (record.exam_failed_at is not None)
-        return Lineage(record, self.since_win + 1, failed_sittings, tried, current, self.best_dead)
+        return Lineage(record, self.since_win + 1, failed_sittings, tried, current, self.best_dead, named)
 
 
 class Checkpoint(NamedTuple):
@@ -107,7 +126,7 @@ class Checkpoint(NamedTuple):
     lineage: Lineage
     first: Brain
     current: Brain
-    best_dead: Brain | None = None
+    rival: Brain | None = None
 
     @classmethod
     def start(cls, brain: Brain) -> "Checkpoint":
@@ -116,9 +135,11 @@ class Checkpoint(NamedTuple):
     @property
     def champion(self) -> Brain:
         is_current = self.lineage.champion == self.lineage.current.version
-        return self.current if is_current or self.best_dead is None else self.best_dead
+        return self.current if is_current or self.rival is None else self.rival
 
     def after(self, record: Record, brain: Brain) -> "Checkpoint":
         lineage = self.lineage.after(record)
-        best_dead = self.best_dead if lineage.best_dead is self.lineage.best_dead else self.current
-        return Checkpoint(lineage, self.first, brain, best_dead)
+        rival = self.rival
+        if lineage.rival is not self.lineage.rival:
+            rival = brain if lineage.rival is lineage.current else self.current
+        return Checkpoint(lineage, self.first, brain, rival)

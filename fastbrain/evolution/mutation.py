@@ -1,4 +1,4 @@
-"""The laws that make a mutant, by name. All are blind: none sees a motor, a maze or a mutant's score."""
+"""The laws that make a mutant, by name. None sees a maze, a task or a mutant's score."""
 
 import math
 from collections.abc import Callable
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastbrain.brain import Brain, Numbers
-from fastbrain.evolution import sprouting
+from fastbrain.evolution import sensing, sprouting
 from fastbrain.evolution.edits import Mutant, edited
 
 if TYPE_CHECKING:
@@ -55,4 +55,5 @@ LAWS = {
     "balanced": Law(_fewer_as_it_learns, partial(_scattering, balanced=True)),
     "growing": Law(_fewer_as_it_learns, partial(_scattering, balanced=False)),
     "sprouting": Law(sprouting.sprout_size, sprouting.breeder),
+    "sensing": Law(sprouting.sprout_size, sensing.breeder),
 }

@@ -24,7 +24,7 @@ class Rule(NamedTuple):
     span: tuple[float, float] = (0, _MOST)
     choices: Collection[str] = ()
     can_be_off: bool = False
-    unused_with: tuple[Any, ...] = ()  # Another rule's name, and its values that leave this one no effect.
+    unused_with: Collection[tuple[str, Value]] = ()  # Other rules' values that leave this one no effect.
 
     def checked(self, name: str, value: Any) -> Value:
         """As a plain value, since run.json has no place for numpy's."""
@@ -65,9 +65,15 @@ def _rule(standard: Value, meaning: str, kind: type | None = None, **details: An
     return field(default=standard, metadata={"rule": Rule(meaning, kind or type(standard), **details)})
 
 
-_SCATTERING: dict[str, Any] = {"unused_with": ("mutation", "sprouting")}
-_SPROUTING: dict[str, Any] = {"unused_with": ("mutation", "balanced", "growing")}
-_EXAM: dict[str, Any] = {"unused_with": ("finish", "streak")}
+def _only_with(*laws: str) -> dict[str, Any]:
+    return {"unused_with": [("mutation", law) for law in LAWS if law not in laws]}
+
+
+_SCATTERING, _SPROUTING = _only_with("balanced", "growing"), _only_with("sprouting")
+_ANY_SPROUTS = _only_with("sprouting", "sensing")
+_EXAM: dict[str, Any] = {"unused_with": [("finish", "streak")]}
+_RACE: dict[str, Any] = {"unused_with": [("race", False)]}
+_NO_RACE: dict[str, Any] = {"unused_with": [("race", True)]}
 
 
 @dataclass(frozen=True)
@@ -78,7 +84,7 @@ class Rules:
 
     # Making a mutant.
     mutation: str = _rule(
-        "balanced", "How a mutant is made. growing is classic's law, not growth's", choices=LAWS
+        "balanced", "How a mutant is made: sprouting, balanced, growing or, for a task, sensing", choices=LAWS
     )
     min_mutations: int = _rule(
         10, "Fewest mutations. A mutant gets 100 − the controls' mean score", **_SCATTERING
@@ -91,42 +97,68 @@ class Rules:
         0.5, "The share of mutants that sprout. The others rewire", span=(0, 1), **_SPROUTING
     )
     neurons_per_sprout: int = _rule(
-        50, "A sprout has one connection for every so many neurons", span=(1, MAX_NODES), **_SPROUTING
+        50, "A sprout has one connection for every so many neurons", span=(1, MAX_NODES), **_ANY_SPROUTS
     )
     max_sprout: int | None = _rule(
-        4000, "Most connections in a sprout", span=(1, MAX_NODES), can_be_off=True, **_SPROUTING
+        4000, "Most connections in a sprout", span=(1, MAX_NODES), can_be_off=True, **_ANY_SPROUTS
     )
     kind_a_chance: float = _rule(
-        0.0, "The share of sprouts that make their new neurons kind A", span=(0, 1), **_SPROUTING
+        0.0, "The share of sprouts that make their new neurons kind A", span=(0, 1), **_ANY_SPROUTS
     )
     max_edits: int = _rule(4, "Most mutations in a rewiring", span=(1, _MOST), **_SPROUTING)
-    withering: bool = _rule(False, "Only connections on a path from a sensor to a motor are kept")
+    extra_edit_chance: float = _rule(
+        0.6, "The chance that a mutant gets one more edit, each time", span=(0, 0.95), **_only_with("sensing")
+    )
+    withering: bool = _rule(
+        False, "Only connections on a path from a sensor to a motor are kept",
+        unused_with=[("mutation", "sensing")],
+    )  # fmt: skip
     wither_first: bool = _rule(
         False, "Mutants wither before the trial. If false, the winner does after it",
-        unused_with=("withering", False),
+        unused_with=[("withering", False), ("mutation", "sensing")],
     )  # fmt: skip
 
     # The trial.
-    tolerance: float = _rule(1.0, "A trial ends once the controls' means are this close", span=(0, 1000))
-    min_rounds: int = _rule(50, "The shortest trial", span=(2, _MOST))
+    race: bool = _rule(False, "For a task: a trial goes on until each mutant has won or is out")
+    race_rounds: int = _rule(
+        30, "A race is decided by this many rounds, or by race_steps if later", span=(1, _MOST), **_RACE
+    )
+    race_steps: int = _rule(3000, "The same, in the control's steps", span=(1, MAX_GENERATIONS), **_RACE)
+    memory: int = _rule(
+        30, "Generations for which races reuse the control's episodes", span=(1, _MOST), **_RACE
+    )
+    tolerance: float = _rule(
+        1.0, "A trial ends once the controls' means are this close", span=(0, 1000), **_NO_RACE
+    )
+    min_rounds: int = _rule(50, "The shortest trial", span=(2, _MOST), **_NO_RACE)
     max_rounds: int = _rule(5000, "The longest trial", span=(2, _MOST))
-    shared_mazes: bool = _rule(False, "In a round, all four mice play the same maze")
-    own_control: bool = _rule(False, "Each mutant shares mazes and noise with one control, and must beat it")
+    shared_mazes: bool = _rule(False, "In a round, all four mice play the same maze", **_NO_RACE)
+    own_control: bool = _rule(
+        False, "Each mutant shares mazes and noise with one control, and must beat it", **_NO_RACE
+    )
 
     # The verdict.
-    margin: float = _rule(1.0, "The lead in mean score that a mutant needs to win", span=(0, 1000))
+    margin: float = _rule(
+        1.0, "The lead in mean score that a mutant needs to win", span=(0, 1000), **_NO_RACE
+    )
     standard_errors: float = _rule(3.0, "The lead that it also needs, in standard errors", span=(0, 1000))
-    paired: bool = _rule(False, "Standard errors are round by round, and either mutant may win on score")
-    speed_wins: bool = _rule(True, "A mutant that scores no worse can win by taking fewer ticks")
+    paired: bool = _rule(
+        False, "Standard errors are round by round, and either mutant may win on score", **_NO_RACE
+    )
+    speed_wins: bool = _rule(True, "A mutant that scores no worse can win by taking fewer ticks", **_NO_RACE)
     size_wins: bool = _rule(False, "A mutant that does no worse can win by having a smaller circuit")
 
     # The end of a line, and of the run.
     patience: int | None = _rule(
-        200, "Generations without a win before the line dies out", span=(1, MAX_GENERATIONS), can_be_off=True
+        200,
+        "Generations without a win before the line dies out",
+        span=(1, MAX_GENERATIONS),
+        can_be_off=True,
+        **_NO_RACE,
     )
     neurons_per_patience: int | None = _rule(
         None, "Patience is one generation longer for every so many neurons", int,
-        span=(1, MAX_NODES), can_be_off=True, unused_with=("patience", None),
+        span=(1, MAX_NODES), can_be_off=True, unused_with=[("patience", None), ("race", True)],
     )  # fmt: skip
     finish: str = _rule("exam", "A run ends on passing the exam, or on a streak", choices=("exam", "streak"))
     until: float = _rule(1.0, "The share of the exam that passes it", span=(0.01, 1), **_EXAM)
@@ -138,9 +170,12 @@ class Rules:
         if not isinstance(self.name, str) or not self.name.isprintable() or not self.name:
             raise FastbrainError(f"the name of a rule set must be a line of text, not {shown(self.name)}")
         vars(self).update({name: rule.checked(name, getattr(self, name)) for name, rule in RULES.items()})
-        require_range(
-            "max_rounds, which cannot be below min_rounds,", self.max_rounds, self.min_rounds, _MOST
-        )
+        if not self.race:
+            require_range(
+                "max_rounds, which cannot be below min_rounds,", self.max_rounds, self.min_rounds, _MOST
+            )
+        elif self.finish == "streak":
+            raise FastbrainError("a race has no streaks, so with race=true, finish must be exam")
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> Self:
@@ -162,8 +197,13 @@ class Rules:
 
     def uses(self, name: str) -> bool:
         """Whether that rule has any effect, given the values of the others."""
-        unused_with = RULES[name].unused_with
-        return not unused_with or getattr(self, unused_with[0]) not in unused_with[1:]
+        return self.overruling(name) is None
+
+    def overruling(self, name: str) -> str | None:
+        """Another rule whose value leaves that one no effect."""
+        return next(
+            (other for other, value in RULES[name].unused_with if getattr(self, other) == value), None
+        )
 
     @property
     def changes(self) -> dict[str, Value]:
@@ -185,11 +225,15 @@ class Rules:
 
     @property
     def withers_before_trial(self) -> bool:
-        return self.withering and self.wither_first
+        return self.evolves_senses or (self.withering and self.wither_first)
+
+    @property
+    def evolves_senses(self) -> bool:
+        return self.mutation == "sensing"
 
     def patience_at(self, nodes: int) -> int | None:
         """Generations without a win before the line dies out, in a brain of this size."""
-        if self.patience is None:
+        if self.patience is None or self.race:
             return None
         if self.neurons_per_patience is None:
             return self.patience
@@ -224,19 +268,17 @@ GROWTH = Rules(
     size_wins=True,
     patience=500,
 )
-# For a task, whose episodes are slow: short trials, and mutants that are likelier to matter.
 TASK = replace(
     GROWTH,
     name="task",
-    sprout_chance=0.6,
+    mutation="sensing",
     neurons_per_sprout=12,
+    max_sprout=41,
     kind_a_chance=1.0,
-    min_rounds=3,
-    max_rounds=3,
-    shared_mazes=True,
-    standard_errors=1.0,
-    speed_wins=False,
-    patience=200,
+    race=True,
+    max_rounds=1024,
+    standard_errors=1.5,
+    patience=None,
     sittings=1,
 )
 RULE_SETS = {rules.name: rules for rules in (GROWTH, STANDARD, CLASSIC, TASK)}
@@ -249,6 +291,7 @@ _ADDED_IN_FORMAT: dict[int, dict[str, Value]] = {
         "max_edits": 4,
     },
     3: {"kind_a_chance": 0.0, "wither_first": False, "own_control": False, "size_wins": False},
+    4: {"extra_edit_chance": 0.6, "race": False, "race_rounds": 30, "race_steps": 3000, "memory": 30},
 }  # fmt: skip
 
 
@@ -261,11 +304,12 @@ def added_since(format_version: int) -> dict[str, Any]:
 def require_used(given: Rules, changed: Collection[str], variants: Collection[Rules]) -> None:
     """Refuse a choice that could have no effect. `variants` are `given` with its `changed` rules set."""
     built_in = [RULE_SETS[given.name]] if given.name in RULE_SETS else RULE_SETS.values()
-    for name, rule in RULES.items():
+    for name in RULES:
         is_chosen = name in changed or all(getattr(given, name) != getattr(each, name) for each in built_in)
         if is_chosen and not any(rules.uses(name) for rules in variants):
-            other = rule.unused_with[0]
-            value = as_typed(getattr(next(iter(variants)), other))
+            variant = next(iter(variants))
+            other = str(variant.overruling(name))
+            value = as_typed(getattr(variant, other))
             users = [rules.name for rules in RULE_SETS.values() if rules.uses(name)]
             raise FastbrainError(
                 f"{name} has no effect under {given.name} rules with {other}={value}; "

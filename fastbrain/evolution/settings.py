@@ -6,7 +6,10 @@ from typing import Any, Self
 
 from fastbrain.base import limits
 from fastbrain.base.errors import FastbrainError, shown, whole_in_range
+from fastbrain.base.streams import Purpose, Stream
+from fastbrain.brain import Brain
 from fastbrain.evolution.rules import GROWTH, Rules, rules_named
+from fastbrain.evolution.sensing import with_new_senses
 from fastbrain.evolution.sprouting import MOST_BUILT_WHOLE, sprout_size
 from fastbrain.model import MAX_NODES, MIN_NODES
 from fastbrain.simulation.arena import Arena
@@ -14,10 +17,6 @@ from fastbrain.worlds.open_field import OpenField
 from fastbrain.worlds.table import arena_named
 
 _OPEN_FIELD = OpenField()
-
-
-def usual_generations(arena: Arena) -> int:
-    return limits.DEFAULT_TASK_GENERATIONS if arena.is_task else limits.DEFAULT_GENERATIONS
 
 
 @dataclass(frozen=True)
@@ -44,12 +43,27 @@ class Settings:
             arena=self.arena if isinstance(self.arena, Arena) else arena_named(self.arena, {}),
             generations=whole_in_range("the generation limit", self.generations, 1, limits.MAX_GENERATIONS),
         )
+        if (self.rules.race or self.rules.evolves_senses) and self.arena.blank_body is None:
+            raise FastbrainError(
+                f"{self.rules.label} rules are for a task; for a maze, choose --rules growth"
+            )
         is_built_whole = self.rules.uses("max_sprout") and not self.rules.withers_before_trial
         if is_built_whole and (size := sprout_size(self.rules, self.nodes)) > MOST_BUILT_WHOLE:
             raise FastbrainError(
                 f"a sprout that does not wither first is built whole, and may have {MOST_BUILT_WHOLE:,} "
                 f"connections, not {size:,}; set max_sprout"
             )
+
+    def first_brain(self, given: Brain) -> Brain:
+        """The brain that a run starts from. In a task, one that comes without senses is given some."""
+        body = self.arena.blank_body
+        if body is None or given.body is not None:
+            return self.arena.fitted(given)
+        if not self.rules.evolves_senses:
+            return given.with_body(body.with_fixed_senses())
+        return with_new_senses(
+            given.with_body(body), [], Stream(self.seed, (0, Purpose.MUTATION)).generator()
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -75,27 +75,40 @@ def sprout_size(rules: "Rules", nodes: int, _control_score: float | None = None)
     return max(1, min(nodes // rules.neurons_per_sprout, rules.max_sprout or nodes))
 
 
-def breeder(rules: "Rules", brain: Brain) -> Callable[[int, np.random.Generator], Mutant]:
-    paths = Paths.of(brain)
-    live = paths.numbers[paths.from_sensors < UNREACHED]
-    room = FULL - np.minimum(brain.columns(_SENSORS)[2], FULL)
-    ends = lasting_ends(live)
+class Grower:
+    """Grows sprouts on one brain."""
 
-    def sprouted(size: int, random: np.random.Generator) -> Mutant:
+    def __init__(self, rules: "Rules", brain: Brain) -> None:
+        self._rules, self._brain = rules, brain
+        paths = Paths.of(brain)
+        self.live = paths.numbers[paths.from_sensors < UNREACHED]
+        self._room = FULL - np.minimum(brain.columns(_SENSORS)[2], FULL)
+        self._ends = lasting_ends(brain, self.live)
+
+    def sprouted(self, size: int, random: np.random.Generator) -> Mutant:
         dice = random.random(1 + len(_SENSORS))
         turns = dice[1:].argsort()
-        order = Shuffle(brain.nodes, random.bit_generator.random_raw())
-        sprout = Sprout(size, order, _SENSORS[turns].repeat(room[turns]), dice[0] < rules.kind_a_chance)
+        order = Shuffle(self._brain.nodes, random.bit_generator.random_raw())
+        roots = _SENSORS[turns].repeat(self._room[turns])
+        sprout = Sprout(size, order, roots, dice[0] < self._rules.kind_a_chance)
         # If it is to wither at once, only the branches that could outlast that need ever be built.
-        built = sprout.branches_to(ends) if rules.withers_before_trial else np.arange(size)
-        return sprout.grown(brain, live, built)
+        built = sprout.branches_to(self._ends) if self._rules.withers_before_trial else np.arange(size)
+        return sprout.grown(self._brain, self.live, built)
 
-    def rewired(random: np.random.Generator) -> Mutant:
-        dice = random.random((1 + int(random.random() * rules.max_edits), 5))
-        sites, targets = live[(dice.T[:2] * len(live)).astype(np.int64, order="C")]
-        return edited(brain, sites, targets, dice[:, 2:].copy(), balanced=True)
+
+def rewired(brain: Brain, among: Numbers, edits: int, random: np.random.Generator) -> Mutant:
+    """With balanced edits, whose sites and targets are drawn evenly from `among`."""
+    dice = random.random((edits, 5))
+    sites, targets = among[(dice.T[:2] * len(among)).astype(np.int64, order="C")]
+    return edited(brain, sites, targets, dice[:, 2:].copy(), balanced=True)
+
+
+def breeder(rules: "Rules", brain: Brain) -> Callable[[int, np.random.Generator], Mutant]:
+    grower = Grower(rules, brain)
 
     def breed(size: int, random: np.random.Generator) -> Mutant:
-        return sprouted(size, random) if random.random() < rules.sprout_chance else rewired(random)
+        if random.random() < rules.sprout_chance:
+            return grower.sprouted(size, random)
+        return rewired(brain, grower.live, 1 + int(random.random() * rules.max_edits), random)
 
     return breed

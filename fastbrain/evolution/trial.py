@@ -34,7 +34,10 @@ _GOES_ON, _ENDED, _ON_A_STREAK = range(3)
 
 @dataclass(frozen=True, eq=False)
 class Rounds:
-    """Some rounds of a trial. Each array has a row for CM1, CM2, EM1 and EM2, and a column a round."""
+    """Some rounds of a trial. Each array has a row for CM1, CM2, EM1 and EM2, and a column a round.
+
+    In a task's race, the score and mean of a mutant that is out are NaN.
+    """
 
     scores: NDArray[np.float64]
     means: NDArray[np.float64]
@@ -56,6 +59,12 @@ class Trial(NamedTuple):
     found: list[float]  # Totals over the rounds.
     ticks: list[float]
     on_a_streak: bool = False
+
+    @classmethod
+    def of(cls, outcomes: Structs) -> "Trial":
+        scores = outcomes["score"]
+        totals = scores.mean(axis=1), (scores >= FULL_SCORE).sum(axis=1), outcomes["ticks"].sum(axis=1)
+        return cls(outcomes, *(each.tolist() for each in totals))
 
     @property
     def rounds(self) -> int:

@@ -2,11 +2,8 @@
 
 import numpy as np
 
-from fastbrain import model
 from fastbrain.brain import Brain, Numbers, distinct
 from fastbrain.paths import Paths
-
-_SENSORS_AND_MOTORS = np.array(list(model.NAMES))
 
 
 def withered(brain: Brain) -> Brain:
@@ -17,7 +14,7 @@ def withered(brain: Brain) -> Brain:
     paths = Paths.of(brain)
     kept = paths.connections_on_a_path
     row_stays = paths.on_a_path.copy()
-    row_stays[_SENSORS_AND_MOTORS] = True
+    row_stays[list(brain.names)] = True
     # The brain may list neurons that have no connection, and so no row.
     rows = np.minimum(paths.numbers.searchsorted(brain.numbers), len(paths.numbers) - 1)
     stays = row_stays[rows] & (paths.numbers[rows] == brain.numbers)
@@ -25,9 +22,9 @@ def withered(brain: Brain) -> Brain:
         return brain
     degrees = np.bincount(paths.sources[kept], minlength=len(paths.numbers)).astype(np.uint8)
     columns = brain.numbers[stays], brain.kinds[stays], brain.voltages[stays], degrees[rows[stays]]
-    return Brain._unchecked(brain.nodes, brain.kind_seed, *columns, brain.targets[kept])
+    return brain.with_arrays(*columns, brain.targets[kept])
 
 
-def lasting_ends(live: Numbers) -> Numbers:
+def lasting_ends(brain: Brain, live: Numbers) -> Numbers:
     """Where a new branch on a withered brain must end, if it is not to wither in its turn."""
-    return distinct(live, np.array(model.MOTORS))
+    return distinct(live, np.array(brain.motors))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +23,8 @@ from fastbrain.storage.brains import read_brain
 from fastbrain.storage.mazes import read_maze
 from fastbrain.storage.result_folder import RUN, require_replaceable
 from fastbrain.storage.user_paths import LATEST, PathLike, resolved
+from fastbrain.tasks.arena import TaskArena
+from fastbrain.tasks.measuring import arena_of
 from fastbrain.tasks.task import Task
 from fastbrain.views.text import captions
 from fastbrain.worlds.custom import CustomArena, World
@@ -50,7 +53,7 @@ def open_arena(maze: MazeLike, smell: str | None = None, numb: Numb = None) -> A
     """From a built-in world's name, a maze file's path, a `World` or a `Task`."""
     arena: Arena
     if isinstance(maze, Task):
-        arena = maze.arena()
+        arena = arena_of(maze)
     elif isinstance(maze, Arena | World):
         arena = maze if isinstance(maze, Arena) else CustomArena.of(maze)
     elif not isinstance(maze, str | os.PathLike):
@@ -65,19 +68,22 @@ def open_arena(maze: MazeLike, smell: str | None = None, numb: Numb = None) -> A
     return arena.altered(smell, numb)
 
 
-def own_arena(run: Path | str, saved: Arena, maze: MazeLike | None) -> Arena:
-    """A run's world. One of the user's own must be handed in again, since no saved name is ever imported."""
+def _arena_for_a_brain_from(saved: Arena, maze: MazeLike) -> Arena:
+    """If the caller names the run's own world or task again, it keeps the options that it had in the run."""
     if isinstance(maze, Task):
-        maze = maze.in_place_of(saved)
-        if maze != saved:
-            raise FastbrainError(f"{run} was evolved {saved.place}, and the task given is not the same")
-        return maze
+        return arena_of(maze, saved)
+    arena = open_arena(maze)
+    as_in_the_run = arena.altered(saved.unusual_smell, saved.numb)
+    return as_in_the_run if as_in_the_run.comparable_with(saved) == saved else arena
+
+
+def own_arena(run: Path | str, saved: Arena, maze: MazeLike | None) -> Arena:
+    """A run's arena. One of the user's own must be handed in again, since no saved name is ever imported."""
     if maze is not None:
-        arena = open_arena(maze, saved.unusual_smell, saved.numb).comparable_with(saved)
+        arena = _arena_for_a_brain_from(saved, maze).comparable_with(saved)
         if arena != saved:
-            raise FastbrainError(
-                f"{run} was evolved {saved.place}, and the world given has other mazes or parameters"
-            )
+            given = f"the {arena.words.kind} given has other {arena.words.game}s or parameters"
+            raise FastbrainError(f"{run} was evolved {saved.place}, and {given}")
         return saved if saved.is_playable else arena
     if saved.text:
         notices.info(f"Using the run's own copy of {saved.label}")
@@ -108,8 +114,19 @@ class BrainSource:
         return self.path.absolute().name if self.path else "a brain in memory"
 
     @cached_property
+    def stored(self) -> Brain:
+        """The brain itself. Release 0.3.0 kept a task's senses in the run, so it gets them from there."""
+        brain = self.source if isinstance(self.source, Brain) else read_brain(self.file or Path())
+        with suppress(FastbrainError):  # A brain file can be read even if its run cannot.
+            if brain.body is None and (saved := self.saved_arena):
+                return saved.fitted(brain)
+        return brain
+
+    @cached_property
     def brain(self) -> Brain:
-        return self.source if isinstance(self.source, Brain) else read_brain(self.file or Path())
+        """The brain as it plays in `arena`."""
+        stored = self.stored
+        return self.arena.fitted(stored)
 
     @cached_property
     def _folder(self) -> Path | None:
@@ -117,7 +134,7 @@ class BrainSource:
         folder = self.file and Path(os.path.realpath(self.file)).parent
         return folder if folder and RUN.is_in(folder) else None
 
-    @property
+    @cached_property
     def saved_arena(self) -> Arena | None:
         """That run's world, as it was saved."""
         if self._folder is None:
@@ -129,15 +146,10 @@ class BrainSource:
         """The one named, else that of the run whose folder the brain is in, else the open field."""
         maze = self.maze
         if isinstance(maze, World | Task | None) and (saved := self.saved_arena):
-            if maze is None:
-                maze = own_arena(self._folder or "", saved, None)
-            elif isinstance(maze, Task):
-                maze = maze.in_place_of(saved)
-            elif (handed_back := open_arena(maze, saved.unusual_smell, saved.numb)).comparable_with(
-                saved
-            ) == saved:
-                maze = handed_back
-        return open_arena("open" if maze is None else maze, self.smell, self.numb)
+            maze = own_arena(self.name, saved, None) if maze is None else _arena_for_a_brain_from(saved, maze)
+        elif maze is None:
+            maze = TaskArena.unknown(body) if (body := self.stored.body) else "open"
+        return open_arena(maze, self.smell, self.numb)
 
     def beside(self, typed: PathLike) -> Path:
         """Another path of the same call. If `runs/latest` stands in both, it means one run."""

@@ -62,8 +62,9 @@ class Result:
 
         notes = run_notes(self.settings, self.lineage, self.sample)
         score = self.sample.brain if self.sample else None
-        diagram = measured_diagram(self.brain, notes, self.settings.arena, score)
-        facts = search_facts(self.lineage, self.brain, self.settings.arena.names)
+        with self.settings.arena as arena:
+            diagram = measured_diagram(self.brain, notes, arena, score)
+        facts = search_facts(self.lineage, self.brain)
         notes += [f"{name}: {fact}" for name, fact in facts.items()]
         return result_html(self, diagram, notes)
 

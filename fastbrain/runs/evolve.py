@@ -10,15 +10,14 @@ from typing import Literal
 
 from fastbrain.analysis.sample import Sample
 from fastbrain.base.errors import FastbrainError, require_range
-from fastbrain.base.limits import DEFAULT_NODES
+from fastbrain.base.limits import DEFAULT_GENERATIONS, DEFAULT_NODES
 from fastbrain.base.own_files import remove_own, write_own
 from fastbrain.base.streams import seed_or_fresh
-from fastbrain.base.words import command_line
 from fastbrain.brain import Brain
 from fastbrain.evolution.experiment import Experiment, Generation
 from fastbrain.evolution.lineage import Checkpoint
 from fastbrain.evolution.rules import Rules, Value, require_used, rule_changes, rules_named
-from fastbrain.evolution.settings import Settings, usual_generations
+from fastbrain.evolution.settings import Settings
 from fastbrain.runs import writer
 from fastbrain.runs.brain_source import (
     BrainLike,
@@ -70,7 +69,7 @@ def evolve(
         rules: "growth" (the default), "standard", "classic", "task" (a task's default), or your own `Rules`.
         set: Other values for some of those rules, by name.
         until: The share of the exam that passes it, such as 0.95.
-        generations: The limit. By default 10,000, or 1,000 for a task.
+        generations: The limit. By default 10,000.
         minutes: A limit of time, looked at between generations.
         maze: "open", "walls", "fence", the path of a maze file, or a `World`.
         task: In place of a maze, a `Task` or a Gymnasium id.
@@ -116,7 +115,7 @@ def evolve_events(
     seed = seed_or_fresh(seed)
     blank = Brain.blank(DEFAULT_NODES if nodes is None else nodes, seed)
     source = BrainSource(blank if start is None else start, maze, smell, numb)
-    first = source.brain
+    first = source.stored
     if nodes is not None and blank.nodes != first.nodes:
         raise FastbrainError(f"the brain to start from has {first.nodes:,} nodes, not {blank.nodes:,}")
 
@@ -126,9 +125,10 @@ def evolve_events(
     if changes or not isinstance(saved, Settings):  # Saved settings are repeated as they are.
         require_used(named_rules, changes, [rules])
 
-    limit = usual_generations(source.arena) if generations is None else generations
+    limit = DEFAULT_GENERATIONS if generations is None else generations
     settings = Settings(first.nodes, seed, rules, source.arena, limit, None if start is None else source.name)
     settings.arena.require_playable()
+    first = settings.first_brain(first)
 
     if out is None:
         return _run(settings, nullcontext((None, Checkpoint.start(first))), seconds, workers)
@@ -184,8 +184,9 @@ def thin(run: PathLike) -> None:
 
 def _run(settings: Settings, opening: Opening, seconds: float, workers: Workers) -> Events:
     """`opening` locks the run's folder, if it has one, and gives the checkpoint to go on from."""
-    compile_for(settings.nodes)
-    with opening as (run, checkpoint):
+    if settings.arena.is_compiled:
+        compile_for(settings.nodes)
+    with settings.arena, opening as (run, checkpoint):
         is_evolving = not checkpoint.lineage.complete
         if is_evolving:
             warm_up(settings.arena, Wiring.of(checkpoint.current))
@@ -207,6 +208,8 @@ def _run(settings: Settings, opening: Opening, seconds: float, workers: Workers)
                     if isinstance(event, Generation):
                         saver.record_spot_check(experiment.checkpoint)
                 yield event
+            if saver:
+                saver.record_spot_check(experiment.checkpoint, is_last=True)
 
         champion = experiment.checkpoint.champion
         lineage = experiment.checkpoint.lineage
@@ -234,13 +237,13 @@ def _saved_run(path: Path, settings: Settings, threads: int) -> Iterator[tuple[R
             if BrainSource(path).is_edited:
                 raise run.edit_refusal(run.champion)
         elif run.manifest.thinned:
-            anew = command_line("evolve", "--from", path, *rule_options(settings.rules))
+            anew = run.command("evolve", "--from", path, *rule_options(settings.rules))
             raise FastbrainError(f"{path} has been thinned, so it cannot go on; use `{anew}`")
         else:
             settings.arena.require_playable()
         if run.manifest.spot_check and settings.arena.is_playable:
             remedy = (
-                f"put it back as it was, or start a new run with `{command_line('evolve', '--from', path)}`"
+                f"put it back as it was, or start a new run with `{run.command('evolve', '--from', path)}`"
             )
             run.manifest.spot_check.require_same_play(path, settings, remedy)
         if run.lacks_rows and not run.lineage.complete:

@@ -49,13 +49,17 @@ class RunFolder:
     def records(self) -> Iterator[Record]:
         return (entry.record for entry in self.entries())
 
+    def command(self, *words: object) -> str:
+        """A command to suggest, with any option that it needs in order to play in this run's arena."""
+        return command_line(*words, *self.manifest.settings.arena.reminder)
+
     def require_history(self) -> None:
         if not self.lacks_rows:
             return
         fault = self.damage or f"{self.path / HISTORY} lacks rows for saved brains"
         if self.manifest.thinned:
             raise FastbrainError(f"{fault}; put the original back, since a thinned run cannot rebuild it")
-        rebuild = f"`{command_line('resume', self.path)}` will rebuild it"
+        rebuild = f"`{self.command('resume', self.path)}` will rebuild it"
         if self.damage:
             rebuild = f"give it another name, and {rebuild}"
         raise FastbrainError(f"{fault}; {rebuild}")
@@ -85,7 +89,7 @@ class RunFolder:
         return original if not size_of(path) and size_of(original) and not self.lacks_rows else path
 
     def brain(self, version: int) -> Brain:
-        return read_brain(self.file_of(version))
+        return self.manifest.settings.arena.fitted(read_brain(self.file_of(version)))
 
     def is_edited(self, version: int) -> bool:
         return self.digest(version) is not None and digest_at(self.file_of(version)) != self.digest(version)
@@ -96,8 +100,8 @@ class RunFolder:
             return Checkpoint.start(self._unedited(lineage.champion))._replace(lineage=lineage)
         first = self._unedited(1)
         current = self._unedited(lineage.current.version) if lineage.last else first
-        best_dead = self._unedited(lineage.best_dead.version) if lineage.best_dead else None
-        return Checkpoint(lineage, first, current, best_dead)
+        rival = self._unedited(lineage.rival.version) if lineage.rival else None
+        return Checkpoint(lineage, first, current, rival)
 
     def _unedited(self, version: int) -> Brain:
         brain = self.brain(version)
@@ -107,7 +111,7 @@ class RunFolder:
 
     def edit_refusal(self, version: int) -> FastbrainError:
         path = self.file_of(version)
-        anew = command_line("evolve", "--from", path)
+        anew = self.command("evolve", "--from", path)
         return FastbrainError(
             f"{path} has been edited since the run saved it; to go on from it, use `{anew}`"
         )

@@ -9,10 +9,15 @@ from typing import Any, NamedTuple, get_args
 from fastbrain.base.errors import FastbrainError, reporting_os_errors
 from fastbrain.base.spreadsheet import csv_line
 from fastbrain.evolution.lineage import Outcome, Record, Winner
+from fastbrain.evolution.rules import Rules
 
 
 def _optional(text: str) -> int | None:
     return int(text) if text else None
+
+
+def _optional_float(text: str) -> float | None:
+    return float(text) if text else None
 
 
 def _word_of(words: tuple[str, ...]) -> Callable[[str], str]:
@@ -33,11 +38,14 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "motors": str,
     "tried": _optional,
     "digest": str,
+    "tally_episodes": _optional,
+    **dict.fromkeys(("tally_total", "tally_squares"), _optional_float),
+    **dict.fromkeys(("remembered_from", "remembered", "champion"), _optional),
+    "champion_bound": _optional_float,
 }
-COLUMNS = list(_PARSERS)
-HEADER = csv_line(COLUMNS)
-
-# Format 1 lacked the last columns. Its rows are read as if those cells were empty.
+# Only a task's race has every column, and format 1 had fewest. Missing cells are read as empty ones.
+_RACE_COLUMNS = list(_PARSERS)
+COLUMNS = _RACE_COLUMNS[: _RACE_COLUMNS.index("tally_episodes")]
 _FORMAT_1_COLUMNS = COLUMNS[: COLUMNS.index("hidden")]
 
 
@@ -52,7 +60,12 @@ class Entry(NamedTuple):
 
     def text(self) -> str:
         values = vars(self.record) | {"log_bytes": self.log_bytes, "digest": self.digest}
-        return csv_line(values[name] for name in COLUMNS)
+        columns = COLUMNS if self.record.tally_episodes is None else _RACE_COLUMNS
+        return csv_line(values[name] for name in columns)
+
+
+def header_for(rules: Rules) -> str:
+    return csv_line(_RACE_COLUMNS if rules.race else COLUMNS)
 
 
 def read_entries(path: Path, known_whole: int = 0) -> Iterator[Entry]:
@@ -70,12 +83,12 @@ def read_entries(path: Path, known_whole: int = 0) -> Iterator[Entry]:
                 if not any(cells := next(csv.reader([line]), [])):
                     continue
                 if not columns:
-                    if cells not in (COLUMNS, _FORMAT_1_COLUMNS):
+                    if cells not in (_RACE_COLUMNS, COLUMNS, _FORMAT_1_COLUMNS):
                         raise ValueError
                     columns = cells
                     continue
                 generation += 1
-                entry = _entry(cells + [""] * (len(COLUMNS) - len(columns)), generation)
+                entry = _entry(cells + [""] * (len(_PARSERS) - len(columns)), generation)
             except (ValueError, csv.Error):
                 if is_last:
                     return
@@ -89,15 +102,17 @@ def ends_in_a_note(path: Path) -> bool:
     """Whether the last line has no end, and yet is not the start of a row that a crash cut off."""
     content = path.read_bytes() if path.exists() else b""
     last = content.rpartition(b"\n")[2].strip(b"\0").decode(errors="replace")  # A power cut can leave zeros.
-    return not (HEADER.startswith(last) or re.match(r"[0-9]+(,|$)", last))
+    return not (csv_line(_RACE_COLUMNS).startswith(last) or re.match(r"[0-9]+(,|$)", last))
 
 
 def _entry(cells: list[str], generation: int) -> Entry:
-    values = {name: _PARSERS[name](cell) for name, cell in zip(COLUMNS, cells, strict=True)}
+    values = {name: _PARSERS[name](cell) for name, cell in zip(_PARSERS, cells, strict=True)}
     log_bytes = values.pop("log_bytes")
     digest = values.pop("digest") or None
     record = Record(**values)
     if not record.generation == generation == record.version - 1 or (log_bytes or 0) < 0:
+        raise ValueError
+    if record.champion is not None and not 1 <= record.champion <= record.version:
         raise ValueError
     if record.outcome == "complete" and not (record.exam_mazes and record.exam_found is not None):
         raise ValueError

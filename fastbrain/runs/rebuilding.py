@@ -7,7 +7,7 @@ from dataclasses import replace
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.notices import notices
 from fastbrain.base.own_files import digest_at, digest_of
-from fastbrain.base.words import command_line, counted
+from fastbrain.base.words import counted
 from fastbrain.evolution.experiment import Experiment, Generation
 from fastbrain.evolution.settings import Settings
 from fastbrain.runs.folder import HISTORY, RunFolder, size_of
@@ -43,7 +43,7 @@ def _refusal(run: RunFolder, generation: int) -> FastbrainError:
     release = (stretches or run.manifest.stretches)[-1]["fastbrain"]
     if release == __version__:
         remedy = (
-            f"if you edited that file, rename it; otherwise use `{command_line('evolve', '--from', path)}`"
+            f"if you edited that file, rename it; otherwise use `{run.command('evolve', '--from', path)}`"
         )
     else:
         remedy = f"fastbrain {release} evolved it, and can rebuild it"

@@ -55,7 +55,7 @@ class SpotCheck:
         path, arena = folder / version_name(self.version), settings.arena
         if not (arena.repeats_users_code and path.is_file() and digest_at(path) == self.digest):
             return
-        brain = read_brain(path)
+        brain = arena.fitted(read_brain(path))
         with arena:
             now = _play(brain, settings, self.games)
             if _are_close(now, (self.mean_score, self.mean_ticks)):

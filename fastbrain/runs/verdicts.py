@@ -11,7 +11,7 @@ from fastbrain.base.own_files import digest_at
 from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Record
 from fastbrain.evolution.settings import Settings
-from fastbrain.model import FULL_SCORE
+from fastbrain.model import FULL_SCORE, NAMES
 from fastbrain.runs.folder import size_of
 from fastbrain.runs.versions import version_name
 from fastbrain.simulation.arena import Arena
@@ -50,31 +50,32 @@ class Verdicts:
 
     def __init__(self, folder: Path, arena: Arena, first_digest: str | None = None) -> None:
         self._folder, self._arena = folder, arena
+        self._names = body.names if (body := arena.blank_body) else NAMES
         # As of the last generation that changed the brain.
         self._record: Record | None = None
-        self._brain = _brain_as_saved(folder, 1, first_digest)
+        self._brain = _brain_as_saved(folder, arena, 1, first_digest)
 
     def next(self, record: Record, digest: str | None = None) -> Verdict:
         if not record.changes_brain:
             return Verdict(record, self._arena, None, digest)
-        brain, names = _brain_as_saved(self._folder, record.version, digest), self._arena.names
+        brain = _brain_as_saved(self._folder, self._arena, record.version, digest)
         if record.outcome == "died_out":
             words = "the line died out, and began again"
         elif self._brain and brain:
-            words = change_in_words(self._brain, brain, names)
+            words = change_in_words(self._brain, brain)
         else:
-            words = change_in_records(self._record, record, names)
+            words = change_in_records(self._record, record, self._names)
         self._record, self._brain = record, brain
         reason = {"speed": "quicker: ", "size": "smaller: "}.get(record.outcome, "")
         return Verdict(record, self._arena, reason + words, digest)
 
 
-def _brain_as_saved(folder: Path, version: int, digest: str | None) -> Brain | None:
+def _brain_as_saved(folder: Path, arena: Arena, version: int, digest: str | None) -> Brain | None:
     """None if its file is large, edited or gone."""
     path = folder / version_name(version)
     with suppress(FastbrainError, OSError):
         if size_of(path) <= _MOST_BRAIN_BYTES and digest in (None, digest_at(path)):
-            return read_brain(path)
+            return arena.fitted(read_brain(path))
     return None
 
 
@@ -87,7 +88,7 @@ def retest(folder: Path, settings: Settings, wins: Sequence[Verdict]) -> Retest 
 
     scores = {}
     for win in reversed(wins):  # The last brain is often the slowest, and so cuts the work of the others.
-        brain = _brain_as_saved(folder, win.record.version, win.digest)
+        brain = _brain_as_saved(folder, settings.arena, win.record.version, win.digest)
         if brain is None:
             return None
         player = settings.arena.player(Wiring.of(brain), exam.noise_seeds[0])

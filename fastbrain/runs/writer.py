@@ -35,6 +35,7 @@ from fastbrain.storage.user_paths import point_latest_log_at, release_latest_log
 from fastbrain.views.text import status
 
 COMMIT_SECONDS = 0.25
+_SHARE_FOR_SPOT_CHECKS = 0.05  # Of a run's time, at most.
 
 
 @contextmanager
@@ -92,7 +93,7 @@ def thinned_files(manifest: Manifest, records: Iterable[Record], champion: Brain
     rows = (history.Entry(record, None, digests.get(record.version)).text() for record in records)
     return _maze_file(manifest) | {
         version_name(lineage.champion): content,
-        HISTORY: "".join([history.HEADER, *rows]).encode(),
+        HISTORY: "".join([history.header_for(manifest.settings.rules), *rows]).encode(),
         RUN.header: replace(manifest, thinned=True).text(lineage).encode(),
     }
 
@@ -113,7 +114,7 @@ class RunWriter:
         self._versions = VersionWriter(run.path)
         self._log_bytes = log.tell()
         self._waiting: list[str] = []  # Rows of the history that are not committed yet.
-        self._due = 0.0
+        self._due = self._check_due = 0.0
 
     def write(self, event: Rounds | ExamProgress | Generation) -> None:
         if isinstance(event, Rounds):
@@ -125,12 +126,14 @@ class RunWriter:
         if time.monotonic() >= self._due:
             self.commit()
 
-    def record_spot_check(self, checkpoint: Checkpoint) -> None:
-        """After each generation. A new champion plays at once, since the run may be killed at any time."""
-        if checkpoint.champion is not self._checked:
+    def record_spot_check(self, checkpoint: Checkpoint, *, is_last: bool = False) -> None:
+        """The run may be killed at any time, so a new champion plays as soon as the time can be spared."""
+        began = time.monotonic()
+        if checkpoint.champion is not self._checked and (is_last or began >= self._check_due):
             self._checked, settings = checkpoint.champion, self._run.manifest.settings
             if spot_check := SpotCheck.of(self._checked, checkpoint.lineage.champion, settings):
                 update_manifest(self._run, self._run.lineage, spot_check=spot_check)
+                self._check_due = began + (time.monotonic() - began) / _SHARE_FOR_SPOT_CHECKS
 
     def _write_to_log(self, text: bytes) -> None:
         """A run that was stopped left lines after its last commit. They stay if this text repeats them."""
@@ -180,7 +183,8 @@ def appending(run: RunFolder, settings: Settings) -> Iterator[RunWriter]:
         for file in run.path.glob(LEFTOVER_PATTERN):
             file.unlink()
     # Writing the history afresh drops a row that was cut off, and brings format 1's up to date.
-    write_atomically(run.path / HISTORY, chain([history.HEADER], (entry.text() for entry in run.entries())))
+    rows = (entry.text() for entry in run.entries())
+    write_atomically(run.path / HISTORY, chain([history.header_for(settings.rules)], rows))
     run.manifest = run.manifest.evolving_from(run.lineage.generations + 1)
     drawn_at = None if run.lacks_rows else run.manifest.drawn_at
     update_manifest(run, run.lineage, settings=settings, drawn_at=drawn_at)

@@ -19,6 +19,7 @@ from fastbrain.base.errors import FastbrainError, one_of
 from fastbrain.base.streams import Stream
 
 if TYPE_CHECKING:
+    from fastbrain.body import Body
     from fastbrain.brain import Brain
     from fastbrain.simulation.exam import Exam
     from fastbrain.simulation.player import Games, Player
@@ -58,6 +59,7 @@ class Words(ABC):
     won: str  # What a game with a full score is, as in "the percentage won".
     result: str  # The heading of a column of results, such as "Found".
     result_in_full: str  # The same, where there is more room.
+    how_to_tell_apart: str  # Advice for a user who has two of them that look the same.
     scale: str  # What a score means.
     sample: str  # What to call a result from fresh games.
 
@@ -82,6 +84,11 @@ class Words(ABC):
         """The result of that exam."""
 
     @property
+    @abstractmethod
+    def next_steps(self) -> list[list[str]]:
+        """The commands to suggest for a complete run, each as its name and the words after the run's."""
+
+    @property
     def landmarks(self) -> str | None:
         """The results that a reader needs beside a brain's, to know whether it is good."""
         return None
@@ -100,6 +107,7 @@ class Arena(ABC):
     exam_gives_true_result: ClassVar[bool]  # If not, a brain that passed plays a fresh sample as well.
     sample_size: ClassVar[int]  # How many games give a quick measure of a brain.
     study_sizes: ClassVar[StudySizes]
+    extra_figures: ClassVar[tuple[str, ...]] = ()  # Fields of `Score` that only its results fill in.
 
     numb: Collection[str] = ()
     source: Path | None = field(default=None, compare=False, repr=False, metadata=UNSAVED)  # Its file.
@@ -108,10 +116,6 @@ class Arena(ABC):
         typed = self.numb if isinstance(self.numb, list | tuple | set | frozenset) else [self.numb]
         numb = {one_of("a numb sensor", sensor, model.SENSOR_NAMES) for sensor in typed}
         vars(self).update(numb=tuple(sensor for sensor in model.SENSOR_NAMES if sensor in numb))
-
-    @property
-    def is_task(self) -> bool:
-        return self.name == "task"
 
     # Playing.
 
@@ -126,6 +130,20 @@ class Arena(ABC):
     @abstractmethod
     def batch_size(self) -> int:
         """How many games to hold in memory at once."""
+
+    @property
+    def blank_body(self) -> Body | None:
+        """The senses and actions of a new brain. None where the sensors and motors are the model's own."""
+        return None
+
+    def fitted(self, brain: Brain) -> Brain:
+        """The brain as it plays here, with a body or without. Refuses one that cannot."""
+        return brain.with_body(None)
+
+    @property
+    def seeds_repeat(self) -> bool:
+        """False if it has been seen to draw on anything but a game's seed."""
+        return True
 
     def batches(self, seeds: Seeds) -> Iterator[Games]:
         for start in range(0, len(seeds), self.batch_size):
@@ -189,6 +207,11 @@ class Arena(ABC):
         return self.name
 
     @property
+    def short_name(self) -> str:
+        """What a sweep's folder is named after."""
+        return self.name
+
+    @property
     def place(self) -> str:
         """Where its games are, such as "in the open field"."""
         return f"in {self.label}"
@@ -203,10 +226,18 @@ class Arena(ABC):
             parts.append(f"numb {' and '.join(self.numb)} {'sensors' if len(self.numb) > 1 else 'sensor'}")
         return ", ".join(parts)
 
+    @abstractmethod
+    def as_options(self, maze_file: Path) -> list[object] | None:
+        """What asks a command for it, --numb aside, or None if only Python can. `maze_file` has its text."""
+
+    @abstractmethod
+    def as_arguments(self) -> str:
+        """What asks `evolve` for it in Python."""
+
     @property
-    def names(self) -> model.Names:
-        """What each sensor smells and each motor does, in a word or two."""
-        return model.NAMES
+    def reminder(self) -> list[str]:
+        """The options that a command on a saved run needs in order to play here."""
+        return []
 
     # The options --smell and --numb.
 
@@ -250,6 +281,10 @@ class Arena(ABC):
     def repeats_users_code(self) -> bool:
         """Whether it runs code that a user may change, and which gives the same game for the same seed."""
         return False
+
+    def as_measured_in(self, saved: Arena) -> Arena:
+        """If `saved` is this same arena, itself with the figures that were measured then."""
+        return self
 
     def comparable_with(self, saved: Arena) -> Arena:
         """Itself, less any marks of identity that the release which wrote `saved` did not keep."""

@@ -18,7 +18,7 @@ import numpy as np
 from fastbrain.base.jit import lean_jit
 from fastbrain.base.notices import OnProgress
 from fastbrain.base.streams import Purpose, Stream
-from fastbrain.base.words import mazes_won, percent_down
+from fastbrain.base.words import counted, mazes_won, percent_down
 from fastbrain.brain import Numbers
 from fastbrain.model import FULL_SCORE
 from fastbrain.simulation.arena import Arena, Seeds
@@ -66,6 +66,11 @@ class Score:
     def headline(self) -> str:
         """That figure, with the words that say what it is."""
         return f"wins {self.result} of mazes"
+
+    def as_done_by(self, count: int) -> str:
+        """The rest of a sentence whose subject is so many things, such as "the 3 dark connections"."""
+        share = percent_down(self.found, self.mazes or 1)
+        return f"{'wins' if count == 1 else 'win'} {share} of {counted(self.mazes, 'fresh maze')}"
 
     @property
     def efforts(self) -> dict[str, float]:
@@ -210,7 +215,7 @@ class Exam(ABC):
 
     def _claim(self) -> int | None:
         with self._lock:
-            return None if self.failed else next(self._unclaimed, None)
+            return None if self.failed or self.finished else next(self._unclaimed, None)
 
     def _count(self, games_before: int, games: Games, outcomes: Structs) -> None:
         missed = np.empty(len(outcomes), np.int64)

@@ -5,6 +5,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import ClassVar, Self
 
 from fastbrain.base.errors import one_of
@@ -83,6 +84,14 @@ class MazeArena(Arena):
     def words(self) -> Words:
         return _MazeWords(self)
 
+    def as_options(self, maze_file: Path) -> list[object] | None:
+        smell = ["--smell", self.unusual_smell] if self.unusual_smell else []
+        return ["--maze", maze_file if self.text else self.name, *smell] if self.is_plain_data else None
+
+    def as_arguments(self) -> str:
+        world = self.label if self.label.endswith(")") else f"{self.label}()"
+        return f"maze={world}, smell={self.smell!r}"
+
     @property
     def unusual_smell(self) -> str | None:
         return None if self.smell == self.usual_smell else self.smell
@@ -102,7 +111,12 @@ class _MazeWords(Words):
 
     kind, game, a_game, moves, won = "world", "maze", "a maze", "moves made", "won"
     result, result_in_full, sample = "Found", "Cheese found", "A sample, not the exam"
+    how_to_tell_apart = "keep each argument of the class in an attribute of the same name"
     scale = "100 means the cheese was found every time"
+
+    @property
+    def next_steps(self) -> list[list[str]]:
+        return [["follow"], ["watch"], ["report"]]
 
     def result_of(self, mean_score: float, share_found: float) -> str:
         """Rounded down, so that 100% means all."""

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastbrain.base.jit import brief_jit
+from fastbrain.body import Body
 from fastbrain.brain import Brain, Bytes, Numbers
 from fastbrain.model import FIRST_NOISY
 from fastbrain.paths import Graph
@@ -28,6 +29,7 @@ class Wiring(NamedTuple):
     noise_pool: Slots  # A noise event hits one of these, all equally likely.
     gap_scale: float  # As in the MOUSE struct: 0 unless quiet ticks are skipped.
     idle_sensors: int  # A bit for each sensor that has no connection, in or out, and so need not smell.
+    body: Body | None = None
 
     @classmethod
     def of(cls, brain: Brain, *, every_firing: bool = False) -> "Wiring":
@@ -42,10 +44,11 @@ class Wiring(NamedTuple):
 
         all_noisy = brain.nodes - FIRST_NOISY
         if skips_quiet_ticks(len(numbers), brain.nodes):
-            return cls(numbers, neurons, edges, noisy, 1 / math.log1p(-len(noisy) / all_noisy), idle_sensors)
+            gap_scale = 1 / math.log1p(-len(noisy) / all_noisy)
+            return cls(numbers, neurons, edges, noisy, gap_scale, idle_sensors, brain.body)
         pool = np.full(all_noisy, NOBODY, np.uint32)
         pool[numbers[FIRST_NOISY:] - FIRST_NOISY] = noisy
-        return cls(numbers, neurons, edges, pool, 0.0, idle_sensors)
+        return cls(numbers, neurons, edges, pool, 0.0, idle_sensors, brain.body)
 
     def with_connections(self, kept: NDArray[np.bool_]) -> "Wiring":
         """A copy with only the marked edges. It keeps every slot, so a seed gives it the same noise."""
@@ -65,7 +68,8 @@ class Wiring(NamedTuple):
     def plays_like(self, other: "Wiring") -> bool:
         """Whether, in a brain of the same size, the two must have the same outcomes from the same noise."""
         arrays = ("numbers", "neurons", "edges")
-        return all(getattr(self, name).tobytes() == getattr(other, name).tobytes() for name in arrays)
+        are_same = (getattr(self, name).tobytes() == getattr(other, name).tobytes() for name in arrays)
+        return self.body == other.body and all(are_same)
 
     def slots_of(self, numbers: Numbers) -> Slots:
         """The slot of each neuron, or NOBODY for one that is not simulated."""

@@ -8,6 +8,7 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,7 @@ from fastbrain.runs.writer import thinned_files
 from fastbrain.storage.brains import read_brain
 from fastbrain.storage.result_folder import LOCK, RUN, SWEEP
 from fastbrain.sweeps.grid import Grid, distinct_labels, safe_name
-from fastbrain.sweeps.jobs import BRAIN, NO_RESULT, RETURN, Job, Output, Row, brain_columns
+from fastbrain.sweeps.jobs import BRAIN, NO_RESULT, Job, Output, Row, brain_columns
 from fastbrain.sweeps.summary import Group, Summary, csv_cell
 from fastbrain.worlds.table import arena_named
 
@@ -115,8 +116,9 @@ class SweepFolder:
     def _job(self, stem: str, seed: int) -> Job:
         settings = self._settings[stem]
         arena = settings.arena
-        world = arena if arena.is_task and not arena.is_plain_data else getattr(arena, "world", None)
-        return Job(_run_name(stem, seed), settings.to_dict() | {"seed": seed}, world)
+        return Job(
+            _run_name(stem, seed), settings.to_dict() | {"seed": seed}, None if arena.is_plain_data else arena
+        )
 
     def _require_same_play(self) -> None:
         """Refuse to pool new runs with those from before a change to a user's world or task."""
@@ -146,7 +148,9 @@ class SweepFolder:
             SWEEP.require_room(self.path)
         self._grid_stems = self._add(self.grid)
         self._maze_labels = distinct_labels({stem: each.arena for stem, each in self._settings.items()})
-        self._has_tasks = any(settings.arena.is_task for settings in self._settings.values())
+        self._extra_figures = sorted(
+            {name for each in self._settings.values() for name in each.arena.extra_figures}
+        )
         self._apply_limit()
 
     def _apply_limit(self) -> None:
@@ -212,7 +216,11 @@ class SweepFolder:
         self._swept += [name for name in grid.values if name not in self._swept]
         stems = {settings: stem for stem, settings in self._settings.items()}
         taken = {stem.lower() for stem in self._settings}  # macOS and Windows ignore case.
-        wanted = list(dict.fromkeys(grid.settings(self._rule_sets)))
+        saved = list(dict.fromkeys(settings.arena for settings in self._settings.values()))
+        arenas = tuple(
+            reduce(lambda arena, other: arena.as_measured_in(other), saved, each) for each in grid.arenas
+        )
+        wanted = list(dict.fromkeys(replace(grid, arenas=arenas).settings(self._rule_sets)))
         for settings in wanted:
             if settings not in stems:
                 stems[settings] = self._new_stem(settings, taken)
@@ -271,9 +279,7 @@ class SweepFolder:
     def _row(self, stem: str, seed: int, result: Row) -> Row:
         axes = self._axes(stem)
         first_columns = {"nodes": axes["nodes"], "rules": axes["rules"], "seed": seed}
-        figures = {name: result.get(name) for name in NO_RESULT}
-        if self._has_tasks:
-            figures[RETURN] = result.get(RETURN)
+        figures = {name: result.get(name) for name in (*NO_RESULT, *self._extra_figures)}
         return first_columns | figures | axes | {"run": _run_name(stem, seed)}
 
     def _load_format_1(self, saved: dict[str, Any]) -> None:
@@ -301,7 +307,7 @@ class SweepFolder:
             for name, content in thinned_files(manifest, records, brain).items():
                 if not (folder / name).exists():
                     write_atomically(folder / name, content)
-            columns = brain_columns(brain, measure(brain, settings.arena, seed))
+            columns = brain_columns(brain, measure(brain, settings.arena, seed), settings.arena)
             write_atomically(folder / RESULT, _json(result | columns))  # It keeps all that it held.
 
 

@@ -99,9 +99,7 @@ def safe_name(text: str) -> str:
 
 
 def _short_name(arena: Arena) -> str:
-    name = f"file-{_digest(arena.text)}" if arena.text else arena.name
-    if arena.is_task:
-        name = safe_name(arena.label)
+    name = f"file-{_digest(arena.text)}" if arena.text else safe_name(arena.short_name)
     if arena.unusual_smell:
         name += f"-{arena.unusual_smell}"
     return "-".join([name, *arena.numb])

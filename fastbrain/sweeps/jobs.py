@@ -23,7 +23,6 @@ from fastbrain.runs.writer import thinned_files
 from fastbrain.simulation.arena import Arena
 from fastbrain.simulation.exam import Score
 from fastbrain.version import __version__
-from fastbrain.worlds.custom import World
 
 BRAIN = "mouse.brain"
 RETURN = "mean_return"  # A column only in a sweep of tasks.
@@ -46,7 +45,7 @@ class Output(NamedTuple):
 class Job:
     name: str
     settings: dict[str, Any]
-    world: World | Arena | None = None  # The user's code, which the settings do not hold.
+    arena: Arena | None = None  # If it has the user's code, which the settings do not hold.
     version: str = __version__
 
     def failure(self, error: BaseException | str) -> Output:
@@ -65,9 +64,10 @@ def run_job(job: Job) -> Output:
         raise FastbrainError(f"a worker has fastbrain {__version__}, but this is {job.version}")
     try:
         settings = Settings.from_dict(job.settings)
-        run, seconds = _timed(evolve_events(settings, maze=job.world, threads=1))
-        sample = run.sample.brain if run.sample else measure(run.brain, run.settings.arena, run.seed)
-        spot_check = SpotCheck.of(run.brain, run.lineage.champion, run.settings)
+        run, seconds = _timed(evolve_events(settings, maze=job.arena, threads=1))
+        with run.settings.arena as arena:
+            sample = run.sample.brain if run.sample else measure(run.brain, arena, run.seed)
+            spot_check = SpotCheck.of(run.brain, run.lineage.champion, run.settings)
     except Exception as error:
         return job.failure(error)
     last = run.history[-1]
@@ -80,7 +80,7 @@ def run_job(job: Job) -> Output:
     }
     manifest = Manifest(settings, 1, spot_check=spot_check)
     files = thinned_files(manifest, run.history, run.brain) | {BRAIN: content_of(run.brain)}
-    return job.output(result | brain_columns(run.brain, sample), files)
+    return job.output(result | brain_columns(run.brain, sample, arena), files)
 
 
 def _timed(events: Events) -> tuple[Result, float]:
@@ -102,7 +102,7 @@ def _timed(events: Events) -> tuple[Result, float]:
     return replace(event, history=tuple(history)), seconds
 
 
-def brain_columns(brain: Brain, sample: Score) -> Row:
+def brain_columns(brain: Brain, sample: Score, arena: Arena) -> Row:
     paths = Paths.of(brain)
     columns = {
         "circuit": paths.circuit_size,
@@ -111,7 +111,7 @@ def brain_columns(brain: Brain, sample: Score) -> Row:
         "found": round(sample.share_found, 6) if sample.mazes else None,
         "hidden": paths.hidden_size,
     }
-    return columns if sample.mean_return is None else columns | {RETURN: sample.mean_return}
+    return columns | {name: getattr(sample, name) for name in arena.extra_figures}
 
 
 def run_jobs(

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any, Literal, cast
 
 from fastbrain.base.errors import FastbrainError, require_listener, shown, whole_in_range
-from fastbrain.base.limits import MAX_SWEEP_RUNS
+from fastbrain.base.limits import DEFAULT_GENERATIONS, DEFAULT_NODES, MAX_SWEEP_RUNS
 from fastbrain.base.notices import OnProgress, notices
 from fastbrain.base.words import counted
 from fastbrain.brain import Brain
 from fastbrain.evolution.rules import RULES, Rules, Value, rule_changes, rules_named
-from fastbrain.evolution.settings import Settings, usual_generations
+from fastbrain.evolution.settings import Settings
 from fastbrain.runs.brain_source import MazeLike, Numb, TaskLike, maze_or_task, open_arena
 from fastbrain.runs.compiling import compile_for
 from fastbrain.simulation.arena import Arena
@@ -41,7 +41,7 @@ class Rows(list[Row]):
 
 
 def sweep(
-    nodes: int | Iterable[int],
+    nodes: int | Iterable[int] | None,
     seeds: int,
     *,
     rules: str | Rules | Iterable[str | Rules] | None = None,
@@ -60,7 +60,7 @@ def sweep(
     """Evolve seeds 1 to `seeds` at every combination of settings. A run that fails has its cause in `error`.
 
     Args:
-        nodes: A size, or a list of them. So too for `rules`, `maze` and `task`, which are as for `evolve`.
+        nodes: A size, or a list of them, or None for 500. Lists also go for `rules`, `maze` and `task`.
         set: For any rule, a value or a list of them.
         out: A folder to keep the runs, tables and plots in; or True for one in runs/, named after the
             settings. Only the runs that it lacks are done, and those that stopped at a lower limit.
@@ -75,12 +75,12 @@ def sweep(
     arenas = _arenas("open" if maze is None else maze, smell, numb)
     rules = arenas[0].default_rules if rules is None else rules
     grid = Grid(
-        _axis("nodes", nodes, lambda size: Settings(size, 0).nodes),
+        _axis("nodes", DEFAULT_NODES if nodes is None else nodes, lambda size: Settings(size, 0).nodes),
         _axis("rules", rules, lambda each: each if isinstance(each, Rules) else rules_named(each).name),
         {name: _axis(name, axis, partial(RULES[name].checked, name)) for name, axis in values.items()},
         arenas,
         whole_in_range("the number of seeds", seeds, 1, MAX_SWEEP_RUNS),
-        usual_generations(arenas[0]) if generations is None else generations,
+        DEFAULT_GENERATIONS if generations is None else generations,
     )
     with ExitStack() as stack:
         if out is None:
@@ -125,11 +125,11 @@ def _arenas(mazes: MazeLike | Iterable[MazeLike], smell: str | None, numb: Numb)
 
     def opened(maze: MazeLike) -> Arena:
         arena = open_arena(maze, smell, numb)
+        words = arena.words
         if isinstance(maze, World | Task) and worlds.setdefault(arena, maze) != maze:
-            kind, remedy = "worlds", "keep each argument of the class in an attribute of the same name"
-            if isinstance(maze, Task):
-                kind, remedy = "tasks", "give each its own name"
-            raise FastbrainError(f"two {kind} called {arena.label} cannot be told apart; {remedy}")
+            raise FastbrainError(
+                f"two {words.kind}s called {arena.label} cannot be told apart; {words.how_to_tell_apart}"
+            )
         return arena
 
     return _axis("maze", mazes, opened)
@@ -140,8 +140,10 @@ def _local(folder: SweepFolder, workers: int | None) -> Backend:
 
     workers = cores_to_use("the number of workers", workers)
     for nodes, arena in product({min(folder.grid.nodes), max(folder.grid.nodes)}, folder.grid.arenas):
-        compile_for(nodes)  # Once here, in place of once in every worker.
-        warm_up(arena, Wiring.of(Brain.blank(nodes)))
+        if arena.is_compiled:
+            compile_for(nodes)  # Once here, in place of once in every worker.
+        with arena:
+            warm_up(arena, Wiring.of(arena.fitted(Brain.blank(nodes))))
     return partial(run_locally, workers=min(workers, folder.total))
 
 

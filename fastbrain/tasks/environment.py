@@ -1,26 +1,33 @@
-"""The one place where an environment is made and stepped, and where its faults become messages."""
+"""The one place where an environment is made, stepped and closed, and where its faults become messages."""
 
+import inspect
 import math
+import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
+from functools import partial
+from itertools import count
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastbrain.base.errors import FastbrainError, WorldError, shown
-from fastbrain.base.limits import MAX_EPISODE_STEPS
-from fastbrain.model import MOTORS
-from fastbrain.simulation.plain import SMELLS
+from fastbrain.base.limits import DEFAULT_EPISODE_STEPS
+from fastbrain.body import Body
+from fastbrain.model import MOTORS, STRONGEST_SMELL
+from fastbrain.tasks.task import Task
 
-Maker = str | Callable[[], Any]  # An id, or a function that makes an environment.
-Senses = Callable[[Any], Sequence[int]]
-Policy = Callable[[Any], int]  # From an observation to a motor's number.
+Policy = Callable[[Any], Any]  # From an observation to an action.
 
-_MOST_LISTED = 12
 # A step holds the GIL, so threads that took turns within an episode would only slow each other.
 _ONE_AT_A_TIME = threading.RLock()
+
+
+class NoFramesError(WorldError):
+    """The environment cannot draw itself."""
 
 
 def gymnasium() -> Any:
@@ -31,95 +38,202 @@ def gymnasium() -> Any:
     return gymnasium
 
 
-@contextmanager
-def reporting_faults(title: str) -> Iterator[None]:
-    """Any error in the user's code becomes one line, and stays attached as its cause."""
-    try:
-        yield
-    except WorldError:
-        raise
-    except (Exception, SystemExit) as error:
-        words = " ".join(str(error).split())
-        cause = f"{type(error).__name__}: {words}" if words else type(error).__name__
-        raise WorldError(f"{title} failed with {cause}") from error
-
-
 class Environment:
-    """With `draws`, one that is made from an id can give its frames."""
+    """Use it in `with`, or call `close`. With `draws`, it is asked to give frames."""
 
-    def __init__(self, maker: Maker, title: str, *, draws: bool = False) -> None:
-        self.title = title
-        spaces = gymnasium().spaces
-        with reporting_faults(title):
-            self._env = _registered(maker, draws) if isinstance(maker, str) else maker()
-            if not all(hasattr(self._env, name) for name in ("reset", "step", "action_space")):
-                raise WorldError(f"{title} gave {shown(self._env)}, which is not a Gymnasium environment")
-            space = self._env.action_space
-        if not isinstance(space, spaces.Discrete) or not 2 <= space.n <= len(MOTORS):
-            raise WorldError(
-                f"a brain has four motors, so a task's actions must be Discrete with 2 to 4 values; "
-                f"{title} has {shown(space)}"
-            )
-        self.actions = range(int(space.start), int(space.start + space.n))
-
-    @property
-    def goal(self) -> float | None:
-        return getattr(getattr(self._env, "spec", None), "reward_threshold", None)
-
-    def episode(self, seed: int, policy: Policy) -> float:
-        """Play one, and give its return: the sum of its rewards."""
-        step, actions = self._env.step, self.actions
-        total = 0.0
-        with _ONE_AT_A_TIME, reporting_faults(self.title):
-            observation, _ = self._env.reset(seed=seed)
-            for _ in range(MAX_EPISODE_STEPS):
-                observation, reward, terminated, truncated, _ = step(actions[policy(observation)])
-                total += float(reward)
-                if not math.isfinite(total):
-                    raise WorldError(f"{self.title} gave a reward that is not finite: {shown(reward)}")
-                if terminated or truncated:
-                    return total
-        raise WorldError(
-            f"an episode of {self.title} passed the limit of {MAX_EPISODE_STEPS:,} steps; "
-            "end it sooner, as Gymnasium's TimeLimit does"
-        )
-
-    def numbers_in(self, observation: Any) -> list[float]:
-        """An observation as one flat list."""
+    def __init__(self, task: Task, *, draws: bool = False) -> None:
+        self.task, self.title = task, task.name
+        gymnasium()  # Its absence is not the environment's fault.
+        with self.reporting_faults():
+            self.env = self._made(draws)
         try:
-            numbers: list[float] = np.asarray(observation, np.float64).ravel().tolist()
+            with self.reporting_faults():
+                self._require_gymnasium_interface()
+                self.action_space = self.env.action_space
+                self.observation_space = getattr(self.env, "observation_space", None)
+                self.actions, self.ranges = self._actions_and_ranges()
+                self._max_steps = task.max_steps or (
+                    None if self._has_time_limit() else DEFAULT_EPISODE_STEPS
+                )
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        with _ONE_AT_A_TIME, suppress(Exception):  # A failure to tidy up must not hide a result, or an error.
+            self.env.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @contextmanager
+    def reporting_faults(self) -> Iterator[None]:
+        """Any error in the user's code becomes one line, and stays attached as its cause."""
+        try:
+            yield
+        except WorldError:
+            raise
+        except (Exception, SystemExit) as error:
+            words = " ".join(str(error).split())
+            cause = f"{type(error).__name__}: {words}" if words else type(error).__name__
+            raise WorldError(f"{self.title} failed with {cause}") from error
+
+    def episode(self, seed: int, begin: Callable[[Any], Policy]) -> tuple[float, int]:
+        """Play one, and give its return and its count of steps. `begin` is shown the first observation."""
+        step, total = self.env.step, 0.0
+        with _ONE_AT_A_TIME, self.reporting_faults():
+            observation, _ = self.env.reset(seed=seed)
+            act = begin(observation)
+            for steps in count(1):
+                observation, reward, terminated, truncated, _ = step(act(observation))
+                total += float(reward)
+                if terminated or truncated:
+                    break
+                if steps == self._max_steps:
+                    self._say_that_episodes_are_cut()
+                    break
+        if not math.isfinite(total):
+            raise WorldError(f"{self.title} gave a reward that is not finite: {total}")
+        return total, steps
+
+    def _say_that_episodes_are_cut(self) -> None:
+        if self.task.max_steps is None:
+            self.task.say_once(
+                f"{self.title} has no time limit, so its episodes are cut at {DEFAULT_EPISODE_STEPS:,} "
+                "steps; --max-steps changes that"
+            )
+
+    # Observations.
+
+    def reader(self, reading: str) -> Callable[[Any], Any] | None:
+        """What makes an array of an observation, or None if numpy can take it as it is."""
+        if reading == "flattened":
+            return partial(gymnasium().spaces.flatten, self.observation_space)
+        return self._smells_in if reading == "smells" else None
+
+    def _smells_in(self, observation: Any) -> Sequence[float]:
+        assert self.task.senses is not None
+        if not _is_finite(observation):  # A comparison in the user's senses would hide a NaN.
+            raise self.not_finite(observation)
+        smells = self.task.senses(observation)
+        with suppress(TypeError, ValueError, OverflowError):
+            front, rear, left, right = (round(float(smell)) for smell in smells)
+            if min(front, rear, left, right) >= 0 and max(front, rear, left, right) <= STRONGEST_SMELL:
+                return front, rear, left, right
+        raise WorldError(f"senses must give four numbers from 0 to 27, not {shown(smells)}")
+
+    def as_array(self, observation: Any) -> NDArray[np.float64]:
+        """A copy, in one piece of memory."""
+        try:
+            return np.array(observation, np.float64, order="C")
         except (TypeError, ValueError):
             raise WorldError(
                 f"{self.title} gave an observation that is not an array of numbers, {shown(observation)}; "
-                "from Python, give the Task senses="
+                "give the environment an observation_space, and leave out --observe"
             ) from None
-        if not math.isfinite(sum(numbers)):
-            raise self._not_finite(numbers)
-        return numbers
 
-    def checked(self, senses: Senses) -> Senses:
-        """A user's senses, with checks on what they are given and what they give."""
+    def require_size(self, size: int, body: Body) -> None:
+        needed = body.size or 1 + max(each.place for each in body.inputs)
+        if size < needed or body.size not in (None, size):
+            raise WorldError(
+                f"{self.title} gave an observation of {size:,} numbers, but the brain takes {needed:,}"
+            )
 
-        def smells_in(observation: Any) -> Sequence[int]:
-            if not _is_finite(observation):  # A comparison in the user's senses would hide a NaN.
-                raise self._not_finite(observation)
-            smells = senses(observation)
-            with suppress(KeyError, TypeError, ValueError):
-                front, rear, left, right = smells
-                return SMELLS[front], SMELLS[rear], SMELLS[left], SMELLS[right]
-            raise WorldError(f"senses must give four whole numbers from 0 to 27, not {shown(smells)}")
-
-        return smells_in
-
-    def _not_finite(self, observation: Any) -> WorldError:
+    def not_finite(self, observation: Any) -> WorldError:
         return WorldError(f"{self.title} gave an observation that is not finite: {shown(observation)}")
 
-    def frame(self) -> Any:
+    # Frames.
+
+    @property
+    def draws(self) -> bool:
+        return getattr(self.env, "render_mode", None) == "rgb_array"
+
+    @property
+    def can_be_asked_to_draw(self) -> bool:
+        """Whether another like it should be made with a `render_mode`, which not every maker takes."""
+        maker, modes = self.task.environment, getattr(self.env, "metadata", {}).get("render_modes", ())
+        if "rgb_array" not in modes or self.draws:
+            return False
+        if isinstance(maker, str):
+            return True
+        parameters = inspect.signature(maker).parameters.values()
+        return any(each.name == "render_mode" or each.kind is each.VAR_KEYWORD for each in parameters)
+
+    def frame(self) -> NDArray[np.uint8]:
         """What it looks like now, as rows of red, green and blue."""
-        frame = self._env.render() if getattr(self._env, "render_mode", None) == "rgb_array" else None
+        frame = self.env.render() if self.draws else None
         if frame is None or np.ndim(frame) != 3:
-            raise WorldError(f'{self.title} gives no frames; it needs render_mode="rgb_array"')
-        return frame
+            raise NoFramesError(f'{self.title} gives no frames; it needs the render mode "rgb_array"')
+        return np.asarray(frame, np.uint8)
+
+    # Making it.
+
+    def _made(self, draws: bool) -> Any:
+        maker, args, gym = self.task.environment, dict(self.task.args or {}), gymnasium()
+        if draws:
+            args["render_mode"] = "rgb_array"
+        with warnings.catch_warnings(action="ignore"):  # Gymnasium's advice is in colour, and on many lines.
+            if not isinstance(maker, str):
+                return maker(**args)
+            try:
+                env = gym.make(maker, **{"disable_env_checker": True} | args)
+            except gym.error.Error as error:
+                if maker.rpartition(":")[2] in getattr(sys.modules.get("gym.envs"), "registry", ()):
+                    raise self._made_for_old_gym() from None
+                raise WorldError(f"cannot make the task {maker}: {' '.join(str(error).split())}") from None
+        if not maker.endswith(env.spec.id):  # A run must find the same one again, after any upgrade.
+            env.close()
+            raise WorldError(f"name the task with its version, as {env.spec.id}")
+        return env
+
+    def _require_gymnasium_interface(self) -> None:
+        env = self.env
+        if not all(hasattr(env, name) for name in ("reset", "step", "action_space")):
+            raise WorldError(f"{self.title} gave {shown(env)}, which is not a Gymnasium environment")
+        try:
+            inspect.signature(getattr(env, "unwrapped", env).reset).bind(seed=0)
+        except TypeError:
+            raise self._made_for_old_gym() from None
+        if type(env.action_space).__module__.startswith("gym."):
+            raise self._made_for_old_gym()
+
+    def require_new_results(self) -> None:
+        """Take one step, to see that `reset` and `step` give what Gymnasium's do."""
+        with self.reporting_faults():
+            start = self.env.reset(seed=0)
+            is_pair = (
+                isinstance(start, tuple | list) and len(start) == 2 and isinstance(start[1], dict | None)
+            )
+            action = self.actions[0] if self.actions else self.action_space.low.copy()
+            if not is_pair or len(self.env.step(action)) == 4:
+                raise self._made_for_old_gym()
+
+    def _made_for_old_gym(self) -> WorldError:
+        return WorldError(
+            f"{self.title} has the old gym's interface. Gymnasium's reset(seed=...) gives an observation "
+            "and info, and its step five values; Shimmy (pip install shimmy) can wrap an old environment"
+        )
+
+    def _actions_and_ranges(self) -> tuple[Sequence[int], Sequence[tuple[float, float]]]:
+        space, spaces = self.action_space, gymnasium().spaces
+        if isinstance(space, spaces.Discrete) and 2 <= space.n <= len(MOTORS):
+            return tuple(range(int(space.start), int(space.start + space.n))), ()
+        is_box_of_floats = isinstance(space, spaces.Box) and space.dtype.kind == "f"
+        if is_box_of_floats and space.is_bounded() and 1 <= space.low.size <= len(MOTORS) // 2:
+            return (), tuple(zip(space.low.ravel().tolist(), space.high.ravel().tolist(), strict=True))
+        raise WorldError(
+            "a brain has four motors, so a task's actions must be Discrete with 2 to 4 values, or a Box of "
+            f"one or two floats with finite bounds; {self.title} has {shown(space)}"
+        )
+
+    def _has_time_limit(self) -> bool:
+        env, gym = self.env, gymnasium()
+        while isinstance(env, gym.Wrapper) and not isinstance(env, gym.wrappers.TimeLimit):
+            env = env.env
+        return isinstance(env, gym.Wrapper)
 
 
 def _is_finite(observation: Any) -> bool:
@@ -127,26 +241,3 @@ def _is_finite(observation: Any) -> bool:
         return all(map(_is_finite, observation.values() if isinstance(observation, dict) else observation))
     array = np.asarray(observation)
     return array.dtype.kind != "f" or bool(np.isfinite(array).all())
-
-
-def listed(observations: list[Sequence[float]]) -> str:
-    """Each number's place, and the range in which it was seen."""
-    columns = np.array(observations).T
-    shown_columns = enumerate(columns[:_MOST_LISTED])
-    parts = [f"{place} ({column.min():.2g} to {column.max():.2g})" for place, column in shown_columns]
-    if len(columns) > _MOST_LISTED:
-        parts.append(f"and so on to {len(columns) - 1:,}")
-    return ", ".join(parts)
-
-
-def _registered(name: str, draws: bool) -> Any:
-    gym = gymnasium()
-    options = {"render_mode": "rgb_array"} if draws else {}
-    try:
-        with warnings.catch_warnings(action="ignore"):  # Gymnasium's advice is in colour, and on many lines.
-            env = gym.make(name, disable_env_checker=True, **options)
-    except gym.error.Error as error:
-        raise WorldError(f"cannot make the task {name}: {' '.join(str(error).split())}") from None
-    if not name.endswith(env.spec.id):  # A run must find the same one again, after any upgrade.
-        raise WorldError(f"name the task with its version, as {env.spec.id}")
-    return env

@@ -1,25 +1,41 @@
-"""A brain at a task. For each step of the environment it smells, lives some ticks, and votes."""
+"""A brain at a task. In each step, one compiled call has it smell, live some ticks, and vote."""
 
+import math
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastbrain.base.jit import brief_jit
+from fastbrain.model import SENSORS, STRONGEST_SMELL
 from fastbrain.simulation import kernel
 from fastbrain.simulation.arena import Seeds
 from fastbrain.simulation.player import Player, StopCheck, never
-from fastbrain.simulation.structs import FIRING_EVENT, FIRST_SENSOR, OUTCOME, VOLT, Slots, Structs
+from fastbrain.simulation.structs import FIRING_EVENT, FIRST_SENSOR, OUTCOME, VOLT, Slots, Structs, struct
 from fastbrain.simulation.wiring import Wiring
+from fastbrain.tasks.controller import sensors_of
+from fastbrain.tasks.environment import Environment, Policy
+from fastbrain.tasks.plain import action_within
 
 if TYPE_CHECKING:
     from fastbrain.tasks.arena import TaskArena
 
 _WORK_PER_STEP = 500  # A step of the environment, in the kernel's units of work.
 _SCRAMBLER = 0x9E3779B97F4A7C15  # Spreads a small seed over 64 bits.
+_NOT_FINITE = -1
+_SENSOR_COUNT = len(SENSORS)
 
-Voter = Callable[..., int]  # Lives a step with four smells, and gives the motor that won.
+_TERM = struct(place="u8", centre="f8", scale="f8", weight="f8")
+_PLAN = struct(
+    gain=("f8", _SENSOR_COUNT),
+    bias=("f8", _SENSOR_COUNT),
+    terms_end=("i8", _SENSOR_COUNT),  # Each sensor's terms follow those of the one before.
+    ticks="i8",
+    actions="i8",  # How many there are to vote for, or 0 if an action is made of numbers.
+    turn="i8",  # The motor that wins if the votes are equal.
+)
 
 
 class TaskPlayer(Player):
@@ -27,10 +43,13 @@ class TaskPlayer(Player):
 
     def __init__(self, wiring: Wiring, arena: "TaskArena") -> None:
         super().__init__(wiring, 0)
-        self._arena = arena
-        numb = [sensor in arena.numb for sensor in ("front", "rear", "left", "right")]
-        self.mouse["smell_gain"] = np.where(numb, 0, VOLT)
-        self._work = 0
+        assert wiring.body is not None  # See `Arena.fitted`.
+        self._arena, self._body, self._work = arena, wiring.body, 0
+        sensors = sensors_of(self._body)
+        self._terms = np.array([term for sensor in sensors for term in sensor.terms], _TERM)
+        gains, biases, terms = zip(*sensors, strict=True)
+        ends = np.cumsum([len(each) for each in terms])
+        self._plans = np.array([(gains, biases, ends, self._body.ticks, len(self._body.actions), 0)], _PLAN)
 
     @property
     def work(self) -> int:
@@ -41,63 +60,114 @@ class TaskPlayer(Player):
         for index, seed in enumerate(seeds.tolist()):
             if should_stop():
                 return outcomes[:index]
-            outcomes[index] = self._played(seed, self.voter(seed))
+            total, steps = self.episode(seed)
+            self._count_work(steps)
+            outcomes[index] = steps * self._body.ticks, steps, 0, self._arena.score_of(total)
+            self._arena.seed_watch.check(total, partial(self.episode, seed))
         return outcomes[: len(seeds)]
 
     def firings(self, seeds: Seeds) -> Iterator[Slots]:
         for seed in seeds.tolist():
-            steps: list[Structs] = []
-            self._played(seed, self.watched_voter(seed, steps.append))
-            yield np.concatenate(steps)["slot"]
+            fired: list[Slots] = []
+            self._count_work(self.episode(seed, on_step=fired.append)[1])
+            yield np.concatenate(fired)
 
-    def voter(self, seed: int, firings: Structs | None = None) -> Voter:
-        """Begin an episode."""
-        self.restart(seed * _SCRAMBLER % 2**64)
-        arguments: Any = *self.arrays, firings, self._arena.ticks, len(self._arena.actions)
-        vote: Voter = partial(_vote, *arguments)
-        winner = -1
-
-        def voter(front: int, rear: int, left: int, right: int) -> int:
-            nonlocal winner
-            winner = vote(winner + 1, (front, rear, left, right))
-            return winner
-
-        return voter
-
-    def watched_voter(self, seed: int, on_step: Callable[[Structs], object]) -> Voter:
-        """As `voter`, and it shows `on_step` each step's firings."""
-        firings = np.empty(self._arena.ticks * (len(self.wiring.neurons) + 5), FIRING_EVENT)
-        voter = self.voter(seed, firings)
-
-        def watched(*smells: int) -> int:
-            self.mouse["traced"] = 0
-            winner = voter(*smells)
-            on_step(firings[: self.mouse["traced"]].copy())
-            return winner
-
-        return watched
-
-    def _played(self, seed: int, voter: Voter) -> tuple[int, int, int, float]:
-        senses = self._arena.senses()
-        total = self._arena.environment.episode(seed, lambda observation: voter(*senses(observation)))
-        ticks = int(self.mouse["now"])
-        steps = ticks // self._arena.ticks
+    def _count_work(self, steps: int) -> None:
         self._work += super().work + _WORK_PER_STEP * steps
-        return ticks, steps, 0, self._arena.score_of(total)
+
+    def episode(
+        self,
+        seed: int,
+        environment: Environment | None = None,
+        on_step: Callable[[Slots], object] | None = None,
+    ) -> tuple[float, int]:
+        """Its return and its count of steps. `on_step` is shown the slots that fired in each."""
+        environment = environment or self._arena.environment
+        self.restart(seed * _SCRAMBLER % 2**64)
+        return environment.episode(seed, partial(self.policy, environment, on_step=on_step))
+
+    def policy(
+        self, environment: Environment, first: Any, on_step: Callable[[Slots], object] | None = None
+    ) -> Policy:
+        """The function from an observation to an action, for an episode that begins with `first`."""
+        read = environment.reader(self._body.reading)
+        shaped = environment.as_array(read(first) if read else first)
+        numbers = shaped.reshape(-1)  # The same memory, so a step need only copy its observation in.
+        environment.require_size(len(numbers), self._body)
+        self._plans["turn"] = 0
+        step = self._stepper(numbers, on_step)
+        action_of = self._body.actions.__getitem__ if self._body.actions else self._box_actions(environment)
+
+        def act(observation: Any) -> Any:
+            shaped[...] = read(observation) if read else observation
+            if (choice := step()) == _NOT_FINITE:
+                raise environment.not_finite(observation)
+            return action_of(choice)
+
+        return act
+
+    def _stepper(
+        self, numbers: NDArray[np.float64], on_step: Callable[[Slots], object] | None
+    ) -> Callable[[], int]:
+        room = self._body.ticks * (len(self.neurons) + _SENSOR_COUNT + 1)  # For all that can fire in a step.
+        trace = None if on_step is None else np.empty(room, FIRING_EVENT)
+        step = bound(_step, self._plans, self._terms, numbers, trace, *self.arrays)
+        if on_step is None or trace is None:
+            return step
+
+        def watched_step() -> int:
+            self.mouse["traced"] = 0
+            choice = step()
+            on_step(trace["slot"][: self.mouse["traced"]].astype(np.uint32))
+            return choice
+
+        return watched_step
+
+    def _box_actions(self, environment: Environment) -> Callable[[int], Any]:
+        ticks, space = self._body.ticks, environment.action_space
+
+        @cache
+        def action_of(choice: int) -> Any:
+            leads = [part - ticks for part in divmod(choice, 2 * ticks + 1)]
+            return np.array(action_within(self._body.ranges, leads, ticks), space.dtype).reshape(space.shape)
+
+        return lambda choice: action_of(choice).copy()  # The environment may change or keep it.
+
+
+bound = partial
 
 
 @brief_jit
-def _vote(
-    mice: Structs, neurons: Structs, edges: Structs, pool: Slots, noise_slots: Slots, noise_ticks: Any,
-    firings: Structs | None, ticks: int, motors: int, turn: int, smells: tuple[int, ...],
+def _step(
+    plans: Structs, terms: Structs, numbers: NDArray[np.float64], trace: Structs | None, mice: Structs,
+    neurons: Structs, edges: Structs, pool: Slots, noise_slots: Slots, noise_ticks: Any,
 ) -> int:  # fmt: skip
-    """Play one step's ticks, and return the winning motor. Of equals it is the first from `turn` on."""
-    mouse = mice[0]
-    for sensor, smell in enumerate(smells):
-        neurons[FIRST_SENSOR + sensor].smell = smell * mouse.smell_gain[sensor]
-    kernel.count_spikes(ticks, mouse, neurons, edges, pool, noise_slots, noise_ticks, firings)
-    winner = most = -1
-    for place in range(turn, turn + motors):
-        if mouse.motor_spikes[place % motors] > most:
-            winner, most = place % motors, mouse.motor_spikes[place % motors]
-    return winner
+    """Return the winning motor or, if an action is made of numbers, both pairs' leads packed into one."""
+    plan, mouse = plans[0], mice[0]
+    for number in numbers:
+        if not math.isfinite(number):
+            return _NOT_FINITE
+
+    index = 0
+    for sensor in range(_SENSOR_COUNT):
+        total = plan.bias[sensor]
+        while index < plan.terms_end[sensor]:
+            term = terms[index]
+            total += term.weight * ((numbers[term.place] - term.centre) / term.scale)
+            index += 1
+        strength = plan.gain[sensor] * total
+        smell = int(np.rint(min(strength, STRONGEST_SMELL))) if strength > 0 else 0
+        neurons[FIRST_SENSOR + sensor].smell = smell * VOLT
+
+    kernel.count_spikes(plan.ticks, mouse, neurons, edges, pool, noise_slots, noise_ticks, trace)
+    spikes = mouse.motor_spikes
+    if plan.actions == 0:
+        first, second = spikes[0] - spikes[1] + plan.ticks, spikes[2] - spikes[3] + plan.ticks
+        return int(first * (2 * plan.ticks + 1) + second)
+    winner = plan.turn
+    for later in range(1, plan.actions):
+        motor = (plan.turn + later) % plan.actions
+        if spikes[motor] > spikes[winner]:
+            winner = motor
+    plan.turn = (winner + 1) % plan.actions
+    return int(winner)

@@ -1,22 +1,27 @@
-"""Recording a brain at a task, in the environment's own frames."""
+"""Filming a brain at a task, in the environment's own frames."""
 
 import math
-from collections.abc import Collection, Iterator
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 from typing import NamedTuple
 
-import numpy as np
 from PIL import Image, ImageOps
 
 from fastbrain.base.streams import Purpose, Stream
 from fastbrain.brain import Brain
-from fastbrain.simulation.structs import Structs
+from fastbrain.simulation.structs import Slots
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.tasks.arena import TaskArena
-from fastbrain.tasks.environment import Environment, reporting_faults
+from fastbrain.tasks.environment import Environment
+from fastbrain.tasks.player import TaskPlayer
 
-_MOST_FRAMES = 240
 _SIZE = 372, 372
+_MOST_STILLS = 300  # A longer film leaves out steps, and shows each still for longer.
+_LONGEST_SECONDS = 60  # A longer film is sped up.
+_SHORTEST_STILL_SECONDS = 0.02  # Browsers slow down a GIF whose frames are shorter.
+_USUAL_FPS = 25
 
 
 class Still(NamedTuple):
@@ -29,36 +34,56 @@ class Still(NamedTuple):
     total: float | None = None  # The return, in an episode's last still.
 
 
-def stills(
-    brain: Brain, arena: TaskArena, seed: int, episodes: int, neurons: Collection[int]
-) -> Iterator[Still]:
-    """A long episode is shown faster, not for longer, so each is first played unseen for its length."""
-    environment = arena.new_environment(draws=True)
-    wiring = Wiring.of(brain, every_firing=True)
-    starts = arena.games(arena.draw_seeds(Stream(seed).branch(Purpose.MAZES), episodes))
-    lengths = arena.player(wiring, 0).play(starts)["moves"].tolist()
-    for number, (start, length) in enumerate(zip(starts.tolist(), lengths, strict=True), 1):
-        stride = math.ceil(length * episodes / _MOST_FRAMES)
-        for still in _episode(number, start, stride, wiring, arena, environment):
-            yield still._replace(fired=still.fired.intersection(neurons))
+class Film(NamedTuple):
+    stills: list[Still]
+    seconds_each: float
+
+
+def film_of(brain: Brain, arena: TaskArena, seed: int, episodes: int) -> Film:
+    """At the speed of the environment's `render_fps`. Episodes are first played unseen, for their length."""
+    player = arena.player(Wiring.of(brain, every_firing=True), 0)
+    seeds = arena.games(arena.draw_seeds(Stream(seed).branch(Purpose.MAZES), episodes))
+    steps = int(player.play(seeds)["moves"].sum())
+    with (
+        _without_a_screen(),
+        arena.new_environment(draws=arena.environment.can_be_asked_to_draw) as environment,
+    ):
+        fps = getattr(environment.env, "metadata", {}).get("render_fps") or _USUAL_FPS
+        step_seconds = min(1 / fps, _LONGEST_SECONDS / steps)
+        stride = math.ceil(max(steps / _MOST_STILLS, round(_SHORTEST_STILL_SECONDS / step_seconds, 6)))
+        stills = [
+            still
+            for number, start in enumerate(seeds.tolist(), 1)
+            for still in _episode(number, start, stride, player, environment)
+        ]
+    return Film(stills, stride * step_seconds)
 
 
 def _episode(
-    number: int, start: int, stride: int, wiring: Wiring, arena: TaskArena, environment: Environment
+    number: int, seed: int, stride: int, player: TaskPlayer, environment: Environment
 ) -> list[Still]:
     taken = []
     steps = count()
 
     def picture() -> Image.Image:
-        with reporting_faults(arena.title):
-            whole = Image.fromarray(np.asarray(environment.frame(), np.uint8)).convert("RGB")
-        return ImageOps.contain(whole, _SIZE)
+        with environment.reporting_faults():
+            return ImageOps.contain(Image.fromarray(environment.frame()).convert("RGB"), _SIZE)
 
-    def on_step(firings: Structs) -> None:
+    def on_step(slots: Slots) -> None:
         if (step := next(steps)) % stride == 0:
-            fired = frozenset(wiring.numbers_of(firings["slot"]).tolist())
-            taken.append(Still(number, step, picture(), fired))
+            taken.append(Still(number, step, picture(), frozenset(player.wiring.numbers_of(slots).tolist())))
 
-    senses, voter = arena.senses(), arena.player(wiring, 0).watched_voter(start, on_step)
-    total = environment.episode(start, lambda observation: voter(*senses(observation)))
-    return [*taken, Still(number, next(steps), picture(), frozenset(), total)]
+    total, length = player.episode(seed, environment, on_step)
+    return [*taken, Still(number, length, picture(), frozenset(), total)]
+
+
+@contextmanager
+def _without_a_screen() -> Iterator[None]:
+    """Or pygame would look for a screen and a sound card, and complain where there are none."""
+    unset = [name for name in ("SDL_VIDEODRIVER", "SDL_AUDIODRIVER") if name not in os.environ]
+    os.environ.update(dict.fromkeys(unset, "dummy"))
+    try:
+        yield
+    finally:
+        for name in unset:
+            del os.environ[name]

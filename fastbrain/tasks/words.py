@@ -18,12 +18,19 @@ class TaskWords(Words):
 
     kind, game, a_game, moves, won = "task", "episode", "an episode", "steps taken", "at the goal"
     result, result_in_full, sample = "Return", "Return", "Played afresh"
+    how_to_tell_apart = "give each its own name"
     scale = "0 is a blank brain's, and 100 is the goal"
 
     @property
     def landmarks(self) -> str:
         blank, goal = amount(self.arena.floor), self.arena.goal
         return f"A blank brain's mean return is {blank}, and the goal is {goal:g}"
+
+    @property
+    def next_steps(self) -> list[list[str]]:
+        reminder = self.arena.reminder
+        watch = ["watch", "--gif", "task.gif", *reminder] if self.arena.draws else ["follow"]
+        return [watch, ["report", *reminder], ["export", "--format", "python", "--out", "controller.py"]]
 
     def result_of(self, mean_score: float, share_found: float) -> str:
         return amount(self.arena.return_of(mean_score))

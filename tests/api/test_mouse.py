@@ -13,8 +13,8 @@ import pytest
 
 import fastbrain
 from fastbrain import Brain, FastbrainError, Mouse, Neuron
-from fastbrain.simulation.plain import Field
 from fastbrain.worlds.open_field import PAIRS
+from fastbrain.worlds.plain import Field
 from support import random_brain, wired
 
 

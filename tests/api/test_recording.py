@@ -12,7 +12,7 @@ from PIL import Image
 
 import fastbrain
 from fastbrain import FastbrainError, Maze, World
-from fastbrain.simulation import player, recording
+from fastbrain.simulation import maze_player, recording
 from fastbrain.simulation.maze_player import MazePlayer
 from fastbrain.views import theme
 from fastbrain.views.charts import raster
@@ -87,8 +87,8 @@ def test_spikes_and_voltages_equal_the_plain_model(brain, monkeypatch):
     monkeypatch.setattr(
         MazePlayer, "restart", lambda self, seed: (restart(self, seed), dictate_noise(self, noise))
     )
-    monkeypatch.setattr(player, "_FIRINGS_PER_TRACE", 40)
-    monkeypatch.setattr(player, "_VOLTAGES_PER_TRACE", 900)
+    monkeypatch.setattr(maze_player, "_FIRINGS_PER_TRACE", 40)
+    monkeypatch.setattr(maze_player, "_VOLTAGES_PER_TRACE", 900)
     seen = fastbrain.record(brain, seed=1, voltages=True)
     reference, spikes, ticks, voltages = ReferenceMouse(brain, noise.tolist()), [], [], []
     for maze, row, column, cheese_row, cheese_column, *_ in seen.mazes.tolist():

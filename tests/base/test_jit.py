@@ -131,7 +131,7 @@ def test_two_first_runs_at_once(tmp_path, start, cli):
     for process in [start(*SHORT, "--json", env=cache) for _ in range(2)]:
         assert process.communicate()[1].count("Compiling") == 1
         assert process.returncode == 3
-    assert len([path for path in (tmp_path / "runs").iterdir() if path.name != "latest"]) == 2
+    assert len([path for path in (tmp_path / "runs").iterdir() if path.stem != "latest"]) == 2
     assert "Compiling" not in cli(*SHORT, code=3, env=cache).stderr
 
 

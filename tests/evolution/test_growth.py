@@ -144,7 +144,7 @@ def test_building_only_what_survives_equals_the_whole_sprout_withered(nodes, siz
         hidden = min(nodes - 12, [3, 60][seed % 4 > 0]) if nodes > 12 else None
         control = withered(random_brain(seed, nodes, hidden, degrees=[(0, 2), (1, 4), (0, 6)][seed % 3]))
         sprout, live = random_sprout(control, size, seed), sorted_live(control)
-        mutant = withered(sprout.grown(control, live, sprout.branches_to(lasting_ends(live))).brain)
+        mutant = withered(sprout.grown(control, live, sprout.branches_to(lasting_ends(control, live))).brain)
         assert mutant == withered(plain_sprout(control, sprout))
         changed += mutant != control
     assert changed >= seeds // 4
@@ -428,7 +428,7 @@ def test_what_the_other_rule_sets_say_of_themselves(tmp_path, cli):
         ({"rules": "standard", "set": {"max_sprout": 10}}, "growth and task"),
         ({"rules": replace(CLASSIC, name="mine", kind_a_chance=0.2)}, "growth and task"),
         ({"rules": "classic", "set": {"sittings": 2}}, "growth, standard and task"),
-        ({"set": {"withering": False, "wither_first": False}}, "growth and task"),
+        ({"set": {"withering": False, "wither_first": False}}, "growth"),
     ],
 )
 @pytest.mark.parametrize("function", [fastbrain.evolve, partial(fastbrain.sweep, seeds=1)])

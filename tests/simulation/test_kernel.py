@@ -10,13 +10,13 @@ import pytest
 
 import fastbrain
 from fastbrain import Brain, Neuron
-from fastbrain.simulation import plain
 from fastbrain.simulation import player as player_module
 from fastbrain.simulation import wiring as wiring_module
 from fastbrain.simulation.maze_player import MazePlayer
 from fastbrain.simulation.structs import LARGE_WIRING
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.worlds.open_field import OpenField, open_records
+from fastbrain.worlds.plain import Field
 from fastbrain.worlds.walls import GeneratedWalls
 from reference import Ground, ReferenceMouse, open_ground
 from support import DATA, PUBLISHED, ROOT, dense_brain, dictate_noise, random_brain, voltages_of, wired
@@ -121,7 +121,7 @@ def test_the_plain_model_repeats_a_trace_of_the_original(trace):
     mouse = fastbrain.Mouse(brain)
     mouse._draw_noise = trace_noise(trace["noise_seed"], brain.nodes).__next__
     for maze in trace["mazes"]:
-        field = plain.Field(maze["mouse"], maze["cheese"])
+        field = Field(maze["mouse"], maze["cheese"])
         assert field.play(mouse) == (maze["end"] == maze["cheese"])
         assert (field.ticks, field.moves, [field.row, field.column]) == (
             maze["ticks"],

@@ -172,7 +172,7 @@ def test_a_classic_file_cut_inside_a_neuron_is_refused(read):
         (BLANKS.replace("End", f"Connection {'9' * 5000}\nEnd"), "line 4: a target must"),
         (BLANKS.replace("End", "Connection 9\nEnd", 1), "line 4: target 9 is outside the brain"),
         (BLANKS.replace("End", "Connection 1\n" * 11 + "End"), "line 14: neuron 0 has more than 10"),
-        ("fastbrain brain 2\n", "line 1: format version 2 is newer"),
+        ("fastbrain brain 3\n", "line 1: format version 3 is newer"),
         (HEADER.replace("20", "8") + "end", "line 2: 'nodes' must"),
         (HEADER + "5 A 1\n6 A 1\n5 A 1\nend", "line 6: neuron 5 is out of order, or listed twice"),
         (HEADER + "5 A 1\n4 A 1\nend", "line 5: neuron 4 is out of order"),

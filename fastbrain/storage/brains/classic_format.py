@@ -62,7 +62,7 @@ def read(chunks: Iterable[str]) -> Brain:
         cause = f"target {state['highest']} is outside the brain, whose last neuron is {nodes - 1}"
         raise BrainFileError(f"{cause} (is the file cut short?)", highest[0].line(highest[1]))
     arrays = np.arange(nodes), *np.concatenate(all_columns, axis=1), np.concatenate(all_targets)
-    return Brain._unchecked(nodes, 0, *arrays)
+    return Brain.unchecked(nodes, 0, *arrays)
 
 
 @lean_jit

@@ -1,6 +1,8 @@
 """fastbrain's own brain file: a header, a line for each listed neuron, and `end`."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -8,11 +10,11 @@ import numpy as np
 from fastbrain import model
 from fastbrain.base.limits import MAX_SEED
 from fastbrain.brain import Brain, Numbers
-from fastbrain.storage.brains import tokens
+from fastbrain.storage.brains import body_lines, tokens
 from fastbrain.storage.brains.neuron_lines import Layout, text_of
 from fastbrain.storage.brains.tokens import BrainFileError, Tokens
 
-VERSION = 1
+VERSION = 2  # It adds the lines of a task's body. A brain without one is still written in format 1.
 
 _HEADER = (  # Each line's name, and the range of its number.
     ("fastbrain brain", 1, MAX_SEED),
@@ -21,6 +23,7 @@ _HEADER = (  # Each line's name, and the range of its number.
 )
 LAYOUT = Layout(number="", kind=" ", voltage=" ", first_target=" -> ", other_target=" ", end="\n")
 _ARROW, _END = tokens.code_of("->"), tokens.code_of("end")
+_SAYS_FORMAT_2 = re.compile(r"\s*fastbrain\s+brain\s+0*2\b", re.IGNORECASE)
 _CUT_SHORT = "the file is cut short: its last line is not 'end'"
 _MORE_AFTER_END = "there is more after 'end'"
 
@@ -30,13 +33,26 @@ class _NewerFormatError(BrainFileError):
 
 
 def write(brain: Brain) -> Iterator[bytes]:
-    yield f"fastbrain brain {VERSION}\nnodes {brain.nodes}\nkind-seed {brain.kind_seed}\n".encode()
+    version = VERSION if brain.body else 1
+    yield f"fastbrain brain {version}\nnodes {brain.nodes}\nkind-seed {brain.kind_seed}\n".encode()
+    if brain.body:
+        yield body_lines.text_of(brain.body).encode()
     yield b"# neuron kind voltage -> targets\n"
     yield from text_of(brain, brain.numbers, LAYOUT)
     yield b"end"  # With no line end after it, a file that lacks even one byte is seen to be cut.
 
 
 def read(chunks: Iterable[str]) -> Brain:
+    chunks = iter(chunks)
+    opening = next(chunks)
+    chunks = chain([opening], chunks)
+    if not _SAYS_FORMAT_2.match(opening):
+        return _read_neurons(chunks)
+    lines = body_lines.BodyLines()
+    return _read_neurons(lines.taken_from(chunks)).with_body(lines.body())
+
+
+def _read_neurons(chunks: Iterable[str]) -> Brain:
     header: list[int] = []
     parts = [[np.empty(0, np.int64)] * 5]  # Five columns for each chunk, and these in case there is none.
     highest = -1

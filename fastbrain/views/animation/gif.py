@@ -2,8 +2,10 @@
 
 import io
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
+from typing import Any
 
 from PIL import Image, ImageColor, ImageFont
 
@@ -11,6 +13,7 @@ from fastbrain.views.theme import font_folder
 
 _LAST_FRAME_MILLISECONDS = 1500
 _TOO_NEAR = 12
+_COMMONEST, _FARTHEST_APART = 24, 120  # How many colours `main_colours` picks in each way.
 
 
 @cache
@@ -33,6 +36,22 @@ def gif_bytes(frames: Iterable[Image.Image], milliseconds: int, colours: Sequenc
     buffer = io.BytesIO()
     indexed[0].save(buffer, "GIF", save_all=True, append_images=indexed[1:], duration=durations, loop=0)
     return buffer.getvalue()
+
+
+def main_colours(pictures: Iterable[Image.Image]) -> list[str]:
+    """Colours that serve all these pictures: the commonest, and others spread as widely as can be."""
+    pixels: Counter[Any] = Counter()
+    for picture in pictures:
+        pixels.update(
+            {colour: count for count, colour in picture.getcolors(picture.width * picture.height) or ()}
+        )
+    swatch = Image.new("RGB", (len(pixels), 1))
+    swatch.putdata(list(pixels))
+    spread = (
+        swatch.quantize(_FARTHEST_APART, method=Image.Quantize.MAXCOVERAGE).convert("RGB").getcolors() or ()
+    )
+    colours = [colour for colour, _ in pixels.most_common(_COMMONEST)] + [colour for _, colour in spread]
+    return [f"rgb{colour}" for colour in dict.fromkeys(colours)]
 
 
 def _palette(frame: Image.Image, colours: Sequence[str]) -> Image.Image:

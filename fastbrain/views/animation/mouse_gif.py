@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 from xml.etree import ElementTree
@@ -14,14 +15,14 @@ from fastbrain.analysis.selection import Selection
 from fastbrain.base.words import amount, counted
 from fastbrain.views import animation, theme
 from fastbrain.views.animation import Board, Tile
-from fastbrain.views.animation.gif import font, gif_bytes
+from fastbrain.views.animation.gif import font, gif_bytes, main_colours
 from fastbrain.views.diagram import part_shown, source_of, style
 from fastbrain.views.diagram.layout import Layout
 from fastbrain.views.diagram.render import render_each
 
 if TYPE_CHECKING:
     from fastbrain.simulation.recording import Episode, Frame
-    from fastbrain.tasks.recording import Still
+    from fastbrain.tasks.recording import Film
 
     Painter = Callable[[Image.Image, int, str, Frame, Board], None]
 
@@ -48,12 +49,14 @@ def animate(episodes: Sequence[Episode], selection: Selection) -> bytes:
     return gif_bytes(pictures, animation.FRAME_MILLISECONDS, _COLOURS + _lit_colours())
 
 
-def animate_task(stills: Sequence[Still], selection: Selection) -> bytes:
+def animate_task(film: Film, selection: Selection) -> bytes:
     circuit = _Circuit(selection)
     backdrop = circuit.backdrop()
+    milliseconds = 10 * round(100 * film.seconds_each)  # A GIF counts in hundredths of a second.
+    rest = animation.REST_FRAMES * animation.FRAME_MILLISECONDS
 
     def pictures() -> Iterator[Image.Image]:
-        for still in stills:
+        for still in film.stills:
             picture = backdrop.copy()
             _paste_centred(picture, (_MARGIN, _HEADER), still.picture)
             words = f"Episode {still.episode:,}: {counted(still.steps, 'step')}"
@@ -62,9 +65,10 @@ def animate_task(stills: Sequence[Still], selection: Selection) -> bytes:
                 yield picture
             else:
                 circuit.paint(picture, f"{words}, with a return of {amount(still.total)}", still.fired)
-                yield from [picture] * animation.REST_FRAMES
+                yield from [picture] * math.ceil(rest / milliseconds)
 
-    return gif_bytes(pictures(), animation.FRAME_MILLISECONDS, [theme.PAPER, theme.INK, *_lit_colours()])
+    colours = [theme.PAPER, theme.INK, *_lit_colours(), *main_colours(still.picture for still in film.stills)]
+    return gif_bytes(pictures(), milliseconds, colours)
 
 
 def animate_side_by_side(mice: Sequence[tuple[str, Sequence[Episode]]]) -> bytes:
@@ -119,7 +123,7 @@ class _Circuit:
     def paint(self, picture: Image.Image, heading: str, fired: frozenset[int]) -> None:
         """On a copy of the backdrop."""
         circuit = self._at_rest.copy()
-        for number in fired:
+        for number in fired.intersection(self._boxes):
             box = self._boxes[number]
             circuit.paste(self._lit.crop(box), box)
         picture.paste(circuit, (_CIRCUIT_LEFT, _HEADER + (_SIDE - _FOOTER - circuit.height) // 2))

@@ -42,8 +42,10 @@ def learning_curve(history: Sequence[Record], arena: Arena) -> bytes:
         return figure_bytes(figure, "svg")
 
 
-def ticks_chart(history: Sequence[Record]) -> bytes:
-    return _plain(history, "Mean ticks in a maze", [record.control_ticks for record in history])
+def ticks_chart(history: Sequence[Record], arena: Arena) -> bytes:
+    return _plain(
+        history, f"Mean ticks in {arena.words.a_game}", [record.control_ticks for record in history]
+    )
 
 
 def circuit_chart(history: Sequence[Record]) -> bytes:

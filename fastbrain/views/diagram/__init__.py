@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from fastbrain import model
 from fastbrain.analysis.selection import Connection, MinimalPart, Selection
-from fastbrain.base.words import amount, counted, percent_down
+from fastbrain.base.words import counted
 from fastbrain.views import theme
 from fastbrain.views.diagram import dot, render, style
 from fastbrain.views.diagram.layout import Layout, suits_layers
@@ -117,7 +117,7 @@ def omissions(selection: Selection) -> list[str]:
 def _neuron_keys(selection: Selection) -> list[list[KeyEntry]]:
     if selection.names == model.NAMES:
         return [style.MOUSE_ROLE_KEY, style.KIND_KEY]
-    return [style.ROLE_KEY + style.KIND_KEY]
+    return [style.TASK_ROLE_KEY if any(selection.senses) else style.ROLE_KEY, style.KIND_KEY]
 
 
 def arrow_key(selection: Selection, layout: Layout | None) -> list[KeyEntry]:
@@ -138,9 +138,4 @@ def arrow_key(selection: Selection, layout: Layout | None) -> list[KeyEntry]:
 def _what_it_does_alone(minimal: MinimalPart) -> str:
     alone, count = minimal.alone, minimal.copies.total()
     subject = f"the {counted(count, 'dark connection')} alone"
-    if alone.mean_return is not None:
-        return (
-            f"{subject}: mean return {amount(alone.mean_return)} in {counted(alone.mazes, 'fresh episode')}"
-        )
-    share = percent_down(alone.found, alone.mazes or 1)
-    return f"{subject} {'wins' if count == 1 else 'win'} {share} of {counted(alone.mazes, 'fresh maze')}"
+    return f"{subject} {alone.as_done_by(count)}"

@@ -17,7 +17,7 @@ from fastbrain.evolution.lineage import Record
 from fastbrain.views import theme
 from fastbrain.views.diagram import Diagram, dot, style
 from fastbrain.views.diagram.layout import MOST_HIDDEN_IN_FOREGROUND, MOST_IN_FOREGROUND, Layout
-from fastbrain.views.text.difference import tally
+from fastbrain.views.text.difference import sense_change, tally
 
 KEY = [
     ("➞", style.GAINED, "gained"),
@@ -45,11 +45,13 @@ class MarkedCircuit:
     def of(cls, before: Brain, after: Brain, difference: Difference) -> "MarkedCircuit":
         """Show the circuit, its changed neurons first. Add the other changes if all fit."""
         circuit = Selection.of(after, most=MOST_IN_FOREGROUND)
-        hidden = _hidden(chain(_changed(difference, True), circuit.hidden), MOST_HIDDEN_IN_FOREGROUND)
-        with_the_rest = _hidden(chain(hidden, _changed(difference, False)), MOST_HIDDEN_IN_FOREGROUND + 1)
+        hidden = _hidden(chain(_changed(difference, True), circuit.hidden), after, MOST_HIDDEN_IN_FOREGROUND)
+        with_the_rest = _hidden(
+            chain(hidden, _changed(difference, False)), after, MOST_HIDDEN_IN_FOREGROUND + 1
+        )
         if len(with_the_rest) <= MOST_HIDDEN_IN_FOREGROUND:
             hidden = with_the_rest
-        shown = np.array(sorted([*model.NAMES, *hidden]))
+        shown = np.array(sorted([*after.names, *hidden]))
         neurons = dict(before.neurons(shown)) | dict(after.neurons(shown[shown < after.nodes]))
         gained, lost = (
             Counter(part.where(np.isin(part.sources, shown) & np.isin(part.targets, shown)))
@@ -83,9 +85,13 @@ def difference_diagram(before: Brain, after: Brain, difference: Difference) -> D
     totals = len(difference.added), len(difference.removed), len(difference.kinds)
     unseen = sum(totals) - marked.gained.total() - marked.lost.total() - len(marked.new_kinds)
     notes = [f"In the circuit: {tally(*difference.counts(in_circuit=True))}"]
+    notes += [f"{change.sense.capitalize()} {sense_change(change)}" for change in difference.senses]
     if unseen:
         notes.append(f"Left out for want of room: {counted(unseen, 'change')}")
-    caption = dot.caption(tally(*totals).capitalize(), notes, [style.ROLE_KEY + style.KIND_KEY, KEY])
+    title = (
+        "Only the senses changed" if difference.senses and not any(totals) else tally(*totals).capitalize()
+    )
+    caption = dot.caption(title, notes, [style.ROLE_KEY + style.KIND_KEY, KEY])
     return Diagram(marked.source(Layout.of(marked.selection), caption))
 
 
@@ -98,9 +104,9 @@ def _changed(difference: Difference, in_circuit: bool) -> Iterator[int]:
     yield from kinds.numbers[kinds.in_circuit == in_circuit][:MOST_IN_FOREGROUND].tolist()
 
 
-def _hidden(numbers: Iterable[int], most: int) -> list[int]:
+def _hidden(numbers: Iterable[int], brain: Brain, most: int) -> list[int]:
     """The first `most` distinct hidden neurons."""
-    return list(islice((number for number in dict.fromkeys(numbers) if number not in model.NAMES), most))
+    return list(islice((number for number in dict.fromkeys(numbers) if number not in brain.names), most))
 
 
 class Step(NamedTuple):
@@ -164,5 +170,5 @@ def _kinds_in(circuit: Selection) -> dict[int, str]:
     return {end: circuit.kinds[end] for arrow in circuit.connections for end in arrow}
 
 
-def _wiring(circuit: Selection) -> tuple[Counter[Connection], dict[int, str]]:
-    return circuit.connections, _kinds_in(circuit)
+def _wiring(circuit: Selection) -> tuple[object, ...]:
+    return circuit.connections, _kinds_in(circuit), circuit.senses

@@ -57,7 +57,9 @@ class Layout:
     @classmethod
     def traceable(cls, selection: Selection, drawn_with: Company) -> "Layout":
         """No arrow passes behind a neuron that it does not touch."""
-        outlines = {number: style.outline(number, kind) for number, kind in selection.kinds.items()}
+        outlines = {
+            number: style.outline(number, kind, selection.names) for number, kind in selection.kinds.items()
+        }
         foreground = _foreground(selection, outlines)
         tenths = 10
         while True:  # Spread the neurons out until every arrow finds a way between them.
@@ -72,11 +74,11 @@ def _fits_foreground(selection: Selection) -> bool:
     return len(selection.hidden) <= MOST_HIDDEN_IN_FOREGROUND
 
 
-def _columns(width: float, rows_apart: float) -> dict[int, complex]:
-    """The places of the sensors and the motors."""
+def _columns(selection: Selection, width: float, rows_apart: float) -> dict[int, complex]:
+    """The places of the sensors and the motors. Fewer motors are spread over the same height."""
     return {
-        number: complex(x, -row * rows_apart)
-        for x, numbers in ((0, model.SENSORS), (width, model.MOTORS))
+        number: complex(x, -((row + 0.5) * len(model.SENSORS) / len(numbers) - 0.5) * rows_apart)
+        for x, numbers in ((0, model.SENSORS), (width, selection.motors))
         for row, number in enumerate(numbers)
     }
 
@@ -86,11 +88,13 @@ def _foreground(selection: Selection, outlines: Mapping[int, Outline]) -> dict[i
     hidden, dark = selection.hidden, selection.dark
     rows_apart = 2 if len(hidden) <= 8 else 3 if len(hidden) <= 18 else 4  # From one sensor to the next.
     columns = 5 if len(hidden) <= 8 else 7 if len(hidden) <= 18 else 9
-    columns = max([columns, *(len(route) - 2 for route in routes_between(model.NAMES, dark))])
+    columns = max([columns, *(len(route) - 2 for route in routes_between(selection.names, dark))])
     widest = max((outlines[number].width for number in hidden), default=0)
     pitch = math.ceil(max(widest + _GAP, 84))
     across, down = np.meshgrid(_INSET + (np.arange(columns) + 0.5) * pitch, np.arange(3 * rows_apart + 1))
-    fixed = straightened(_columns(2 * _INSET + columns * pitch, rows_apart * _ROW), dark, widest + _GAP / 2)
+    fixed = straightened(
+        _columns(selection, 2 * _INSET + columns * pitch, rows_apart * _ROW), dark, widest + _GAP / 2
+    )
     weights = dict.fromkeys(selection.connections, 0.0) | dict.fromkeys(dark, _DARK_WEIGHT)
     rest = [number for number in hidden if number not in fixed]
     return place(fixed, rest, (across - 1j * _ROW * down).ravel(), weights if dark else selection.weights)
@@ -99,11 +103,13 @@ def _foreground(selection: Selection, outlines: Mapping[int, Outline]) -> dict[i
 def _grid(selection: Selection) -> dict[int, complex]:
     """Columns follow the flow from sensors to motors, and rows keep neighbours near each other."""
     hidden = sorted(selection.hidden, key=lambda number: (selection.flow[number], number))
-    widest = max(style.outline(number, selection.kinds[number], small=True).width for number in hidden)
+    widest = max(
+        style.outline(number, selection.kinds[number], selection.names, small=True).width for number in hidden
+    )
     cell = widest + _GRID_GAP
     rows = max(math.ceil(math.sqrt(len(hidden) * cell / (_GRID_ASPECT * _GRID_ROW))), 7)
     columns = [hidden[start : start + rows] for start in range(0, len(hidden), rows)]
-    places = _columns(2 * _INSET + (len(columns) + 1) * cell, (rows - 1) * _GRID_ROW / 3)
+    places = _columns(selection, 2 * _INSET + (len(columns) + 1) * cell, (rows - 1) * _GRID_ROW / 3)
     neighbours = defaultdict(list)
     for source, target in selection.connections:
         neighbours[source].append(target)

@@ -26,6 +26,7 @@ KIND_STYLES = {
 }
 WIDEST_KIND = "A"
 ROLE_COLOURS = {"sensor": "#1d3f5e", "motor": "#6d2a77"}
+SENSE_FILL = "#eef3f8"
 FIRING = "#f0222d"
 HAZE = "#7d8996"
 GAINED = theme.GREEN
@@ -37,13 +38,18 @@ MOUSE_ROLE_KEY = [
     ("█", ROLE_COLOURS["sensor"], "a sensor smells cheese that lies its way, and sends spikes"),
     ("█", ROLE_COLOURS["motor"], "a motor that fires moves the mouse one step"),
 ]
+TASK_ROLE_KEY = [
+    ("█", ROLE_COLOURS["sensor"], "a sensor smells its sense when that is positive (+) or negative (-)"),
+    ("█", ROLE_COLOURS["motor"], "the motors' spikes choose the action"),
+]
 KIND_KEY = [
     (style.glyph, style.line, f"kind {kind} {effect}")
     for (kind, style), effect in zip(KIND_STYLES.items(), model.KIND_EFFECTS, strict=True)
 ]
 FIRING_KEY = [("█", FIRING, "firing"), *KIND_KEY]
 
-_SENSOR_OR_MOTOR = Outline(104, 52, 8)
+SENSOR_OR_MOTOR = Outline(104, 52, 8)
+_LONGEST_LARGE_NAME = 8
 
 
 class Stroke(NamedTuple):
@@ -59,9 +65,9 @@ IDLE = Stroke(f"{theme.INK}52", 1.2)  # Translucent, so that it hides no other a
 FAINT = Stroke(f"{theme.INK}44", 1.0)
 
 
-def outline(number: int, kind: str, *, small: bool = False) -> Outline:
-    if number in model.NAMES:
-        return _SENSOR_OR_MOTOR
+def outline(number: int, kind: str, names: model.Names, *, small: bool = False) -> Outline:
+    if number in names:
+        return SENSOR_OR_MOTOR
     scale = KIND_STYLES[kind].scale
     height = (20 if small else 34) * scale
     label_width = (len(_label(number, small)) + 1) * _font_size(small) * 0.64 * max(scale, 1)
@@ -73,15 +79,16 @@ def neuron(
 ) -> Attributes:
     """Sensors and motors are solid tiles, or hollow if `idle`. A hidden neuron has its kind's shape."""
     style = KIND_STYLES[kind]
-    size = outline(number, kind, small=small)
+    size = outline(number, kind, names, small=small)
     attributes: Attributes = {"width": f"{size.width / 72:.3f}", "height": f"{size.height / 72:.3f}"}
-    if number in model.NAMES:
+    if number in names:
         role = model.role(number)
         colour = ROLE_COLOURS[role]
         detail = f"{role} {number}  {style.glyph}"
         attributes |= {
             "label": f'<<b>{names[number]}</b><br/><font point-size="11">{detail}</font>>',
-            "shape": "box", "style": "filled,rounded", "fontsize": "17", "color": colour,
+            "shape": "box", "style": "filled,rounded", "color": colour,
+            "fontsize": "17" if len(names[number]) <= _LONGEST_LARGE_NAME else "14",
             "fillcolor": theme.PAPER if idle else colour, "fontcolor": colour if idle else theme.PAPER,
         }  # fmt: skip
     else:

@@ -77,14 +77,14 @@ def report_html(
     """`parts` holds the other values that templates/report.html names."""
     if history:
         parts["learning_curve"] = _svg_uri(history_charts.learning_curve(history, settings.arena))
-        if not settings.arena.is_task:
-            parts["ticks"] = _svg_uri(history_charts.ticks_chart(history))
+        parts["curve_names"] = " and the ".join(settings.arena.words.curves([], []).lines)
+        parts["ticks"] = _svg_uri(history_charts.ticks_chart(history, settings.arena))
         parts["circuit_size"] = _svg_uri(history_charts.circuit_chart(history))
     return _page(
         "report.html",
         title=_title(settings, lineage, sample),
         size=counted(settings.nodes, "neuron"),
-        task=settings.arena.label if settings.arena.is_task else None,
+        sample=sample,
         complete=lineage.complete,
         wins=sum(record.mutant_won for record in history),
         deaths=sum(record.outcome == "died_out" for record in history),
@@ -179,11 +179,15 @@ def _title(settings: Settings, lineage: Lineage, sample: Score | None) -> str:
 
 
 def _svg_uri(svg: bytes) -> str:
-    return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
+    return image_uri(svg, "svg+xml")
+
+
+def image_uri(image: bytes, format: str) -> str:
+    return f"data:image/{format};base64,{base64.b64encode(image).decode()}"
 
 
 def _pictures(sources: Sequence[str]) -> list[Picture]:
-    """Pass no caption: it may hold a user's words, and a picture goes into the page unescaped."""
+    """A picture goes into the page as Graphviz wrote it, so a user's words must reach that only as text."""
     return [_picture(each["svg"].decode()) for each in render_each(sources, ["svg"])]
 
 

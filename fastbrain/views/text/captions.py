@@ -54,6 +54,8 @@ def run_notes(settings: Settings, lineage: Lineage, sample: Sample | None) -> li
         notes = [f"{origin}, unfinished; this is version {lineage.champion}", *others]
     if sample:
         notes.append(sample_note(sample.brain, settings.arena))
+    if landmarks := settings.arena.words.landmarks:
+        notes.append(landmarks)
     if sample and sample.hand_wired:
         notes.append(hand_wired_note(sample.hand_wired, settings.nodes))
     return notes
@@ -93,16 +95,18 @@ def hand_wired_caveat(nodes: int) -> str | None:
     return "in a brain this small, noise can set off its sensors"
 
 
-def search_facts(lineage: Lineage, champion: Brain, names: model.Names = model.NAMES) -> dict[str, str]:
+def search_facts(lineage: Lineage, champion: Brain) -> dict[str, str]:
     """The circuit and, unless the run began in format 1, when it reached each motor and how much it tried."""
-    paths = Paths.of(champion)
+    paths, names = Paths.of(champion), champion.names
     fixed = paths.circuit_size - paths.hidden_size
-    circuit = f"{counted(paths.hidden_size, 'hidden neuron')}, with {fixed} of the 8 sensors and motors"
+    circuit = (
+        f"{counted(paths.hidden_size, 'hidden neuron')}, with {fixed} of the {len(names)} sensors and motors"
+    )
     facts = {"Circuit": circuit if fixed else "none: no sensor reaches a motor"}
     if lineage.last and lineage.tried is not None:
         motor_of = {model.NAMES[motor]: motor for motor in model.MOTORS}  # As the history calls them.
-        reached = {motor_of.get(name): generation for name, generation in lineage.best.reached.items()}
-        used = [motor for motor in model.MOTORS if names[motor] != model.UNUSED]
+        reached = {motor_of.get(name, -1): generation for name, generation in lineage.best.reached.items()}
+        used = champion.motors
         form = "{} {:,}" if names == model.NAMES else "{} ({:,})"  # A task's names end in a number.
         found = ", ".join(form.format(names[motor], when) for motor, when in reached.items() if motor in used)
         missing = [names[motor] for motor in used if motor not in reached]

@@ -6,6 +6,7 @@ from fastbrain.base.words import counted, joined
 from fastbrain.brain import Brain
 from fastbrain.evolution.lineage import Record
 from fastbrain.paths import Route, shortest_routes
+from fastbrain.views.text.difference import sense_change
 
 
 def change_in_records(before: Record | None, after: Record, names: model.Names) -> str:
@@ -13,14 +14,22 @@ def change_in_records(before: Record | None, after: Record, names: model.Names) 
     size = f"the circuit has {counted(after.circuit, 'neuron')}" if after.circuit else "there is no circuit"
     had = (before.motors or "").split() if before else []
     new = set((after.motors or "").split()).difference(had)
-    if motors := [names[motor] for motor in model.MOTORS if model.NAMES[motor] in new]:
+    if motors := [names[motor] for motor in model.MOTORS if model.NAMES[motor] in new and motor in names]:
         return f"the {joined(motors, 'and')} motor{'s are' if motors[1:] else ' is'} now reached; {size}"
     return f"{size}, and the brain {counted(after.connections, 'connection')}"
 
 
-def change_in_words(before: Brain, after: Brain, names: model.Names = model.NAMES) -> str:
-    """The change that says most, and a count of the circuit's others."""
+def change_in_words(before: Brain, after: Brain) -> str:
+    """The change that says most, and a count of the circuit's others. A task's senses come first."""
     difference = Difference.between(before, after)
+    clauses = [f"{change.sense} {sense_change(change)}" for change in difference.senses]
+    if not clauses or any(difference.counts(in_circuit=True)):
+        clauses.append(_change_of_circuit(before, after, difference))
+    return "; ".join(clauses)
+
+
+def _change_of_circuit(before: Brain, after: Brain, difference: Difference) -> str:
+    names = difference.names
     added, removed, kinds = difference.added, difference.removed, difference.kinds
     inside = sum(difference.counts(in_circuit=True))
     if not inside:
@@ -68,7 +77,7 @@ def _way(between: Route, names: model.Names) -> str:
 
 
 def _named(number: int, names: model.Names) -> str:
-    return "the " * (number in model.NAMES) + model.describe(number, names)
+    return "the " * (number in names) + model.describe(number, names)
 
 
 def _more(count: int, noun: str) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fastbrain import model
 from fastbrain.base.words import aligned, counted
+from fastbrain.body import SENSE_NAMES
 from fastbrain.views.text.captions import hand_wired_caveat, sample_note
 
 if TYPE_CHECKING:
@@ -29,6 +30,8 @@ class Section(NamedTuple):
 
 def findings(study: Explanation) -> list[Section]:
     sections = [_minimal(study), _routes(study), _essential(study), _comparison(study)]
+    if senses := _senses(study):
+        sections.insert(1, senses)
     if study.partial:
         sections.insert(
             0, Section("Partial result", "This brain is too slow to study fully within the limit.")
@@ -127,12 +130,19 @@ def _essential(study: Explanation) -> Section:
     )
 
 
+def _senses(study: Explanation) -> Section | None:
+    """Those of a task's brain that the minimal brain still has a connection from."""
+    formulas = study.minimal.body.formulas if study.minimal.body else {}
+    wired = [SENSE_NAMES[pair] for pair in study.minimal.wired_pairs]
+    lines = [f"{name} = {formulas[name]}" for name in wired if name in formulas]
+    prose = "A sense's + sensor smells it when it is positive, and its - sensor when it is negative."
+    return Section(f"What the {_name_of_minimal(study)} smells", prose, lines=lines) if lines else None
+
+
 def _routes(study: Explanation) -> Section:
-    routes, names = study.routes, study.arena.names
-    sensors = [sensor for sensor in model.SENSORS if names[sensor] != model.UNUSED]
-    motors = [motor for motor in model.MOTORS if names[motor] != model.UNUSED]
+    routes, names, motors = study.routes, study.brain.names, study.brain.motors
     lines = []
-    for sensor in sensors:
+    for sensor in model.SENSORS:
         unreached = [names[motor] for motor in motors if (sensor, motor) not in routes]
         lines += [_route(study, routes[sensor, motor]) for motor in motors if (sensor, motor) in routes]
         if len(unreached) == len(motors):
@@ -161,7 +171,7 @@ def _comparison(study: Explanation) -> Section:
 
 
 def _route(study: Explanation, neurons: Sequence[int]) -> str:
-    return " -> ".join(model.describe(number, study.arena.names) for number in neurons)
+    return " -> ".join(model.describe(number, study.brain.names) for number in neurons)
 
 
 def explanation_facts(study: Explanation) -> dict[str, object]:
@@ -174,6 +184,7 @@ def explanation_facts(study: Explanation) -> dict[str, object]:
         "seed": study.seed,
         "essential_connections": [[cut.source, cut.target] for cut in study.essential],
         "routes": list(study.routes.values()),
+        **({"senses": study.brain.body.formulas} if study.brain.body else {}),
         "maze": study.arena.description,
         "baseline": _figures(study.baseline),
         "cuts": [

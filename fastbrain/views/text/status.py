@@ -20,16 +20,16 @@ Floats = NDArray[np.float64]
 
 STATUS_LINE = (
     "Won: %5.1f%% m=%03d m1=%03d m2=%03d Δ=%8.5f "
-    "CM1: %8.4f%6.1f%% CM2: %8.4f%6.1f%% EM1: %8.4f%6.1f%% EM2: %8.4f%6.1f%% 1Δ=%8.5f 2Δ=%8.5f \n"
+    "CM1: %8.4f %5.1f%% CM2: %8.4f %5.1f%% EM1: %8.4f %5.1f%% EM2: %8.4f %5.1f%% 1Δ=%8.5f 2Δ=%8.5f \n"
 )
 
 _KEY = """\
 Each line is a round, in which four mice play {words.a_game} each:
   Won       the controls' mean score; {words.scale}
   m m1 m2   {words.moves} this round by CM1, EM1 and EM2
-  Δ         the gap between the controls' means; a trial ends when it is small
+  Δ         the gap between the controls' means; {ending}
   CM, EM    control and experimental (mutant) mice: mean, then this round's
-  1Δ 2Δ     each mutant's mean less the controls'
+  1Δ 2Δ     each mutant's mean less the controls'{out}
   Mutate:   {mutate}
 """
 
@@ -44,7 +44,7 @@ _FORMS = (
     (STATUS_LINE, range(15)),
     (
         "Won: %5.1f%% m=%03d m1=%03d m2=%03d Δ=%5.1f "
-        "CM1 %5.1f%4.0f%% CM2 %5.1f%4.0f%% EM1 %5.1f%4.0f%% EM2 %5.1f%4.0f%% 1Δ=%6.1f 2Δ=%6.1f\n",
+        "CM1 %5.1f %3.0f%% CM2 %5.1f %3.0f%% EM1 %5.1f %3.0f%% EM2 %5.1f %3.0f%% 1Δ=%6.1f 2Δ=%6.1f\n",
         range(15),
     ),
     (
@@ -53,20 +53,26 @@ _FORMS = (
     ),
     ("Won: %5.1f%% EM1 %5.1f EM2 %5.1f\n", (0, 9, 11)),
 )
-_FIGURE = re.compile(r"(?<=[ =])-?\d+(?:\.\d+)?(?=[ %])")
+_FIGURE = re.compile(r"(?<=[ =])(?:-?\d+(?:\.\d+)?|nan)(?=[ %])")
 _MUTANTS = re.compile(r"(EM1.*)(EM2\S* \S+)")
 _GREEN, _USUAL_COLOUR, _RESET = "\x1b[32m", "\x1b[39m", "\x1b[m"
 
 
 def key(settings: Settings) -> str:
     """What the fields of the status line mean, and the verdict's `Mutate:`."""
+    ending, out = "a trial ends when it is small", ""
+    if settings.rules.race:
+        ending, out = (
+            "in a race they play as one",
+            "\n  out       a mutant that has fallen behind or tied, and plays no more",
+        )
     if not settings.rules.uses("max_sprout"):
         mutate = "how many mutations each of the next mutants gets"
     elif settings.rules.withers_before_trial:
         mutate = "connections in a sprout; only branches that reach a motor are built"
     else:
         mutate = "connections in a sprout; mutants that do not sprout are rewired"
-    return _KEY.format(words=settings.arena.words, mutate=mutate)
+    return _KEY.format(words=settings.arena.words, ending=ending, out=out, mutate=mutate)
 
 
 @lru_cache(1)  # The log and standard output ask in turn.
@@ -74,7 +80,13 @@ def lines_of(rounds: Rounds) -> bytes:
     """In UTF-8."""
     # One `%` for all the lines, and in bytes, is the quickest way that Python has.
     figures = figures_of(rounds).T
-    return STATUS_LINE.encode() * len(figures) % tuple(figures.ravel().tolist())
+    lines = STATUS_LINE.encode() * len(figures) % tuple(figures.ravel().tolist())
+    return _with_out(lines.decode()).encode() if np.isnan(figures[-1]).any() else lines
+
+
+def _with_out(lines: str) -> str:
+    """A mutant that is out of a race has NaN for each figure, and stays out until the race's last line."""
+    return lines.replace("nan%", "out ").replace("nan", "out")
 
 
 def figures_of(rounds: Rounds) -> Floats:
@@ -89,23 +101,32 @@ def figures_of(rounds: Rounds) -> Floats:
 
 def figures_in(text: str) -> Floats:
     """The same, read back from whole status lines."""
-    lines = [figures for figures in map(_FIGURE.findall, text.splitlines()) if len(figures) == 15]
+    lines = [
+        figures
+        for figures in map(_FIGURE.findall, text.replace("out", "nan").splitlines())
+        if len(figures) == 15
+    ]
     return np.array(lines, np.float64).reshape(-1, 15).T
 
 
 def fitted_lines(figures: Floats, width: int, *, in_colour: bool) -> str:
     """In the widest form that is sure to fit. In colour, a mutant is green while it leads both controls."""
-    form, rows = _form(width, len(str(int(figures[1:4].max(initial=999)))))
+    scores = np.nan_to_num(figures[5:13])  # A task's have no bounds.
+    extremes = figures[1:4].max(initial=999), scores.max(initial=100), scores.min(initial=0)
+    move_digits, *score_digits = (len(f"{extreme:.0f}") for extreme in extremes)
+    form, rows = _form(width, move_digits, max(score_digits))
     first_leads, second_leads = (figures[9:13:2] > np.maximum(figures[5], figures[7])).tolist()
-    return "".join(
+    lines = "".join(
         (_coloured(form, first, second) if in_colour else form) % tuple(values)
         for values, first, second in zip(figures[rows].T.tolist(), first_leads, second_leads, strict=True)
     )
+    return _with_out(lines)
 
 
 @cache
-def _form(width: int, move_digits: int) -> tuple[str, list[int]]:
-    widest = (100, *[10**move_digits - 1] * 3, 110, *[100] * 8, -110, -110)
+def _form(width: int, move_digits: int, score_digits: int) -> tuple[str, list[int]]:
+    score = 10 ** (score_digits - 1)
+    widest = (score, *[10**move_digits - 1] * 3, score, *[score] * 8, -score, -score)
     fitting = (form for form in _FORMS if len(form[0] % tuple(widest[row] for row in form[1])) <= width + 1)
     form, rows = next(fitting, _FORMS[-1])
     return form, list(rows)

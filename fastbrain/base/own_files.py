@@ -35,13 +35,14 @@ def is_in_the_way(path: Path) -> bool:
     """Whether something has this name, other than a file that is still as we wrote it."""
     with suppress(OSError):
         if _is_writable_file(path):
-            return _entry(path, digest_of(path.read_bytes())) not in path.with_name(WRITTEN).read_bytes()
+            written = path.with_name(WRITTEN).read_bytes().splitlines()
+            return _entry(path, digest_of(path.read_bytes())) not in written
     return os.path.lexists(path)
 
 
 def remember(path: Path, digest: str) -> None:
     with reporting_os_errors("write", path), path.with_name(WRITTEN).open("ab") as written:
-        written.write(_entry(path, digest))
+        written.write(b"\n" + _entry(path, digest))  # The line end goes first, in case the last was cut off.
 
 
 def write_own(path: Path, content: bytes | str) -> None:
@@ -107,7 +108,7 @@ def _is_writable_file(path: Path) -> bool:
 
 
 def _entry(path: Path, digest: str) -> bytes:
-    return os.fsencode(f"{digest} {path.name}\n")
+    return os.fsencode(f"{digest} {path.name}")
 
 
 def _plain(content: bytes) -> bytes:

@@ -109,6 +109,7 @@ def test_line_ends_do_not_matter(short_run, last_line_end):
     assert {name: content.replace(b"\r", b"") for name, content in records_of(run).items()} == records_of(
         short_run
     )
+    assert not list(run.glob("kept-*"))
     assert b"\r" not in (run / "status.log").read_bytes() + (run / "history.csv").read_bytes()
 
 

@@ -91,6 +91,18 @@ def test_a_sweep_of_an_earlier_release_is_carried_further(tmp_path, stored, stud
     assert copies_in(folder) == kept_once
 
 
+def test_rows_that_a_stopped_sweep_added_to_its_table_are_not_taken_for_an_edit(tmp_path):
+    def stop_after_two(done, _total):
+        if done == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fastbrain.sweep(25, 3, generations=1, out=tmp_path, on_progress=stop_after_two)
+    assert len(rows_of(tmp_path)) == 2
+    fastbrain.sweep(25, 1, generations=1, set={"margin": 3}, out=tmp_path)  # It adds a column.
+    assert not copies_in(tmp_path)
+
+
 def test_a_run_that_fails_on_the_way_keeps_what_it_had(tmp_path, monkeypatch):
     (before,) = fastbrain.sweep(25, 1, generations=2, out=tmp_path)
     with monkeypatch.context() as broken:

@@ -153,7 +153,9 @@ class RunWriter:
             sync_folder(self._folder)
             _append(self._log, b"", sync=True)
             _append(self._rows, rows.encode(), sync=True)
-            self._due = time.monotonic() + COMMIT_SECONDS
+            # A generation that could not be evolved again alike is committed as soon as it ends.
+            if self._run.manifest.settings.arena.seeds_repeat:
+                self._due = time.monotonic() + COMMIT_SECONDS
 
 
 def _append(file: BinaryIO, content: bytes, *, sync: bool = False) -> None:

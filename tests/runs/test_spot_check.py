@@ -1,8 +1,10 @@
 """No run goes on, and no row is reused, in a world or task that changed in a way its fingerprint misses."""
 
 import json
+import shutil
 from contextlib import closing
 from functools import partial
+from itertools import count
 
 import gymnasium
 import pytest
@@ -33,8 +35,8 @@ class Line(fastbrain.World):
         return [[0] * cells], (0, 4), (0, random.choice([0, cells - 1]))
 
 
-def killed_run(folder, **arena):
-    """As it stands after a kill: it never reached its end."""
+def stopped_run(folder, **arena):
+    """It never reached its end, so it has only what it wrote on the way."""
     with closing(fastbrain.evolve_events(25, seed=1, **arena, out=folder)) as events:
         next(event for event in events if isinstance(event, Generation))
     return folder
@@ -47,7 +49,7 @@ def edit_spot_check(run, edit):
 
 
 def test_a_stopped_run_goes_on_only_in_the_same_world(tmp_path):
-    before = snapshot(killed_run(tmp_path, maze=Line(9)))
+    before = snapshot(stopped_run(tmp_path, maze=Line(9)))
     with pytest.raises(FastbrainError, match=r"Line has changed.*202 mazes.*evolve --from"):
         fastbrain.resume(tmp_path, maze=Line(12), generations=2)
     assert snapshot(tmp_path) == before
@@ -58,7 +60,7 @@ def test_last_digits_may_differ(tmp_path):
     def nudge(saved):
         saved["spot_check"]["mean_score"] += 1e-7
 
-    edit_spot_check(killed_run(tmp_path, maze=Line(9)), nudge)
+    edit_spot_check(stopped_run(tmp_path, maze=Line(9)), nudge)
     assert fastbrain.resume(tmp_path, maze=Line(9), generations=2).generations == 2
 
 
@@ -67,7 +69,7 @@ def test_an_older_run_goes_on_and_gains_the_record(tmp_path):
         saved["format_version"] = 3
         del saved["spot_check"]
 
-    edit_spot_check(killed_run(tmp_path, maze=Line(9)), as_in_format_3)
+    edit_spot_check(stopped_run(tmp_path, maze=Line(9)), as_in_format_3)
     fastbrain.resume(tmp_path, maze=Line(9), generations=2)
     with pytest.raises(FastbrainError, match="has changed"):
         fastbrain.resume(tmp_path, maze=Line(12), generations=3)
@@ -86,3 +88,23 @@ def test_a_sweep_reuses_no_row_from_a_task_whose_limit_only_a_good_brain_reaches
     with pytest.raises(FastbrainError, match=r"has changed.*10 episodes.*another folder"):
         sweep(100, 2)
     assert snapshot(tmp_path) == before
+
+
+class Unseeded(gymnasium.Wrapper):
+    """Each episode starts anew, whatever its seed."""
+
+    starts = count()
+
+    def reset(self, *, seed=None, options=None):
+        return self.env.reset(seed=next(self.starts))
+
+
+def test_a_task_that_ignores_its_seed_goes_on_from_a_kill_with_nothing_set_aside(tmp_path):
+    task = fastbrain.Task(lambda: Unseeded(gymnasium.make("CartPole-v1")), observe=(2, 3), goal=501)
+    with closing(fastbrain.evolve_events(25, seed=1, task=task, out=tmp_path / "live")) as events:
+        next(event for event in events if isinstance(event, Generation) and event.record.generation == 3)
+        next(events)  # Some lines of the next trial.
+        run = shutil.copytree(tmp_path / "live", tmp_path / "killed")
+    assert fastbrain.resume(run, task=task, generations=5).generations == 5
+    assert not list(run.glob("kept-*"))
+    assert (run / "status.log").read_text("utf-8").count("Winner:") == 5

@@ -1,4 +1,4 @@
-"""Every command on every kind of run: through the command line, and then through the API."""
+"""Every command on every kind of run: through the command line, and then through the API. It needs box2d."""
 
 import tempfile
 import time
@@ -13,7 +13,8 @@ RUNS = {
     "1M": {"nodes": 10**6},
     "10¹²": {"nodes": 10**12},
     "1M, walls": {"nodes": 10**6, "maze": "walls"},
-    "CartPole": {"task": fastbrain.Task("CartPole-v1", observe=(2, 3))},
+    "CartPole": {"task": "CartPole-v1"},
+    "LunarLander": {"task": "LunarLander-v3"},
     "Hairball": {"nodes": 500, "rules": "classic", "generations": 200},
 }
 
@@ -22,13 +23,13 @@ def works(run: Path, out: Path) -> dict[str, tuple[tuple[object, ...], Callable[
     """For each name, what is typed and the same call in Python."""
     first = run / "mouse.brain.v1"
     png, gif, script = (out.with_suffix(suffix) for suffix in (".png", ".gif", ".py"))
-    mazes = 100 if run.name == "CartPole" else 20_000
+    mazes = 100 if "task" in RUNS.get(run.name, ()) else 20_000
     return {
         "test": (
             ("test", run, "--seed", 1, "--mazes", mazes),
             lambda: fastbrain.test(run, seed=1, mazes=mazes),
         ),
-        "explain": (("explain", run, "--seed", 1), lambda: fastbrain.explain(run, seed=1)),
+        "explain": (("explain", run), lambda: fastbrain.explain(run)),
         "report": (("report", run), lambda: fastbrain.report(run)),
         "draw": (("draw", run, "--out", png), lambda: fastbrain.draw(run, png)),
         "watch --gif": (("watch", run, "--seed", 1, "--gif", gif), lambda: fastbrain.watch(run, gif, seed=1)),

@@ -72,14 +72,14 @@ def random_brain(nodes: int, fewest: int, most: int) -> Brain:
 
 
 @cache
-def _compile_bytecode() -> None:
+def compile_bytecode() -> None:
     """As installing does. Where Python may not write it, each command would parse the source again."""
     compileall.compile_dir(ROOT / "fastbrain", quiet=1)
 
 
 def timed(*arguments: object, **environment: str) -> tuple[float, float]:
     """Seconds and peak megabytes of one whole command, whose output is thrown away."""
-    _compile_bytecode()
+    compile_bytecode()
     # A child inherits its parent's peak memory, so a small process in between does the measuring.
     meter = (
         "import resource, subprocess, sys, time; started = time.perf_counter();"

@@ -23,7 +23,7 @@ from fastbrain.evolution.settings import Settings
 from fastbrain.evolution.trial import MICE, MUTANTS, Rounds, Trial
 from fastbrain.model import FULL_SCORE
 from fastbrain.simulation.exam import Score
-from fastbrain.simulation.player import Player
+from fastbrain.simulation.player import Games, Player
 from fastbrain.simulation.structs import OUTCOME, Structs
 from fastbrain.simulation.wiring import Wiring
 
@@ -32,6 +32,15 @@ _ROUNDS_TO_TIE, _STEPS_TO_TIE = 3, 600  # A mutant that has matched the control 
 _FEWEST_FOR_EXAM = 3  # Episodes in a tally.
 _FEWEST_FOR_BOUND, _BOUND_STANDARD_ERRORS = 8, 2
 _SECONDS_BETWEEN_LINES = 0.1
+
+
+class _Outcome(NamedTuple):
+    """An OUTCOME as plain numbers, which are much quicker than numpy's, one at a time."""
+
+    ticks: int
+    moves: int
+    end: int
+    score: float
 
 
 class Tally(NamedTuple):
@@ -64,6 +73,7 @@ class _Runner:
 
     row: int
     player: Player
+    rounds: int = 0  # That it has played.
     lead: float = 0.0  # The sum of its scores less the control's.
     squares: float = 0.0  # The sum of the squares of those differences.
     is_running: bool = True
@@ -74,10 +84,10 @@ class _Runner:
         """Its lead, in the standard errors that it would have if the two brains were equally good."""
         return self.lead / math.sqrt(self.squares) if self.squares else 0.0
 
-    def stop_if_beaten(self, rounds: int, steps: int, rules: Rules) -> None:
+    def stop_if_beaten(self, steps: int, rules: Rules) -> None:
         """`steps` are the control's in this race."""
-        self.has_tied = not self.squares and rounds >= _ROUNDS_TO_TIE and steps >= _STEPS_TO_TIE
-        progress = min(rounds / rules.race_rounds, steps / rules.race_steps)
+        self.has_tied = not self.squares and self.rounds >= _ROUNDS_TO_TIE and steps >= _STEPS_TO_TIE
+        progress = min(self.rounds / rules.race_rounds, steps / rules.race_steps)
         bar = _LOWEST_BAR + (rules.standard_errors - _LOWEST_BAR) * progress
         self.is_running = not self.has_tied and self.standard_errors >= bar
 
@@ -98,7 +108,7 @@ class Races:
             self._drawn_in, self._remembered = last.remembered_from or 0, last.remembered or 0
             self._champion = last.champion
             self._bound = -math.inf if last.champion_bound is None else last.champion_bound
-        self._outcomes: dict[int, Structs] = {}  # Of the remembered episodes. A resumed run plays them again.
+        self._outcomes: dict[int, _Outcome] = {}  # Of the remembered episodes, which resuming plays again.
 
     def contest(self, start: Start, generation: int) -> Generator[Rounds, None, Contest]:
         settings, control = self._settings, start.control
@@ -128,43 +138,43 @@ class Races:
         )
         known = self._remembered
         first = int(Stream(seed, (generation, Purpose.MAZES)).generator().integers(known or 1))
-        outcomes = np.empty((len(MICE), rules.max_rounds), OUTCOME)
-        has_played = np.zeros(outcomes.shape, np.bool_)
-        has_played[: MUTANTS[0]] = True
+        rows: list[list[_Outcome]] = []  # For each round, the outcome of each mouse.
         steps = shown = 0
         show_at = time.monotonic() + _SECONDS_BETWEEN_LINES
 
         for rounds in range(1, rules.max_rounds + 1):
             index = (first + rounds - 1) % known if rounds <= known else rounds - 1
             episode = episodes[index : index + 1]
-            outcomes[:, rounds - 1] = to_beat = self._control_outcome(control, index, episode)
-            steps += int(to_beat["moves"])
+            to_beat = self._control_outcome(control, index, episode)
+            steps += to_beat.moves
+            rows.append([to_beat] * len(MICE))
             running = [runner for runner in runners if runner.is_running]
             for runner in running:
-                outcomes[runner.row, rounds - 1] = outcome = runner.player.play(episode)[0]
-                has_played[runner.row, rounds - 1] = True
-                difference = float(outcome["score"] - to_beat["score"])
+                rows[-1][runner.row] = outcome = _played(runner.player, episode)
+                runner.rounds = rounds
+                difference = outcome.score - to_beat.score
                 runner.lead += difference
                 runner.squares += difference**2
-                runner.stop_if_beaten(rounds, steps, rules)
+                runner.stop_if_beaten(steps, rules)
 
             ahead = [
                 each for each in running if each.lead > 0 and each.standard_errors >= rules.standard_errors
             ]
             is_over = ahead or not any(runner.is_running for runner in runners) or rounds == rules.max_rounds
             if is_over or time.monotonic() >= show_at:
-                yield _rounds(outcomes[:, :rounds], has_played[:, :rounds], shown)
+                outcomes = np.array(rows, OUTCOME).T
+                yield _rounds(outcomes, runners, shown)
                 shown, show_at = rounds, time.monotonic() + _SECONDS_BETWEEN_LINES
             if is_over:
                 break
-        return outcomes[:, :rounds], max(ahead, key=lambda runner: runner.lead, default=None)
+        return outcomes, max(ahead, key=lambda runner: runner.lead, default=None)
 
-    def _control_outcome(self, control: Player, index: int, episode: Any) -> Any:
+    def _control_outcome(self, control: Player, index: int, episode: Games) -> _Outcome:
         if index not in self._outcomes:
-            self._outcomes[index] = control.play(episode)[0]
+            self._outcomes[index] = _played(control, episode)
         if index == self._remembered:
             self._remembered += 1
-            self._tally = self._tally.plus(1, float(self._outcomes[index]["score"]))
+            self._tally = self._tally.plus(1, self._outcomes[index].score)
         return self._outcomes[index]
 
     @property
@@ -192,12 +202,18 @@ class Races:
         }
 
 
+def _played(player: Player, episode: Games) -> _Outcome:
+    return _Outcome(*player.play(episode).item())
+
+
 def _size(brain: Brain) -> int:
     return brain.connections + (brain.body.weight_count if brain.body else 0)
 
 
-def _rounds(outcomes: Structs, has_played: Any, first: int) -> Rounds:
+def _rounds(outcomes: Structs, runners: list[_Runner], first: int) -> Rounds:
     """Those from `first` on. A mutant that has stopped has no score, no mean and no steps."""
-    scores = np.where(has_played, outcomes["score"], np.nan)
+    scores, moves = outcomes["score"].copy(), outcomes["moves"].copy()
+    for runner in runners:
+        scores[runner.row, runner.rounds :], moves[runner.row, runner.rounds :] = np.nan, 0
     means = scores.cumsum(axis=1) / np.arange(1, scores.shape[1] + 1)
-    return Rounds(scores[:, first:], means[:, first:], (outcomes["moves"] * has_played)[:, first:])
+    return Rounds(scores[:, first:], means[:, first:], moves[:, first:])

@@ -7,7 +7,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cached_property, partial
 from itertools import count
 from typing import Any, Self
 
@@ -111,8 +111,17 @@ class Environment:
     def reader(self, reading: str) -> Callable[[Any], Any] | None:
         """What makes an array of an observation, or None if numpy can take it as it is."""
         if reading == "flattened":
-            return partial(gymnasium().spaces.flatten, self.observation_space)
+            return self._flatten
         return self._smells_in if reading == "smells" else None
+
+    @cached_property
+    def _flatten(self) -> Callable[[Any], Any]:
+        """Gymnasium's own takes a quarter of a run in a simple grid, so a Dict of Boxes is done here."""
+        space, spaces = self.observation_space, gymnasium().spaces
+        if isinstance(space, spaces.Dict) and all(isinstance(part, spaces.Box) for part in space.values()):
+            parts = [(key, part.dtype) for key, part in space.items()]
+            return lambda seen: np.concatenate([np.asarray(seen[key], dtype) for key, dtype in parts], None)
+        return partial(spaces.flatten, space)
 
     def _smells_in(self, observation: Any) -> Sequence[float]:
         assert self.task.senses is not None

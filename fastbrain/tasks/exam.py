@@ -45,7 +45,7 @@ class TaskScore(Score):
 
     def as_done_by(self, count: int) -> str:
         earn = "earns" if count == 1 else "earn"
-        return f"{earn} a {self.headline} in {counted(self.episodes, 'fresh episode')}"
+        return f"{earn} a mean return of {self.result} in {counted(self.episodes, 'fresh episode')}"
 
     @property
     def efforts(self) -> dict[str, float]:

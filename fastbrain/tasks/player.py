@@ -111,7 +111,7 @@ class TaskPlayer(Player):
     ) -> Callable[[], int]:
         room = self._body.ticks * (len(self.neurons) + _SENSOR_COUNT + 1)  # For all that can fire in a step.
         trace = None if on_step is None else np.empty(room, FIRING_EVENT)
-        step = bound(_step, self._plans, self._terms, numbers, trace, *self.arrays)
+        step = partial(_step, self._plans, self._terms, numbers, trace, *self.arrays)
         if on_step is None or trace is None:
             return step
 
@@ -132,9 +132,6 @@ class TaskPlayer(Player):
             return np.array(action_within(self._body.ranges, leads, ticks), space.dtype).reshape(space.shape)
 
         return lambda choice: action_of(choice).copy()  # The environment may change or keep it.
-
-
-bound = partial
 
 
 @brief_jit

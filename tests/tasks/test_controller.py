@@ -30,6 +30,7 @@ KINDS = {
         spaces.Box(np.array([0.1, -1]), np.array([0.7, 1]), dtype=np.float64),
         {},
     ),
+    "dict of boxes": (spaces.Dict(b=BOX, a=spaces.Box(0, 5, (2, 1), int)), spaces.Discrete(2), {}),
     "discrete": (spaces.Discrete(5), spaces.Discrete(4), {}),
     "tuple": (spaces.Tuple([spaces.Discrete(3), spaces.MultiBinary(2)]), spaces.Discrete(2), {}),
     "some numbers": (BOX, spaces.Discrete(2), {"observe": [2, 0]}),

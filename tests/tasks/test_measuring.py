@@ -80,7 +80,11 @@ class InTurn(own_tasks.Room):
 
 @pytest.mark.parametrize(
     ("task", "is_told"),
-    [(Task("RoomBuiltAtRandom-v0"), True), (Task(InTurn, goal=16, max_steps=20), True), (Task(ROOM), False)],
+    [
+        (Task("RoomBuiltAtRandom-v0", goal=21), True),
+        (Task(InTurn, goal=21, max_steps=20), True),
+        (Task(ROOM, goal=21), False),
+    ],
 )
 def test_a_seed_that_does_not_decide_an_episode_is_noticed(tmp_path, caplog, task, is_told):
     result = fastbrain.evolve(task=task, seed=1, generations=4, out=tmp_path)

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -55,7 +56,8 @@ def size(brain):
 
 def test_every_race_ends_as_the_plain_rule_says():
     seen, before = Counter(), None
-    for rounds, event in races(task=Task("Bird-v0", goal=600), seed=2, generations=120):
+    short, long = Task(ROOM, goal=21), Task("Bird-v0", goal=600)
+    for rounds, event in chain(*(races(task=task, seed=2, generations=80) for task in (short, long))):
         record, (ends, count) = event.record, plain_race(rounds)
         assert count == record.rounds == rounds.scores.shape[1]
         for row, (end, after, _) in ends.items():

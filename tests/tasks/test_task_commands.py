@@ -72,8 +72,9 @@ def test_the_commands_speak_of_episodes_returns_and_senses(tmp_path, cli, task_r
         assert not re.search("cheese|mazes|front|forward|and-wired|unused|motor 2", text)
     assert "cheese" not in (run / "status.log").read_text("utf-8")
 
-    formula = next(iter(fastbrain.load(run).body.formulas.values()))
-    assert "obs[0]" in formula and formula in page and formula in printed["explain"]
+    formulas = fastbrain.load(run).body.formulas.values()
+    assert formulas and all("obs[0]" in formula and formula in page for formula in formulas)
+    assert any(formula in printed["explain"] for formula in formulas)
     assert "now uses obs[0]" in printed["resume"]
     assert "now uses obs[0]" in cli("diff", run / "mouse.brain.v1", run).stdout
     for text in (page, printed["resume"]):

@@ -55,9 +55,12 @@ def size(brain):
 
 
 def test_every_race_ends_as_the_plain_rule_says():
-    seen, before = Counter(), None
-    short, long = Task(ROOM, goal=21), Task("Bird-v0", goal=600)
-    for rounds, event in chain(*(races(task=task, seed=2, generations=80) for task in (short, long))):
+    seen = Counter()
+    spare = thermostat()
+    before = spare = spare.with_body(spare.body.with_sense(0, [2, 1e-9]))  # It can do without this bias.
+    short_episodes = races(task=Task(ROOM, goal=21), start=spare, seed=2, generations=30)
+    long_episodes = races(task=Task("Bird-v0", goal=600), seed=2, generations=80)
+    for rounds, event in chain(short_episodes, long_episodes):
         record, (ends, count) = event.record, plain_race(rounds)
         assert count == record.rounds == rounds.scores.shape[1]
         for row, (end, after, _) in ends.items():

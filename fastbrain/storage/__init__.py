@@ -1,1 +1,1 @@
-"""Brain files, maze files, exports and the run folder."""
+"""Brain files, maze files, and the folders that results are saved in."""

@@ -142,7 +142,7 @@ def _kind_in(folder: Path) -> FolderKind | None:
 
 
 def require_replaceable(path: Path, **inputs: Path | None) -> None:
-    """An output may replace an earlier output, but never an input or what belongs to a result folder."""
+    """Refuse to write over one of the command's `inputs`, or under a name that a result folder reserves."""
     real = Path(os.path.realpath(path))
     for folder in real.parents[:2]:
         for kind in KINDS:

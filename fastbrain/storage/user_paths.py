@@ -33,7 +33,7 @@ def new_folder(label: str) -> Path:
 
 
 def point_latest_at(folder: Path) -> None:
-    """Link runs/latest to the folder, if links are possible. Only other programs need it: see `resolved`."""
+    """Link runs/latest to the folder, for other programs. `resolved` works even where links do not."""
     latest = folder.with_name(LATEST)
     with suppress(OSError, FastbrainError):
         if latest.exists() and not latest.is_symlink():  # Zipping or copying turned the link into a folder.
@@ -67,7 +67,7 @@ def point_latest_log_at(log: Path) -> None:
 
 
 def _is_empty_or_a_second_name(path: Path) -> bool:
-    """To replace such a file loses nothing."""
+    """Whether the file is empty or has another hard link, so that replacing it loses nothing."""
     file = path.lstat()
     return stat.S_ISREG(file.st_mode) and (file.st_size == 0 or file.st_nlink > 1)
 

@@ -65,7 +65,8 @@ class BodyLines:
         example, parsers = _LINES[word]
         if self._found[word] and word not in _MAY_REPEAT:
             raise BrainFileError(f"'{word}' is given twice", line)
-        cells = rest.split(maxsplit=len(parsers) - 1 if word == "input" else -1)  # A name may have spaces.
+        # An input's line ends with its name, which may have spaces in it.
+        cells = rest.split(maxsplit=len(parsers) - 1) if word == "input" else rest.split()
         is_shorter = word in _MAY_BE_SHORTER and 0 < len(cells) < len(parsers)
         try:
             values = [parse(cell) for parse, cell in zip(parsers, cells, strict=not is_shorter)]

@@ -19,7 +19,8 @@ _LAYOUT = Layout("Neuron ", "\nKind ", "\nVoltage ", "\nConnection ", "\nConnect
 _NEURON, _KIND, _VOLTAGE = map(tokens.code_of, ("neuron", "kind", "voltage"))
 _CONNECTION, _END = map(tokens.code_of, ("connection", "endneuron"))
 
-# What the next word must be, in the order of a record. The even ones are the keywords.
+# The parser's states: what the next word must be, in the order of a neuron's record.
+# An even state expects a keyword, which `_KEYWORDS[state // 2]` spells. An odd one expects its value.
 _RECORD, _NUMBER, _KIND_WORD, _A_KIND, _VOLTAGE_WORD, _A_VOLTAGE, _MORE, _TARGET = range(8)
 _KEYWORDS = ("Neuron", "Kind", "Voltage", "Connection or EndNeuron")
 
@@ -49,8 +50,8 @@ def read(chunks: Iterable[str]) -> Brain:
             raise BrainFileError(cause, chunk.line(taken))
         all_columns.append(columns[:, :neurons])
         all_targets.append(targets[:connections].copy())
-        if highest_at >= 0:  # Whether it is in the brain is known only at the end.
-            highest = chunk, highest_at
+        if highest_at >= 0:  # Only the file's end shows whether the brain has a neuron with so high a number.
+            chunk_of_highest, index_of_highest = chunk, highest_at
 
     nodes = int(state["number"])
     if state["expects"] != _RECORD:
@@ -60,7 +61,7 @@ def read(chunks: Iterable[str]) -> Brain:
         raise BrainFileError(cause, chunk.line(-1))
     if state["highest"] >= nodes:
         cause = f"target {state['highest']} is outside the brain, whose last neuron is {nodes - 1}"
-        raise BrainFileError(f"{cause} (is the file cut short?)", highest[0].line(highest[1]))
+        raise BrainFileError(f"{cause} (is the file cut short?)", chunk_of_highest.line(index_of_highest))
     arrays = np.arange(nodes), *np.concatenate(all_columns, axis=1), np.concatenate(all_targets)
     return Brain.unchecked(nodes, 0, *arrays)
 
@@ -117,11 +118,12 @@ def _fault(expects: int, number: int, word: str, code: int) -> str:
         fault = "listed twice" if code < number else "out of order"
         return f"neuron {code} is {fault}; expected neuron {number}"
     if expects in (_NUMBER, _TARGET):
-        return tokens.not_in_range(
-            word, "a target" if expects == _TARGET else "a neuron's number", 0, MAX_NODES - 1
-        )
-    if expects in (_A_KIND, _A_VOLTAGE):
-        return tokens.bad_kind(word) if expects == _A_KIND else tokens.bad_voltage(word)
+        what = "a target" if expects == _TARGET else "a neuron's number"
+        return tokens.not_in_range(word, what, 0, MAX_NODES - 1)
+    if expects == _A_KIND:
+        return tokens.bad_kind(word)
+    if expects == _A_VOLTAGE:
+        return tokens.bad_voltage(word)
     if expects == _MORE and code == _CONNECTION:
         return tokens.too_many_connections(number)
     expected = _KEYWORDS[expects // 2]

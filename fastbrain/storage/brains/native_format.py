@@ -39,7 +39,7 @@ def write(brain: Brain) -> Iterator[bytes]:
         yield body_lines.text_of(brain.body).encode()
     yield b"# neuron kind voltage -> targets\n"
     yield from text_of(brain, brain.numbers, LAYOUT)
-    yield b"end"  # With no line end after it, a file that lacks even one byte is seen to be cut.
+    yield b"end"  # No newline follows, so that a file which loses even its last byte is seen to be cut short.
 
 
 def read(chunks: Iterable[str]) -> Brain:
@@ -54,7 +54,8 @@ def read(chunks: Iterable[str]) -> Brain:
 
 def _read_neurons(chunks: Iterable[str]) -> Brain:
     header: list[int] = []
-    parts = [[np.empty(0, np.int64)] * 5]  # Five columns for each chunk, and these in case there is none.
+    # What `_neurons` returns for each chunk. The first, empty entry serves a file that lists no neuron.
+    parts = [[np.empty(0, np.int64)] * 5]
     highest = -1
     stream = tokens.tokens_of(chunks, by_lines=True)
     for chunk in stream:
@@ -65,7 +66,7 @@ def _read_neurons(chunks: Iterable[str]) -> Brain:
         first = 0
         try:
             while len(header) < len(_HEADER) and first < len(starts):
-                header.append(_setting(chunk, starts[first], ends[first], *_HEADER[len(header)]))
+                header.append(_header_number(chunk, starts[first], ends[first], *_HEADER[len(header)]))
                 first += 1
             if first < stop:
                 parts.append(_neurons(chunk, starts[first:stop], ends[first:stop], header[1], highest))
@@ -86,7 +87,7 @@ def _read_neurons(chunks: Iterable[str]) -> Brain:
     raise BrainFileError(_CUT_SHORT, chunk.line(-1))
 
 
-def _setting(chunk: Tokens, start: int, end: int, name: str, lowest: int, highest: int) -> int:
+def _header_number(chunk: Tokens, start: int, end: int, name: str, lowest: int, highest: int) -> int:
     if chunk.codes[start : end - 1].tolist() != list(map(tokens.code_of, name.split())):
         raise BrainFileError(f"expected '{name}' and a number", chunk.line(start))
     word = chunk.word(end - 1).partition("#")[0]
@@ -106,7 +107,8 @@ def _neurons(chunk: Tokens, starts: Numbers, ends: Numbers, nodes: int, highest:
     target_places = np.arange(degrees.sum()) + (ends - degrees.cumsum()).repeat(degrees)
     targets = chunk.codes[target_places]
     previous = np.concatenate([[highest], numbers[:-1]])
-    faults: list[tuple[int, int, str]] = []  # The earliest line is reported, and of its faults the first.
+    # Each is a line's number, the order in which it was found, and a cause. The least is reported.
+    faults: list[tuple[int, int, str]] = []
 
     def check(is_wrong: Any, places: Numbers, cause: Callable[[str], str]) -> None:
         if is_wrong.any():

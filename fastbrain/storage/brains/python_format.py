@@ -43,9 +43,8 @@ def _code_and_neurons(package: str, name: str, brain: Brain) -> Iterator[str | b
     """The neurons are a table in a string, because Python needs gigabytes to compile a million tuples."""
     yield "\nfrom __future__ import annotations\n"
     for each in ("simulation", package):
-        yield "\n" + _IMPORTS_TO_DROP.sub(
-            "", files(f"fastbrain.{each}").joinpath("plain.py").read_text("utf-8")
-        )
+        source = files(f"fastbrain.{each}").joinpath("plain.py").read_text("utf-8")
+        yield "\n" + _IMPORTS_TO_DROP.sub("", source)
     yield f'\n\n# neuron kind voltage -> targets\n{name} = Brain.from_table({brain.nodes:_}, """\n'
     yield from text_of(brain, Graph.of(brain).numbers, native_format.LAYOUT)
     yield '""")\n'

@@ -5,7 +5,6 @@ Compiled code turns each word into a number, its code, since a file may have ten
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -15,14 +14,14 @@ from fastbrain.base.jit import lean_jit
 from fastbrain.base.text import quoted
 from fastbrain.brain import Bytes, Numbers
 
-# A whole number is its own code. A keyword's is its letters, in any case, packed and negated.
+# A whole number's code is that number. A keyword's code is negative: see `code_of`.
 LINE_END = -(2**62)
-OTHER = -(2**61)  # The code of any word that is neither.
+OTHER = -(2**61)  # The code of a word that is neither all digits nor all letters, or is too long.
 FIRST_KIND = -1  # The code of A. Those of B and C count down from it.
 
 _LETTERS = "abcdefghijklmnopqrstuvwxyz->"
 _LETTER_BITS = 5
-_MOST_LETTERS, _MOST_DIGITS = 12, 18  # That fit in a code.
+_MOST_LETTERS, _MOST_DIGITS = 12, 18  # The longest words that fit in a code.
 _LINE_FEED = ord("\n")
 # The classes of bytes. A letter's is its place in _LETTERS, from 1, and a digit's is _DIGIT plus its value.
 _FOREIGN, _DIGIT, _COMMENT, _SPACE, _NEWLINE = 0, 32, 64, 65, 66
@@ -53,7 +52,11 @@ def too_many_connections(number: int | str) -> str:
 
 
 def code_of(keyword: str) -> int:
-    return -reduce(lambda code, letter: code << _LETTER_BITS | 1 + _LETTERS.index(letter), keyword, 0)
+    """Its letters, packed five bits each into one number and negated, as `_scan` does in either case."""
+    code = 0
+    for letter in keyword:
+        code = (code << _LETTER_BITS) | (_LETTERS.index(letter) + 1)
+    return -code
 
 
 class Tokens(NamedTuple):
@@ -94,7 +97,7 @@ def tokens_of(chunks: Iterable[str], *, by_lines: bool) -> Iterator[Tokens]:
 @lean_jit
 def _scan(text: Bytes, classes: Bytes, by_lines: bool, codes: Numbers, starts: Numbers) -> tuple[int, int]:
     """Fill `codes` and `starts`, and return the counts of tokens and lines. `text` ends with a line feed."""
-    at = np.uint64(0)  # Unsigned, so that numba does not test it for wrap-around.
+    at = np.uint64(0)  # Unsigned, so that numba does not check each index for being negative.
     one = np.uint64(1)
     count = lines = 0
     while at < len(text):

@@ -1,4 +1,4 @@
-"""Maze files: from a form's cells to a maze."""
+"""Reading a maze file: a text in one of several forms, or a picture."""
 
 from pathlib import Path
 
@@ -17,7 +17,7 @@ _PNG = b"\x89PNG\r\n\x1a\n"
 
 
 def read_maze(path: Path) -> DrawnMaze:
-    """It also tells the user how the file was read."""
+    """Read the maze, and tell the user how it was read."""
     try:
         if _is_png(path):
             from fastbrain.storage.mazes.maze_picture import picture_rows
@@ -46,16 +46,20 @@ def _rows(form: Form, sheet: Sheet) -> list[str]:
     for start, goal in map(tuple, form.marks):
         meanings |= {start: MOUSE, start.lower(): MOUSE, goal: CHEESE, goal.lower(): CHEESE}
     width = min(max(map(len, sheet.rows)), MAX_MAZE_SIDE)
-    marks: dict[str, tuple[int, int]] = {}  # Where each is first found.
+    marks: dict[str, tuple[int, int]] = {}  # The row and column where each start or goal letter first stands.
     rows = []
     for row, cells in enumerate(sheet.rows):
-        if row == MAX_MAZE_SIDE or len(cells) > MAX_MAZE_SIDE:
-            raise sheet.misread(row, 0 if row == MAX_MAZE_SIDE else MAX_MAZE_SIDE, TOO_LARGE)
+        if row == MAX_MAZE_SIDE:
+            raise sheet.error_at(row, 0, TOO_LARGE)
+        if len(cells) > MAX_MAZE_SIDE:
+            raise sheet.error_at(row, MAX_MAZE_SIDE, TOO_LARGE)
         for column, cell in enumerate(cells):
             if cell not in meanings and (form.floor or len(cell) != 1):
-                raise sheet.misread(row, column, f"{quoted(cell)} is not part of {form.name}; {SEE_THE_LIST}")
+                raise sheet.error_at(
+                    row, column, f"{quoted(cell)} is not part of {form.name}; {SEE_THE_LIST}"
+                )
             if meanings.get(cell) == MOUSE and MOUSE in map(meanings.get, marks):
-                raise sheet.misread(row, column, f"a second start, {cell}")
+                raise sheet.error_at(row, column, f"a second start, {cell}")
             if meanings.get(cell) in (MOUSE, CHEESE):
                 marks.setdefault(cell, (row, column))
         rows.append("".join(meanings.get(cell, FLOOR) for cell in cells).ljust(width, WALL))
@@ -68,22 +72,27 @@ def _rows(form: Form, sheet: Sheet) -> list[str]:
 
 
 def _require_one_pair(form: Form, sheet: Sheet, marks: dict[str, tuple[int, int]]) -> None:
-    readings = form.marks
+    """Refuse marks that do not all come from one pair of start and goal, such as S with both E and G."""
+    possible_pairs = form.marks
     for mark, place in marks.items():
         if mark.islower() and mark.upper() in marks:
-            raise sheet.misread(
+            raise sheet.error_at(
                 *place, f"{mark} beside {mark.upper()} could be a goal or a slip; keep to one case"
             )
         if mark.isdigit() and not {"2", "3"} <= marks.keys():
-            raise sheet.misread(*place, f"a lone {mark} could be start or goal; use both 2 and 3, or S and E")
-        if not (still := tuple(pair for pair in readings if mark.upper() in pair)):
-            both = readings[0], next(pair for pair in form.marks if mark.upper() in pair)
+            raise sheet.error_at(
+                *place, f"a lone {mark} could be start or goal; use both 2 and 3, or S and E"
+            )
+        pairs_with_mark = tuple(pair for pair in possible_pairs if mark.upper() in pair)
+        if not pairs_with_mark:
+            both = possible_pairs[0], next(pair for pair in form.marks if mark.upper() in pair)
             ways = " or ".join(f"from {start} to {goal}" for start, goal in map(tuple, both))
-            raise sheet.misread(*place, f"the way could be {ways}; keep to one pair of letters")
-        readings = still
+            raise sheet.error_at(*place, f"the way could be {ways}; keep to one pair of letters")
+        possible_pairs = pairs_with_mark
 
 
 def _playable(path: Path, rows: list[str], sheet: Sheet | None = None) -> DrawnMaze:
+    """The maze of these rows. If it cannot be played, the error points at its goal, or else its start."""
     maze = DrawnMaze(file=path.name, rows=rows, source=path)
     try:
         _ = maze.plan
@@ -91,6 +100,6 @@ def _playable(path: Path, rows: list[str], sheet: Sheet | None = None) -> DrawnM
         cells = "".join(rows)
         mark = cells.find(CHEESE if CHEESE in cells else MOUSE)
         if sheet and mark >= 0:
-            raise sheet.misread(*divmod(mark, len(rows[0])), str(error)) from None
+            raise sheet.error_at(*divmod(mark, len(rows[0])), str(error)) from None
         raise MazeFileError(str(error)) from None
     return maze

@@ -19,7 +19,7 @@ _LONGEST_LINE = 32 * MAX_MAZE_SIDE  # numpy writes 25 characters for a cell.
 
 
 class MazeFileError(FastbrainError):
-    """A fault in a maze file, not yet given the file's name."""
+    """A fault in a maze file. `read_maze` adds the file's name to the message."""
 
     def __init__(self, cause: str, line: int | None = None, column: int | None = None) -> None:
         super().__init__(cause)
@@ -37,19 +37,19 @@ class Sheet(NamedTuple):
     rows: Sequence[Sequence[str]]
     lines: list[Line]
     indent: int = 0
-    pitch: float = 1  # Columns of the file to a cell.
+    pitch: float = 1  # How many columns of the file each cell takes.
 
-    def misread(self, row: int, column: int, cause: str) -> MazeFileError:
+    def error_at(self, row: int, column: int, cause: str) -> MazeFileError:
         return MazeFileError(cause, self.lines[row].number, self.indent + int(column * self.pitch) + 1)
 
 
 def lines_of(text: str) -> list[Line]:
-    """Those that are not empty. Far too many, or one far too long, is refused before any more work."""
+    """The lines that are not empty. A text that is far too large for a maze is refused at once."""
     lines: list[Line] = []
     for number, line in enumerate(text.replace("\N{NO-BREAK SPACE}", " ").split("\n"), 1):
         if len(lines) > _MOST_LINES or len(line) > _LONGEST_LINE:
             raise MazeFileError(TOO_LARGE)
-        if line:  # A row with no open cell is typed as walls, so an empty line is never a row.
+        if line:  # An empty line is never a row. A line of spaces may be a row of floor.
             lines.append(Line(number, line))
     return lines
 
@@ -78,7 +78,7 @@ def separator_of(lines: list[Line]) -> str | None:
 
 
 def fields(lines: list[Line]) -> Sheet:
-    """Cells between separators, as spreadsheets, numpy and pandas write them. A column is a cell."""
+    """Cells between separators, as spreadsheets, numpy and pandas write them."""
     lines = _filled(lines, ' \t,;"[]{}')
     separator = separator_of(lines)
     texts = [re.sub(_WRAPPING, "", line.text).rstrip(" \t,;") for line in lines]
@@ -100,6 +100,7 @@ def fields(lines: list[Line]) -> Sheet:
 
 
 def _counts_up(cells: list[str], least: int) -> bool:
+    """Whether there are at least so many cells, and they read 0, 1, 2 and so on."""
     return len(cells) >= least and cells == [str(number) for number in range(len(cells))]
 
 
@@ -120,8 +121,10 @@ def posts(lines: list[Line]) -> Sheet:
 
 
 def _between(text: str) -> str:
-    """One character for a wall, a mark or nothing. Anything else, like a bar out of line, is left be."""
-    return text[0] if set(text) in ({"-"}, {" "}) else text.strip() if text.strip().isupper() else text
+    """The cell for the text between two posts. Anything unknown is returned whole, to be refused later."""
+    if set(text) in ({"-"}, {" "}):
+        return text[0]
+    return text.strip() if text.isupper() else text
 
 
 def _filled(lines: list[Line], blanks: str | None = None) -> list[Line]:
@@ -144,7 +147,11 @@ def _rectangular(sheet: Sheet) -> Sheet:
 
 
 def _is_spaced(rows: list[str]) -> bool:
-    """Spaces in every other column lie between cells, if other floor is dots or a wall then runs round."""
+    """Whether the cells are written with a space between them, as in "# . . #".
+
+    Every other column must be spaces. Those could be floor too, so closing them up must also leave a maze
+    with a wall all round it, or one whose floor is all dots.
+    """
     if max(map(len, rows)) < 3 or any(row[1::2].strip(" ") for row in rows):
         return False
     closed_up = [row[::2] for row in rows]
@@ -170,22 +177,22 @@ def _is_framed(rows: list[str]) -> bool:
 def _spaces_as_floor(lines: list[Line], margin: int, indent: int, pitch: int) -> Sheet:
     """Decide which spaces at the ends of lines, and which lines of spaces, are floor.
 
-    Those at a line's end are floor as far as the maze is wide, unless its floor is all dots. Those past the
-    last character of every row widen the maze, as far as every row goes, unless a wall closes that side.
+    If the floor is all dots, no space at a line's end is floor. Otherwise those within the maze's width are.
+    Spaces beyond that width make the maze wider only if every row has them, and no wall closes that side.
     """
-    inked = [line.text.rstrip()[indent::pitch] for line in lines]
+    trimmed = [line.text.rstrip()[indent::pitch] for line in lines]
     typed = [re.split(r"[^\S ]", line.text[indent:])[0][::pitch] for line in lines]  # Up to any tab.
-    rows = [row for row in inked if row]
+    rows = [row for row in trimmed if row]
     width, is_framed = max(map(len, rows)), _is_framed(rows)
     text = "".join(row[margin - indent :] for row in rows)
     has_floor_of_spaces = " " in text or "." not in text
 
     # A line of spaces that spans the maze is a row. A shorter one is a row only in an open maze of spaces.
     shortest = margin - indent + 1 if has_floor_of_spaces and not is_framed else width
-    kept = [index for index, row in enumerate(typed) if inked[index] or len(row) >= shortest]
+    kept = [index for index, row in enumerate(typed) if trimmed[index] or len(row) >= shortest]
     is_sealed = is_framed or all(len(row) == width and row[-1] in _WALLS for row in rows)
     if has_floor_of_spaces and not is_sealed:
-        width = max(width, min(len(spaced) for row, spaced in zip(inked, typed, strict=True) if row))
-    ends = [min(len(row), width) * has_floor_of_spaces for row in typed]
-    cells = [inked[index].ljust(ends[index] if inked[index] else width) for index in kept]
+        width = max(width, min(len(spaced) for row, spaced in zip(trimmed, typed, strict=True) if row))
+    ends = [min(len(row), width) if has_floor_of_spaces else 0 for row in typed]
+    cells = [trimmed[index].ljust(ends[index] if trimmed[index] else width) for index in kept]
     return Sheet(cells, [lines[index] for index in kept], indent, pitch)

@@ -14,7 +14,7 @@ from fastbrain.storage.mazes.maze_layouts import MazeFileError
 from fastbrain.storage.mazes.picture_grid import Grid, Mask, Tones, box_round, grid_of
 from fastbrain.worlds.drawn import CHEESE, FLOOR, MOUSE, WALL
 
-_BIT_DEPTH_AT = 24  # Its byte in the file.
+_BIT_DEPTH_AT = 24  # The offset of the byte that gives a PNG's bit depth.
 _LIGHT = 128  # The least brightness of floor.
 _COLOURED = 30  # How far a mark's blueness or redness is from that of walls and floor, at least.
 _MOST_FLAT_TONES = 6  # A picture with more has been smoothed, or is a photograph.
@@ -73,7 +73,7 @@ def _upright(path: Path, raw_mode: str | None = None) -> Image.Image:
 
 
 def _with_alpha(path: Path) -> Image.Image:
-    """Pillow scales pixels to 8 bits, but neither 16 bits of grey nor the colour that is transparent."""
+    """The picture as 8-bit RGBA. Pillow scales neither 16-bit grey nor the transparent colour, so we do."""
     picture, bit_depth = _upright(path), path.read_bytes()[_BIT_DEPTH_AT]
     transparent = picture.info.get("transparency")
     if picture.mode.startswith("I"):
@@ -107,7 +107,7 @@ def _tones(picture: Image.Image) -> Tones:
 
 
 def _inside_margin(tones: Tones) -> tuple[slice, slice]:
-    """Light round a maze's outer wall is a margin. Round anything else it is floor."""
+    """The box to keep. Light round an outer wall is a margin, but with no outer wall it is floor."""
     box = box_round(tones.dark)
     boxed = tones.dark[box] | tones.grey[box]
     sides = boxed[0], boxed[-1], boxed[:, 0], boxed[:, -1]
@@ -131,6 +131,7 @@ def _has_light_walls(grid: Grid) -> bool:
 
 
 def _has_way_through(walls: Mask) -> bool:
+    """Whether the border has just two gaps, and floor joins them."""
     if len(ends := gaps(walls)) != 2:
         return False
     first, last = (divmod(end, walls.shape[1])[::-1] for end in ends)

@@ -1,6 +1,7 @@
 """Finding the cells of a picture.
 
-A picture is cut into bands wherever wall meets floor. The bands' widths tell how many cells each holds.
+An *edge* lies between two rows of pixels that differ, and a *band* is the rows from one edge to the next.
+The same goes for columns. The bands' widths tell how many cells each holds.
 """
 
 import math
@@ -19,13 +20,13 @@ Pixels = NDArray[np.int64]
 
 _BLURS = (0, 1, 2, 4)  # How many pixels an edge may stray, in a picture that was smoothed.
 _RIPPLE = 16  # A step in brightness that is too small to be an edge.
-_FEWEST_BANDS = 5  # That can show a pattern.
+_FEWEST_BANDS = 5  # Fewer than this cannot show a pattern.
 _COINCIDENCE = 1e-4  # A fit that is less likely than this is not put down to chance.
 _NO_GRID = "it is not a grid of dark and light cells; draw only the maze, in cells of one size"
 
 
 class Tones(NamedTuple):
-    """Each has a value for every pixel."""
+    """A picture as four arrays, each with a value for every pixel."""
 
     brightness: NDArray[np.uint8]
     dark: Mask
@@ -48,7 +49,7 @@ class _Fit(NamedTuple):
 
     @property
     def chance(self) -> float:
-        """That the edges between its bands, if put anywhere, would all fall on lines between its cells."""
+        """The probability that so many edges, placed at random, would all fall on lines between cells."""
         return math.comb(self.cells - 1, self.bands - 1) / math.comb(self.pixels - 1, self.bands - 1)
 
 
@@ -101,16 +102,19 @@ def _lines(edges: Pixels) -> Pixels | None:
     widths = np.diff(edges)
     if not _FEWEST_BANDS <= len(widths) <= 2 * MAX_MAZE_SIDE or widths.mean() < 2:
         return None
+
+    # Thin walls and wide rooms by turns, so that each band is a cell.
     walls, rooms = widths[2:-1:2], widths[1:-1:2]
     if _are_alike(walls) and _are_alike(rooms) and not _are_alike(widths[1:-1]):
         return edges
 
-    # Thin walls again, where some line of them has no edge.
+    # Thin walls at a regular pitch, where some line has no wall on it and so shows no edge.
     wall = widths[0]
     pitch = wall + widths[widths > wall].min(initial=edges[-1])
     if pitch > 3 * wall and edges[-1] % pitch == wall and np.isin(edges % pitch, (0, wall)).all():
         return np.add.outer(np.arange(0, edges[-1], pitch), (0, wall)).ravel()
 
+    # Cells of one size, so that each band is a whole number of them.
     is_one_cell = widths <= 1.2 * widths.min() + 1.5
     cell = widths[is_one_cell].mean()
     counts = np.rint(widths / cell).astype(np.int64)
@@ -120,7 +124,7 @@ def _lines(edges: Pixels) -> Pixels | None:
 
 
 def _are_alike(widths: Pixels) -> bool:
-    """Resizing makes some a pixel wider than others."""
+    """Whether the widths are nearly equal. Resizing makes some a pixel wider than others."""
     return bool(np.ptp(widths) <= 1 + widths.min() / 5)
 
 
@@ -142,7 +146,7 @@ def _sampled(dark: Mask, rows: Pixels, columns: Pixels) -> Grid:
 
 
 def _is_in_proportion(grid: Grid) -> bool:
-    """A few bands can be regular by chance, so it takes more to show that cells are not square."""
+    """Whether the cells are near enough square. A small grid may be regular by chance, so must be nearer."""
     height, width = np.diff(grid.rows).mean(), np.diff(grid.columns).mean()
     most = 2.5 if min(grid.walls.shape) >= 7 else 1.25
     return bool(max(height / width, width / height) < most)
@@ -159,7 +163,7 @@ def _matches(grid: Grid, dark: Mask, blur: int) -> bool:
 
 
 def _refuse_grid_lines(grid: Grid) -> None:
-    """Thin bands hold walls. Those that are dark throughout, or light where they cross, do not."""
+    """Refuse thin bands that look like grid lines, not walls: all dark, or light wherever they cross."""
     heights, widths = np.diff(grid.rows)[1:-1], np.diff(grid.columns)[1:-1]
     if _are_alike(heights) or _are_alike(widths):
         return
@@ -209,14 +213,14 @@ def _has_wider_cells(walls: Mask) -> bool:
 
 
 def _is_magnified(walls: Mask) -> bool:
-    """Whether it has corridors of one width, hardly any of them narrow. Then its true cells are larger."""
+    """Whether the corridors are mostly of one width, over two cells. If so, the cells found are too small."""
     across, down = _stretches_between(walls), _stretches_between(walls.T)
     widths = np.concatenate([across, down])
     thicknesses = _stretches_between(np.pad(~walls, 1, constant_values=True))
     # Thin walls far apart are also how a field is drawn, so there must be many of them.
-    least_to_a_line = 1.5 if np.count_nonzero(thicknesses <= 2) > len(thicknesses) / 3 else 0.25
-    to_a_line = min(len(across) / len(walls), len(down) / len(walls.T))
-    if to_a_line < least_to_a_line or np.mean(widths <= 2) > 0.01:
+    fewest_per_line = 1.5 if np.count_nonzero(thicknesses <= 2) > len(thicknesses) / 3 else 0.25
+    corridors_per_line = min(len(across) / len(walls), len(down) / len(walls.T))
+    if corridors_per_line < fewest_per_line or np.mean(widths <= 2) > 0.01:
         return False
     usual = np.bincount(widths).argmax()
     return bool(usual < max(walls.shape) / 3 and np.mean(abs(widths - usual) <= 1 + usual / 5) > 0.25)

@@ -40,7 +40,7 @@ class Cluster:
     def run(self, jobs: Iterable[Job]) -> Generator[Output, None, None]:
         from distributed import KilledWorker
 
-        suspects: list[Job] = []
+        suspects: list[Job] = []  # The jobs that a worker held when it died.
 
         def retry_later(job: Job, error: Exception) -> Output | None:
             if not isinstance(error, KilledWorker):

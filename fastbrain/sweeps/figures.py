@@ -25,7 +25,7 @@ _LINE_STYLES = ("-", "--", ":", "-.")
 _EARLIEST = 1e-3  # A logarithmic axis has no zero.
 _MOST_IN_A_LEGEND = 20
 _MOST_TICKS = 10
-_MOST_BANDS = 4  # In one panel. More would hide each other.
+_MOST_BANDS = 4  # More shaded bands than this in one panel would hide each other.
 _MOST_PANELS = 36
 _BAND = "Median, and the middle half of the runs"
 
@@ -33,7 +33,7 @@ Files = dict[str, bytes]
 
 
 def save_plots(folder: Path, summary: Summary) -> list[Path]:
-    """Return the PNGs. A plot that would be empty is left out, and an older one of its name is removed."""
+    """Save the plots, and return the PNGs' paths. An empty plot is not saved, and its old file is removed."""
     files = _outcome(summary)
     if curves := learning_curves(folder, summary.groups):
         files = _learning(summary, curves) | files
@@ -79,7 +79,7 @@ def _draw_together(figure: Figure, curves: list[Curve], labels: list[str], won: 
                 axes.plot(curve.generations, quartiles[1], color=colour, linewidth=0.7, alpha=0.6)
     score.set(xlabel="Generation", ylabel="Out of 100", title="Mean score")
     found.set(xlabel="Generation", title=won)
-    _share_axis(found)
+    _percent_axis(found)
     if has_bands:
         _legend(figure, list(score.lines), labels, "Median, and the\nmiddle half of the runs")
     else:
@@ -160,7 +160,7 @@ def _outcome(summary: Summary) -> Files:
 
     with styled_figure(*_SIZE) as figure:
         left, found = figure.subplots(1, 2, sharex=True)
-        # Until some run finishes, all stand at the limit, and their generations say nothing.
+        # If no run has finished, all stopped at the same generation, so their scores are shown instead.
         left_column = "generations" if any(group.finished for group in groups) else "score"
         span = (places[-1] - places[0]) or 1
         lines = []
@@ -182,7 +182,7 @@ def _outcome(summary: Summary) -> Files:
             found.set(ylabel="Mean return on fresh episodes", title="The final brain")
         else:
             found.set(ylabel="Fresh mazes won", title="The final brain")
-            _share_axis(found)
+            _percent_axis(found)
         step = math.ceil(len(places) / _MOST_TICKS)
         for panel in (left, found):
             panel.set_xlabel("Neurons" if axis == "nodes" else axis)
@@ -212,7 +212,7 @@ def _draw_series(axes: Axes, column: str, points: list[tuple[float, Group]], col
     return line
 
 
-def _share_axis(axes: Axes) -> None:
+def _percent_axis(axes: Axes) -> None:
     """From 0 to just above the highest share, so that early gains can be seen."""
     top = min(max(axes.get_ylim()[1], 0.05), 1)
     axes.set_ylim(-0.04 * top, 1.04 * top)

@@ -8,7 +8,6 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -62,10 +61,10 @@ class SweepFolder:
             yield
 
     def missing(self) -> Iterator[Job]:
-        """The runs still to do. Seed by seed, so that half a sweep has some of every setting.
+        """The runs still to do, seed by seed, so that a half-done sweep has some runs of every setting.
 
-        One that stopped at a lower limit is evolved again from its seed. Its thinned folder may lack brains
-        that going on would need, and a seed always takes the same course.
+        A run that stopped at a lower limit is evolved again from the start, which takes the same course.
+        It cannot be resumed, since its thinned folder may lack brains that resuming needs.
         """
         for seed in range(1, self.grid.seeds + 1):
             for stem in self._grid_stems:
@@ -77,7 +76,7 @@ class SweepFolder:
 
     @property
     def total(self) -> int:
-        """The runs that this sweep answers for: its grid's, and any others that it must carry further."""
+        """The number of runs in the grid, plus those of earlier grids that stopped at a lower limit."""
         return len(self.grid) + len(self._short_outside_grid)
 
     def rows(self) -> Iterator[Row]:
@@ -94,7 +93,7 @@ class SweepFolder:
         earlier = self._result(stem, seed)
         result = output.result
         if earlier and result["error"]:
-            result = earlier | {"error": result["error"]}  # Its files stay too.
+            result = earlier | {"error": result["error"]}  # The earlier run's files stay too.
         else:
             _make_room(folder)
         for name, content in output.files.items():
@@ -116,14 +115,15 @@ class SweepFolder:
     def _job(self, stem: str, seed: int) -> Job:
         settings = self._settings[stem]
         arena = settings.arena
-        return Job(
-            _run_name(stem, seed), settings.to_dict() | {"seed": seed}, None if arena.is_plain_data else arena
-        )
+        arena_with_code = None if arena.is_plain_data else arena
+        return Job(_run_name(stem, seed), settings.to_dict() | {"seed": seed}, arena_with_code)
 
     def _require_same_play(self) -> None:
         """Refuse to pool new runs with those from before a change to a user's world or task."""
         stems = {stem for stem in self._grid_stems if self._settings[stem].arena.repeats_users_code}
-        for stem, seed, _ in self._results() if stems else ():
+        if not stems:
+            return
+        for stem, seed, _ in self._results():
             folder = self.path / _run_name(stem, seed)
             if stem in stems and RUN.is_in(folder) and (spot_check := Manifest.read(folder).spot_check):
                 settings = replace(self._settings[stem], seed=seed)
@@ -136,7 +136,7 @@ class SweepFolder:
 
     def _read(self) -> None:
         """Read sweep.json, if there is one, and add the grid to it in memory."""
-        # What each name meant when the folder first met it, so that a later release completes the same study.
+        # Each rule set as it was when first used here. A later release may change a set, but not this sweep.
         self._rule_sets: dict[str, Rules] = {}
         self._swept: list[str] = []  # The rules that get a column in the tables.
         self._settings: dict[str, Settings] = {}  # By stem, each with seed 0.
@@ -210,23 +210,22 @@ class SweepFolder:
         }
 
     def _add(self, grid: Grid) -> list[str]:
-        """Return the stems of the grid's settings, whether new or known."""
+        """Add the grid's settings, and return their stems, including those that the folder already had."""
         for rules in map(rules_named, grid.rules):
             self._rule_sets.setdefault(rules.name, RULE_SETS.get(rules.name, rules))
         self._swept += [name for name in grid.values if name not in self._swept]
         stems = {settings: stem for stem, settings in self._settings.items()}
         taken = {stem.lower() for stem in self._settings}  # macOS and Windows ignore case.
-        saved = list(dict.fromkeys(settings.arena for settings in self._settings.values()))
-        arenas = tuple(
-            reduce(lambda arena, other: arena.as_measured_in(other), saved, each) for each in grid.arenas
-        )
+        arenas = grid.arenas
+        for saved in dict.fromkeys(settings.arena for settings in self._settings.values()):
+            arenas = tuple(arena.as_measured_in(saved) for arena in arenas)
         wanted = list(dict.fromkeys(replace(grid, arenas=arenas).settings(self._rule_sets)))
         for settings in wanted:
             if settings not in stems:
                 stems[settings] = self._new_stem(settings, taken)
                 taken.add(stems[settings].lower())
             stem = stems[settings]
-            self._settings[stem] = settings  # Even if known: a user's World is not saved in sweep.json.
+            self._settings[stem] = settings  # One that was read from sweep.json lacks the user's code.
             self._seeds[stem] = max(self._seeds.get(stem, 0), grid.seeds)
             self._swept += [name for name in self._changed(settings.rules) if name not in self._swept]
         return [stems[settings] for settings in wanted]
@@ -268,8 +267,9 @@ class SweepFolder:
         """The columns that describe a setting."""
         settings = self._settings[stem]
         arena = settings.arena
-        columns = {"nodes": settings.nodes, "rules": settings.rules.name}
-        columns |= {
+        columns = {
+            "nodes": settings.nodes,
+            "rules": settings.rules.name,
             "maze": self._maze_labels[stem],
             "smell": arena.options().get("smell", ""),
             "numb": " ".join(arena.numb),
@@ -322,7 +322,7 @@ def _stem_of(run_name: str) -> str:
 def _make_room(folder: Path) -> None:
     """Remove an earlier run's files and pictures. If any is not as we wrote it, set its folder aside."""
     with reporting_os_errors("write", folder):
-        files = [folder / name for name in (RESULT, BRAIN, REPORT)]  # The first marks the run as done.
+        files = [folder / name for name in (RESULT, BRAIN, REPORT)]  # RESULT goes first: it means "done".
         files += [path for path in folder.glob("*") if RUN.owns(path.name) and path.name != LOCK]
         if folder.is_file() or any(map(is_in_the_way, files)):
             set_aside(folder)

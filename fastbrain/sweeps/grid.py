@@ -51,7 +51,7 @@ class Grid:
         return [rules.changed(dict(zip(self.values, values, strict=True))) for values in combinations]
 
     def folder_name(self) -> str:
-        """Without the seeds, the limit and the rules' values, so that asking for more finds the folder."""
+        """It leaves out the seeds, the limit and the swept values, so a larger sweep reuses the folder."""
         nodes = "+".join(map(short_count, sorted(self.nodes)))
         rules = "+".join(sorted(self._rule_names))
         mazes = "+".join(sorted(map(_short_name, self.arenas)))
@@ -80,11 +80,11 @@ class Grid:
 
 
 def distinct_labels(arenas: Mapping[str, Arena]) -> dict[str, str]:
-    """Each one's label. A world whose label an earlier, different world has is numbered: "maze.txt (2)"."""
+    """A label for each arena. If different worlds share one, the later are numbered: "maze.txt (2)"."""
     by_world: dict[Arena, str] = {}
 
     def label_of(arena: Arena) -> str:
-        world = arena.unaltered  # These have columns of their own.
+        world = arena.unaltered  # The smell and the numb sensors have columns of their own.
         if world not in by_world:
             label, taken = arena.label, set(by_world.values())
             by_world[world] = first_free(label, lambda number: f"{label} ({number})", taken.__contains__)

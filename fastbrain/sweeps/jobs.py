@@ -36,7 +36,7 @@ NO_RESULT: Row = {"complete": False, "generations": 0, "seconds": 0.0} | dict.fr
 
 
 class Output(NamedTuple):
-    name: str  # Of the run's folder.
+    name: str  # The name of the run's folder.
     result: Row  # For result.json.
     files: dict[str, bytes]
 
@@ -45,7 +45,7 @@ class Output(NamedTuple):
 class Job:
     name: str
     settings: dict[str, Any]
-    arena: Arena | None = None  # If it has the user's code, which the settings do not hold.
+    arena: Arena | None = None  # Given only if it needs the user's code, which `settings` cannot hold.
     version: str = __version__
 
     def failure(self, error: BaseException | str) -> Output:
@@ -59,7 +59,7 @@ class Job:
 
 
 def run_job(job: Job) -> Output:
-    """Runs on a worker. A failure of the run becomes its row."""
+    """Evolve one run, on a worker. If the run fails, the cause goes into its row and nothing is raised."""
     if job.version != __version__:  # A worker may join a cluster after the first check.
         raise FastbrainError(f"a worker has fastbrain {__version__}, but this is {job.version}")
     try:
@@ -86,18 +86,17 @@ def run_job(job: Job) -> Output:
 def _timed(events: Events) -> tuple[Result, float]:
     """A run, and the time that its generations took on one core.
 
-    That is the process's processor time, which a wait for a busy core does not raise. A cluster's worker may
-    run several jobs in one process, and then the time by the clock is less, and nearer the truth.
+    That is the lesser of two times. The time by the clock is too long if the run had to wait for a core.
+    The process's CPU time is too long if a cluster's worker ran several jobs in one process.
     """
     history = []
     with closing(events):
         for event in events:
-            now = time.process_time(), time.perf_counter()
             if isinstance(event, Started):
-                began = now
+                cpu_start, clock_start = time.process_time(), time.perf_counter()
             elif isinstance(event, Generation):
                 history.append(event.record)
-                seconds = min(now[0] - began[0], now[1] - began[1])
+                seconds = min(time.process_time() - cpu_start, time.perf_counter() - clock_start)
     assert isinstance(event, Result)
     return replace(event, history=tuple(history)), seconds
 

@@ -60,10 +60,10 @@ def sweep(
     """Evolve seeds 1 to `seeds` at every combination of settings. A run that fails has its cause in `error`.
 
     Args:
-        nodes: A size, or a list of them, or None for 500. Lists also go for `rules`, `maze` and `task`.
+        nodes: A size, or a list of them, or None for 500. `rules`, `maze` and `task` may be lists too.
         set: For any rule, a value or a list of them.
         out: A folder to keep the runs, tables and plots in; or True for one in runs/, named after the
-            settings. Only the runs that it lacks are done, and those that stopped at a lower limit.
+            settings. A run that is already there is not repeated, unless it failed or hit a lower limit.
         workers: Local processes. By default, one for each usable core.
         scheduler: The address of a Dask cluster to use instead.
         on_progress: Called after each run, with the runs done and their total.
@@ -115,12 +115,12 @@ def _listed(name: str, given: Any) -> list[Any]:
 
 
 def _axis(name: str, given: Any, checked: Callable[[Any], Any]) -> tuple[Any, ...]:
-    """Its checked values, without repeats."""
+    """The values of one axis of the grid, each checked, without repeats."""
     return tuple(dict.fromkeys(checked(each) for each in _listed(name, given)))
 
 
 def _arenas(mazes: MazeLike | Iterable[MazeLike], smell: str | None, numb: Numb) -> tuple[Arena, ...]:
-    """As `_axis`. Two worlds of the user's own that only look alike must not count as a repeat."""
+    """The axis of worlds or tasks. Two different ones that look alike are refused, not taken for a repeat."""
     worlds: dict[Arena, World | Task] = {}
 
     def opened(maze: MazeLike) -> Arena:

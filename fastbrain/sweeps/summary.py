@@ -19,7 +19,7 @@ from fastbrain.sweeps.jobs import RETURN, Row
 _TAIL = 0.025  # The chance that the true median lies beyond either end of its interval.
 _TIMES = ("generations", "seconds")
 _CURVE_COLUMNS = (b"found", b"score")
-_POINTS = 100  # Of each spacing, even and logarithmic, so that the curve suits either axis.
+_POINTS = 100  # A curve has this many evenly spaced points, and as many more for a logarithmic axis.
 
 
 class Estimate(NamedTuple):
@@ -63,6 +63,9 @@ class Group(NamedTuple):
         """The "generations" or "seconds" that each run took."""
         return [row[time] if row["complete"] else math.inf for row in self.rows]
 
+    def generations_by_seed(self) -> dict[int, float]:
+        return dict(zip((row["seed"] for row in self.rows), self.to_finish("generations"), strict=True))
+
     def median(self, column: str) -> float | None:
         values = [row[column] for row in self.rows if row[column] is not None]
         return median(values) if values else None
@@ -83,16 +86,13 @@ class Group(NamedTuple):
 class Comparison(NamedTuple):
     """One setting against another, seed by seed. Runs with the same seed start alike, so they are paired."""
 
-    seeds: int  # That both have run.
-    sooner: int  # On how many of them it finished in fewer generations.
-    ratio: Estimate | None  # Its generations over the other's, on the seeds where either finished.
+    seeds: int  # How many seeds both settings have run.
+    sooner: int  # On how many of them this setting finished in fewer generations.
+    ratio: Estimate | None  # Its generations divided by the other's, on the seeds where either finished.
 
     @classmethod
     def of(cls, group: Group, other: Group) -> "Comparison":
-        ours, theirs = (
-            dict(zip((row["seed"] for row in each.rows), each.to_finish("generations"), strict=True))
-            for each in (group, other)
-        )
+        ours, theirs = group.generations_by_seed(), other.generations_by_seed()
         pairs = [(ours[seed], theirs[seed]) for seed in ours if seed in theirs]
         ratios = [mine / others for mine, others in pairs if math.isfinite(min(mine, others))]
         sooner = sum(mine < others for mine, others in pairs)
@@ -103,10 +103,10 @@ class Summary:
     def __init__(self, groups: list[Group], swept: list[str]) -> None:
         """`swept` names the rules that are axes."""
         self.groups = groups
-        self.has_tasks = RETURN in groups[0].rows[0]
+        self.has_tasks = RETURN in groups[0].rows[0]  # If any setting is a task, every row has this column.
         self._other_axes = [name for name in groups[0].axes if name not in ("rules", "nodes")]
         self.varied = [name for name in (*swept, "nodes", "maze", "numb", "rules") if self._count(name) > 1]
-        # Each maze has its own usual smell, so the smell counts as varied only if it is within one maze.
+        # Each world has its own usual smell, so smell counts as varied only if one world was run with both.
         if self._count("maze", "smell") > self._count("maze"):
             self.varied.append("smell")
 
@@ -122,16 +122,15 @@ class Summary:
 
     @property
     def _shown_axes(self) -> list[str]:
-        """Besides the rules and the nodes, which are always shown."""
+        """The axes that get a column, besides the rules and the nodes, which always do."""
         return [name for name in self.varied if name in self._other_axes]
 
     def _setting(self, group: Group) -> list[str]:
         return [group.axes["rules"], f"{group.axes['nodes']:,}", *map(group.value, self._shown_axes)]
 
     def _medians(self) -> list[str]:
-        figures = ["Finished", "Median generations (95%)", "Median seconds (95%)", "Found"]
-        if self.has_tasks:
-            figures[-1] = "Return"
+        result = "Return" if self.has_tasks else "Found"
+        figures = ["Finished", "Median generations (95%)", "Median seconds (95%)", result]
         table = [["Rules", "Nodes", *self._shown_axes, *figures]]
         for group in self.groups:
             finished = f"{group.finished} of {len(group.rows)}"
@@ -139,13 +138,15 @@ class Summary:
                 finished += f", {group.failed} failed"
             generations = estimate(group.to_finish("generations")).in_words(decimals=0)
             seconds = estimate(group.to_finish("seconds")).in_words(decimals=1)
-            share = group.median("found")
-            # Rounded down, so that 100.0% means all.
-            found = "" if share is None else f"{math.floor(round(share * 1000, 6)) / 10:.1f}%"
-            if (total := group.median(RETURN) if self.has_tasks else None) is not None:
-                found = amount(total)
-            table.append([*self._setting(group), finished, generations, seconds, found])
+            table.append([*self._setting(group), finished, generations, seconds, self._result(group)])
         return aligned(table, gap=2)
+
+    def _result(self, group: Group) -> str:
+        if self.has_tasks and (mean_return := group.median(RETURN)) is not None:
+            return amount(mean_return)
+        share = group.median("found")
+        # Rounded down, so that 100.0% means all.
+        return "" if share is None else f"{math.floor(round(share * 1000, 6)) / 10:.1f}%"
 
     def _comparisons(self) -> list[str]:
         first, *later = self.groups
@@ -212,7 +213,7 @@ def learning_curves(folder: Path, groups: list[Group]) -> list[Curve]:
     unreadable = []
     for group in groups:
         rows = [row for row in group.rows if not row["error"]]
-        generations = _spread(max((row["generations"] for row in rows), default=1))
+        generations = _generations_to_plot(max((row["generations"] for row in rows), default=1))
         runs = []
         for row in rows:
             path = folder / row["run"] / HISTORY
@@ -229,7 +230,7 @@ def learning_curves(folder: Path, groups: list[Group]) -> list[Curve]:
     return curves
 
 
-def _spread(last: int) -> list[int]:
+def _generations_to_plot(last: int) -> list[int]:
     points = np.concatenate([np.linspace(1, last, _POINTS), np.geomspace(1, last, _POINTS)])
     return sorted(set(points.round().astype(int).tolist()))
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 Board = NDArray[np.uint8]  # A `Tile` for each cell.
 
 FRAME_MILLISECONDS = 70
-REST_FRAMES = 10  # After each maze.
+REST_FRAMES = 10  # How long each maze's last frame is held.
 _TICKS_PER_FRAME = 3
 _MOST_FRAMES = 210
 
@@ -65,7 +65,7 @@ def boards_at(episode: Episode, ticks: Sequence[int]) -> Iterator[tuple[Frame, B
 
 
 def around_the_mouse(board: Board, frame: Frame, rows: int, columns: int) -> Board:
-    """As much of the board as fits."""
+    """As much of the board as fits in so many rows and columns, with the mouse near the middle."""
     top, left = (
         max(0, min(place - room // 2, size - room))
         for place, room, size in zip(frame.mouse, (rows, columns), board.shape, strict=True)

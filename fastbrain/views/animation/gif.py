@@ -12,8 +12,8 @@ from PIL import Image, ImageColor, ImageFont
 from fastbrain.views.theme import font_folder
 
 _LAST_FRAME_MILLISECONDS = 1500
-_TOO_NEAR = 12
-_COMMONEST, _FARTHEST_APART = 24, 120  # How many colours `main_colours` picks in each way.
+_TOO_NEAR = 12  # A distance between two colours in RGB.
+_COMMON_COLOURS, _SPREAD_COLOURS = 24, 120  # How many of each `main_colours` picks.
 
 
 @cache
@@ -42,15 +42,13 @@ def main_colours(pictures: Iterable[Image.Image]) -> list[str]:
     """Colours that serve all these pictures: the commonest, and others spread as widely as can be."""
     pixels: Counter[Any] = Counter()
     for picture in pictures:
-        pixels.update(
-            {colour: count for count, colour in picture.getcolors(picture.width * picture.height) or ()}
-        )
+        for count, colour in picture.getcolors(picture.width * picture.height) or ():
+            pixels[colour] += count
     swatch = Image.new("RGB", (len(pixels), 1))
     swatch.putdata(list(pixels))
-    spread = (
-        swatch.quantize(_FARTHEST_APART, method=Image.Quantize.MAXCOVERAGE).convert("RGB").getcolors() or ()
-    )
-    colours = [colour for colour, _ in pixels.most_common(_COMMONEST)] + [colour for _, colour in spread]
+    spread = swatch.quantize(_SPREAD_COLOURS, method=Image.Quantize.MAXCOVERAGE).convert("RGB")
+    colours = [colour for colour, _ in pixels.most_common(_COMMON_COLOURS)]
+    colours += [colour for _, colour in spread.getcolors() or ()]
     return [f"rgb{colour}" for colour in dict.fromkeys(colours)]
 
 
@@ -58,7 +56,7 @@ def _palette(frame: Image.Image, colours: Sequence[str]) -> Image.Image:
     palette = frame.quantize(96, method=Image.Quantize.MAXCOVERAGE)
     exact = [ImageColor.getrgb(colour) for colour in colours]
     found = palette.getpalette() or []
-    # Pillow matches colours coarsely, so a near neighbour would stand in for an exact one.
+    # Leave out any colour that is near an exact one. Pillow matches coarsely, and might choose it instead.
     others = [
         colour
         for colour in zip(found[::3], found[1::3], found[2::3], strict=True)

@@ -42,7 +42,7 @@ def animate(episodes: Sequence[Episode], selection: Selection) -> bytes:
     circuit = _Circuit(selection)
 
     def paint(picture: Image.Image, _: int, words: str, frame: Frame, board: Board) -> None:
-        _paste_centred(picture, (_MARGIN, _HEADER), _arena(board, frame))
+        _paste_centred(picture, (_MARGIN, _HEADER), _maze_picture(board, frame))
         circuit.paint(picture, words, frame.fired)
 
     pictures = _pictures([episodes], circuit.backdrop(), paint)
@@ -81,7 +81,7 @@ def animate_side_by_side(mice: Sequence[tuple[str, Sequence[Episode]]]) -> bytes
         ImageDraw.Draw(backdrop).text((middle, _MARGIN), name, theme.INK, font(16, bold=True), anchor="ma")
 
     def paint(picture: Image.Image, index: int, words: str, frame: Frame, board: Board) -> None:
-        _paste_centred(picture, (index * width + (width - _SIDE) // 2, top), _arena(board, frame))
+        _paste_centred(picture, (index * width + (width - _SIDE) // 2, top), _maze_picture(board, frame))
         middle = (index + 0.5) * width
         ImageDraw.Draw(picture).text((middle, _HEADER), words, theme.INK, font(11), anchor="ma")
 
@@ -108,7 +108,7 @@ class _Circuit:
         }
 
     def backdrop(self) -> Image.Image:
-        """Room for an arena and the circuit, with the circuit's key."""
+        """A blank frame with room for the maze or task and the circuit, and with the circuit's key."""
         size = _SIDE + self._at_rest.width + 3 * _MARGIN, _HEADER + _SIDE + _MARGIN
         backdrop = Image.new("RGB", size, theme.PAPER)
         pen = ImageDraw.Draw(backdrop)
@@ -121,7 +121,7 @@ class _Circuit:
         return backdrop
 
     def paint(self, picture: Image.Image, heading: str, fired: frozenset[int]) -> None:
-        """On a copy of the backdrop."""
+        """Add the heading and the circuit, with these neurons lit, to a copy of the backdrop."""
         circuit = self._at_rest.copy()
         for number in fired.intersection(self._boxes):
             box = self._boxes[number]
@@ -137,9 +137,13 @@ def _lit_colours() -> list[str]:
 
 
 def _box(area: ElementTree.Element, scale: float) -> tuple[int, int, int, int]:
+    """The pixels round a neuron, from its area in the image map."""
     numbers = scale * np.array(area.attrib["coords"].split(","), float)
-    is_circle = area.get("shape") == "circle"
-    points = numbers[:2] + numbers[2] * np.array([[-1], [1]]) if is_circle else numbers.reshape(-1, 2)
+    if area.get("shape") == "circle":
+        centre, radius = numbers[:2], numbers[2]
+        points = np.array([centre - radius, centre + radius])
+    else:
+        points = numbers.reshape(-1, 2)
     left, top = points.min(axis=0) - 2
     right, bottom = points.max(axis=0) + 3
     return int(left), int(top), int(right), int(bottom)
@@ -155,11 +159,11 @@ def _pictures(mice: list[Sequence[Episode]], backdrop: Image.Image, paint: Paint
         yield from [picture] * animation.REST_FRAMES
 
 
-def _paste_centred(picture: Image.Image, corner: tuple[int, int], arena: Image.Image) -> None:
-    picture.paste(arena, (corner[0] + (_SIDE - arena.width) // 2, corner[1] + (_SIDE - arena.height) // 2))
+def _paste_centred(picture: Image.Image, corner: tuple[int, int], scene: Image.Image) -> None:
+    picture.paste(scene, (corner[0] + (_SIDE - scene.width) // 2, corner[1] + (_SIDE - scene.height) // 2))
 
 
-def _arena(whole: Board, frame: Frame) -> Image.Image:
+def _maze_picture(whole: Board, frame: Frame) -> Image.Image:
     board = animation.around_the_mouse(whole, frame, _MOST_CELLS, _MOST_CELLS)
     cell = min(_SIDE // max(board.shape), 36)
     colours = np.array([ImageColor.getrgb(colour) for colour in theme.TILES], np.uint8)

@@ -43,20 +43,21 @@ def learning_curve(history: Sequence[Record], arena: Arena) -> bytes:
 
 
 def ticks_chart(history: Sequence[Record], arena: Arena) -> bytes:
-    return _plain(
-        history, f"Mean ticks in {arena.words.a_game}", [record.control_ticks for record in history]
-    )
+    ticks = [record.control_ticks for record in history]
+    return _line_chart(history, f"Mean ticks in {arena.words.a_game}", ticks)
 
 
 def circuit_chart(history: Sequence[Record]) -> bytes:
-    """Format 1 recorded only the whole circuit's size."""
+    """The circuit's hidden neurons or, for a run in format 1, which did not count those, all its neurons."""
     hidden = [record.hidden for record in history if record.hidden is not None]
     if len(hidden) == len(history):
-        return _plain(history, "Hidden neurons in the circuit", hidden)
-    return _plain(history, "Circuit, with its sensors\nand motors", [record.circuit for record in history])
+        return _line_chart(history, "Hidden neurons in the circuit", hidden)
+    return _line_chart(
+        history, "Circuit, with its sensors\nand motors", [record.circuit for record in history]
+    )
 
 
-def _plain(history: Sequence[Record], label: str, values: Sequence[float]) -> bytes:
+def _line_chart(history: Sequence[Record], label: str, values: Sequence[float]) -> bytes:
     with styled_figure(_WIDTH, 2.6) as figure:
         axes = _by_generation(figure, history, label, values)
         axes.set_ylim(0, max([*values, 1]) * 1.08)

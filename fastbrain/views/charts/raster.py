@@ -66,7 +66,7 @@ def raster(recording: Chunk, neurons: Numbers, caption: str) -> bytes:
 
 
 def _rows_by_role(neurons: Numbers, spike_rows: Numbers) -> dict[str, NDArray[np.bool_]]:
-    """Of many hidden neurons, only those that fired: most of an evolved brain is silent."""
+    """Which neurons each panel shows. If there are many hidden ones, those that never fired are left out."""
     sensors, motors = np.isin(neurons, model.SENSORS), np.isin(neurons, model.MOTORS)
     hidden = ~(sensors | motors)
     if hidden.sum() > _MOST_NAMED and len(spike_rows):
@@ -77,9 +77,10 @@ def _rows_by_role(neurons: Numbers, spike_rows: Numbers) -> dict[str, NDArray[np
 
 def _marks(times: Numbers, ticks: int, rows: Numbers, count: int) -> tuple[Numbers, Numbers]:
     """The time and row of one spike from each cell of the grid that has any."""
-    one = np.full((_ROWS, _COLUMNS), -1)
-    one[rows * _ROWS // count, (times - 1) * _COLUMNS // ticks] = np.arange(len(times))
-    return times[one[one >= 0]], rows[one[one >= 0]]
+    spike_in_cell = np.full((_ROWS, _COLUMNS), -1)
+    spike_in_cell[rows * _ROWS // count, (times - 1) * _COLUMNS // ticks] = np.arange(len(times))
+    drawn = spike_in_cell[spike_in_cell >= 0]
+    return times[drawn], rows[drawn]
 
 
 def _draw_voltages(axes: Axes, voltages: Bytes) -> None:

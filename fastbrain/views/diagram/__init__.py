@@ -42,7 +42,7 @@ class Diagram:
 
 
 def diagram_of(selection: Selection, notes: Sequence[str], sample: Score | None = None) -> Diagram:
-    """`notes` are lines of the caption. The `sample` of a brain that has no exam result is in its title."""
+    """`notes` are lines of the caption. If a `sample` is given, its result goes in the title."""
     layout = layout_of(selection)
     keys = [arrow_key(selection, layout), *_neuron_keys(selection)]
     title, width = _title(selection, sample), layout.width if layout else 0
@@ -51,7 +51,7 @@ def diagram_of(selection: Selection, notes: Sequence[str], sample: Score | None 
 
 
 def layout_of(selection: Selection) -> Layout | None:
-    """None leaves it to Graphviz."""
+    """Our own layout, or None if Graphviz should find one."""
     return None if suits_layers(selection) else Layout.of(selection)
 
 
@@ -60,7 +60,7 @@ def source_of(selection: Selection, layout: Layout | None, *, caption: str = "",
 
 
 def _strokes(selection: Selection, layout: Layout | None) -> dict[Connection, Stroke]:
-    """In the order of drawing, so the dark arrows come last."""
+    """How each arrow looks. The dark ones come last, so that they are drawn on top."""
     minimal, spikes = selection.minimal, selection.spikes
     # The more arrows a hairball has, the fainter is each one.
     boldness = min(1, 500 / max(len(selection.connections), 1)) ** 0.5
@@ -84,7 +84,7 @@ def _strokes(selection: Selection, layout: Layout | None) -> dict[Connection, St
 
 
 def part_shown(selection: Selection) -> str:
-    """For a picture with no caption. It is empty if the whole circuit is shown."""
+    """How much of the circuit is shown, for a picture with no caption. It is empty if all of it is."""
     if not selection.too_far:
         return ""
     return f"{len(selection.hidden)} of the circuit's {selection.hidden_size:,} hidden neurons"

@@ -26,14 +26,14 @@ KEY = [
     ("→", theme.FAINT, "kept"),
 ]
 _MOST_STEPS = 100
-# In all the steps together, since each has a place of its own.
+# The limits for all the steps together, since they share one layout.
 _MOST_HIDDEN = 56
 _MOST_ARROWS = 300
 
 
 @dataclass(frozen=True)
 class MarkedCircuit:
-    """As much of the later brain as the foreground holds, with its lost connections put back."""
+    """As much of the later brain as can be drawn clearly, together with the connections that it lost."""
 
     selection: Selection
     gained: Counter[Connection]
@@ -45,10 +45,10 @@ class MarkedCircuit:
     def of(cls, before: Brain, after: Brain, difference: Difference) -> "MarkedCircuit":
         """Show the circuit, its changed neurons first. Add the other changes if all fit."""
         circuit = Selection.of(after, most=MOST_IN_FOREGROUND)
-        hidden = _hidden(chain(_changed(difference, True), circuit.hidden), after, MOST_HIDDEN_IN_FOREGROUND)
-        with_the_rest = _hidden(
-            chain(hidden, _changed(difference, False)), after, MOST_HIDDEN_IN_FOREGROUND + 1
-        )
+        changed_inside = _changed(difference, in_circuit=True)
+        hidden = _hidden(chain(changed_inside, circuit.hidden), after, MOST_HIDDEN_IN_FOREGROUND)
+        changed_outside = _changed(difference, in_circuit=False)
+        with_the_rest = _hidden(chain(hidden, changed_outside), after, MOST_HIDDEN_IN_FOREGROUND + 1)
         if len(with_the_rest) <= MOST_HIDDEN_IN_FOREGROUND:
             hidden = with_the_rest
         shown = np.array(sorted([*after.names, *hidden]))
@@ -96,7 +96,7 @@ def difference_diagram(before: Brain, after: Brain, difference: Difference) -> D
 
 
 def _changed(difference: Difference, in_circuit: bool) -> Iterator[int]:
-    """The neurons that the changes touch: at least enough to fill the foreground."""
+    """The neurons that the changes touch. It may stop once it has given more than can be drawn."""
     for part in (difference.added, difference.removed):
         for ends in part.where(part.in_circuit == in_circuit, model.MAX_CONNECTIONS * MOST_IN_FOREGROUND):
             yield from ends
@@ -118,7 +118,7 @@ class Growth(NamedTuple):
     """The steps at which the circuit changed, oldest first."""
 
     steps: list[Step]
-    lacks_room: bool  # For earlier steps.
+    lacks_room: bool  # Whether earlier steps were left out for want of room.
 
     @classmethod
     def of(cls, newest_first: Iterable[Step]) -> "Growth":
@@ -139,7 +139,7 @@ class Growth(NamedTuple):
 
 
 def marked(before: Selection, after: Selection) -> MarkedCircuit:
-    """The later circuit with what left it put back. A branch may join or leave through a change elsewhere."""
+    """The later circuit, together with what has left it. One change may add or cut off a whole branch."""
     left = before.connections - after.connections
     old_kinds, new_kinds = _kinds_in(before), _kinds_in(after)
     return MarkedCircuit(
@@ -166,7 +166,7 @@ def common_layout(pictures: Sequence[MarkedCircuit]) -> Layout:
 
 
 def _kinds_in(circuit: Selection) -> dict[int, str]:
-    """Without the sensors and motors that are drawn but lie on no path."""
+    """The kind of each neuron that an arrow touches. That leaves out unconnected sensors and motors."""
     return {end: circuit.kinds[end] for arrow in circuit.connections for end in arrow}
 
 

@@ -103,7 +103,7 @@ def caption(title: str, notes: Sequence[str], keys: Sequence[Sequence[KeyEntry]]
 
 
 def _text(words: str, size: float, colour: str) -> str:
-    """A user's words may be among them, and stay text."""
+    """Words for an HTML label. They are escaped, since a user may have written them."""
     printable = "".join(character if character.isprintable() else "?" for character in words)
     safe = graphviz.escape(html.escape(printable))  # A backslash is an escape even in an HTML label.
     return f'<font point-size="{size:.0f}" color="{colour}">{safe}</font>'
@@ -178,8 +178,9 @@ def _arrow(arrow: Connection, stroke: Stroke, selection: Selection, layout: Layo
     if layout is None:
         if is_dark:
             attributes["weight"] = "20"  # The heavier an arrow, the straighter `dot` keeps it.
-        if model.role(arrow[0], selection.names) == model.role(arrow[1], selection.names) != "hidden":
-            attributes["constraint"] = "false"  # Otherwise it could reorder its column.
+        source_role, target_role = (model.role(end, selection.names) for end in arrow)
+        if source_role == target_role and source_role != "hidden":
+            attributes["constraint"] = "false"  # Otherwise it could reorder the sensors, or the motors.
     elif (curve := layout.curves.get(arrow)) is not None:
         tail, head = (style.outline(end, selection.kinds[end], selection.names) for end in arrow)
         shaft, tip = trimmed(curve, tail, head, 10 * head_size + 0.2 * stroke.width)

@@ -9,17 +9,18 @@ from numpy.typing import NDArray
 from fastbrain import model
 from fastbrain.views.diagram.node_placement import Points
 
-# The only neurons that an arrow is ever drawn with, where one layout serves several pictures.
+# Where one layout serves several pictures: for each arrow, the neurons that are ever in a picture with it.
+# It need avoid only those.
 Company = Mapping[tuple[int, int], Collection[int]]
 
 _MARGIN = 9.0  # Beside a neuron that an arrow passes.
 _GAP = 2.5  # Between an arrow's tip and its neuron.
 _APART = 10  # How far each of two opposite arrows bows.
 _LOOP = 22  # How far a self-connection stands out.
-_LETTER = 7  # The width of one in a label.
+_LETTER = 7  # The width of a letter in a label.
 _OUTWARD = {"sensor": -1 + 0j, "motor": 1 + 0j, "hidden": 1j}
 
-# How far each control point stands to the side: the gentlest and most even first.
+# The ways to bend an arrow, gentlest first. Each says how far its four control points stand to the side.
 _BENDS = np.array(
     sorted(
         ((0, first, second, 0) for first in range(-286, 287, 22) for second in range(-286, 287, 22)),
@@ -64,10 +65,14 @@ def route_arrows(
             choices = _loops(source, places[source], outlines[source])
         else:
             choices = _bows(source, target, places[source], places[target])
-            if (target, source) in (dark if (source, target) in dark else wanted):
-                opposite = curves.get((target, source))
-                middle = (places[source] + places[target]) / 2 if opposite is None else midpoint(opposite)
-                choices = choices[abs(midpoint(choices) - middle) > _APART * (1 if opposite is None else 2)]
+            must_avoid = dark if (source, target) in dark else wanted
+            if (target, source) in must_avoid:
+                middle: Points | complex
+                if (target, source) in curves:  # Keep clear of the opposite arrow.
+                    middle, least_apart = midpoint(curves[target, source]), 2 * _APART
+                else:  # Leave room for it.
+                    middle, least_apart = (places[source] + places[target]) / 2, _APART
+                choices = choices[abs(midpoint(choices) - middle) > least_apart]
         passed = (numbers != source) & (numbers != target)
         if (source, target) in drawn_with:
             passed &= np.isin(numbers, list(drawn_with[source, target]))
@@ -84,7 +89,7 @@ def route_arrows(
 
 
 def _bows(source: int, target: int, tail: complex, head: complex) -> Points:
-    """An arrow within a column keeps to its outer side, where it crosses no other."""
+    """The curves that an arrow may take. One between two sensors, or two motors, bends only outward."""
     sideways = _BENDS * 1j * (head - tail) / abs(head - tail)
     if model.role(source) == model.role(target) != "hidden":
         sideways = sideways[(sideways.real * _OUTWARD[model.role(source)].real >= 0).all(axis=1)]
@@ -93,6 +98,7 @@ def _bows(source: int, target: int, tail: complex, head: complex) -> Points:
 
 
 def _loops(number: int, centre: complex, outline: Outline) -> Points:
+    """The curves that a neuron's arrow to itself may take: one on each side, the outward side first."""
     ways = _OUTWARD[model.role(number)] * np.array([1, -1, 1j, -1j])[:, None]
     length = (np.where(ways.real, outline.width, outline.height) / 2 + _LOOP) * 4 / 3
     loops: Points = centre + ways * (length * np.array([0, 1, 1, 0]) + np.array([0, 42j, -42j, 0]))

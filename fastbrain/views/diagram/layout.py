@@ -1,7 +1,8 @@
 """Where a diagram's neurons and arrows go.
 
-The sensors and motors stand in two columns. A few hidden neurons are placed between them so that each arrow
-can be followed. Those of a hairball fill a grid there, and its arrows run straight, as a haze.
+The sensors and motors stand in two columns, with the hidden neurons between them. If those are few, each is
+placed so that its arrows can be followed: that layout is the *foreground*. If they are many, as in a
+hairball, they fill a grid, and the arrows run straight and faint.
 """
 
 import math
@@ -86,8 +87,12 @@ def _columns(selection: Selection, width: float, rows_apart: float) -> dict[int,
 def _foreground(selection: Selection, outlines: Mapping[int, Outline]) -> dict[int, complex]:
     """The dark routes are laid out first, and the other neurons then find places round them."""
     hidden, dark = selection.hidden, selection.dark
-    rows_apart = 2 if len(hidden) <= 8 else 3 if len(hidden) <= 18 else 4  # From one sensor to the next.
-    columns = 5 if len(hidden) <= 8 else 7 if len(hidden) <= 18 else 9
+    if len(hidden) <= 8:
+        rows_apart, columns = 2, 5  # `rows_apart` is from one sensor to the next.
+    elif len(hidden) <= 18:
+        rows_apart, columns = 3, 7
+    else:
+        rows_apart, columns = 4, 9
     columns = max([columns, *(len(route) - 2 for route in routes_between(selection.names, dark))])
     widest = max((outlines[number].width for number in hidden), default=0)
     pitch = math.ceil(max(widest + _GAP, 84))
@@ -129,7 +134,7 @@ def _grid(selection: Selection) -> dict[int, complex]:
 def suits_layers(selection: Selection) -> bool:
     """Whether to leave the layout to `dot`."""
     arrows = list(selection.connections)
-    is_part_of_a_hairball = selection.too_far and not selection.is_small  # Which only looks like a tree.
+    is_part_of_a_hairball = selection.too_far and not selection.is_small  # A part may look like a tree.
     has_many_loops = len(arrows) - len(selection.kinds) > MOST_LOOPS
     if _fits_foreground(selection) or is_part_of_a_hairball or has_many_loops:
         return False

@@ -33,7 +33,7 @@ def place(
     heeded = heeded[:_MOST_ARROWS_HEEDED]
     ends = np.array([[numbers.index(end) for end in arrow] for arrow in heeded], np.int64).reshape(-1, 2)
     weights = np.array([0.4 + arrows[arrow] for arrow in heeded])
-    flows = np.array(
+    should_point_right = np.array(
         [source not in model.MOTORS and target not in model.SENSORS for source, target in heeded]
     )
 
@@ -49,7 +49,7 @@ def place(
             _squared(heads - tails) / 100**2
             + _CROSSING * crossings
             + _BLOCKED * grazes(tails[..., None], heads[..., None], others).sum(axis=-1)
-            + _BACKWARD * flows[is_own] * ((heads - tails).real < _CLEARANCE)
+            + _BACKWARD * should_point_right[is_own] * ((heads - tails).real < _CLEARANCE)
         )
         in_the_way = _BLOCKED * grazes(rest[0], rest[1], spots[:, None]) @ weights[~is_own]
         crowding = _CROWDED * ((100**2 / (_squared(spots[:, None] - others) + 1e-3)) ** 2).sum(axis=1)
@@ -74,7 +74,8 @@ def place(
         settled(np.concatenate([list(fixed.values()), rng.permutation(spots)[: len(hidden)]]))
         for _ in range(max(starts, 1))
     ]
-    return dict(zip(numbers, min(tries, key=lambda each: each[0])[1].tolist(), strict=True))
+    _, cheapest = min(tries, key=lambda cost_and_points: cost_and_points[0])
+    return dict(zip(numbers, cheapest.tolist(), strict=True))
 
 
 def _squared(steps: Points) -> NDArray[np.float64]:
@@ -84,11 +85,11 @@ def _squared(steps: Points) -> NDArray[np.float64]:
 def _cross(a: Points, b: Points, c: Points, d: Points) -> NDArray[np.bool_]:
     """Whether the line from a to b crosses that from c to d."""
 
-    def parts(start: Points, end: Points, one: Points, other: Points) -> NDArray[np.bool_]:
+    def separates(start: Points, end: Points, one: Points, other: Points) -> NDArray[np.bool_]:
         along = (end - start).conj()
         return (along * (one - start)).imag * (along * (other - start)).imag < 0
 
-    return parts(a, b, c, d) & parts(c, d, a, b)
+    return separates(a, b, c, d) & separates(c, d, a, b)
 
 
 def grazes(tail: Points, head: Points, neuron: Points) -> NDArray[np.bool_]:

@@ -30,7 +30,7 @@ def render(source: str, formats: Sequence[str]) -> dict[str, bytes]:
 
 
 def render_each(sources: Sequence[str], formats: Sequence[str]) -> list[dict[str, bytes]]:
-    """As `render`, in one process for all. A source's `layout` attribute names its engine."""
+    """Render several graphs in one child process. A source's `layout` attribute names its engine."""
     with _start_child(formats) as child, ThreadPoolExecutor(1) as reader:
         assert child.stdin and child.stdout and child.stderr
         complaints = reader.submit(child.stderr.read)  # A full pipe would stall the child.

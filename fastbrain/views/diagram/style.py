@@ -12,7 +12,7 @@ KeyEntry = tuple[str, str, str]  # A glyph, its colour, and what it means.
 
 class KindStyle(NamedTuple):
     shape: str
-    power: int  # Of its outline.
+    power: int  # As in `Outline`.
     scale: float  # So that the shapes look equally large.
     glyph: str
     line: str
@@ -57,7 +57,7 @@ class Stroke(NamedTuple):
     width: float
     dashed: bool = False
     note: str = ""  # For its tooltip.
-    label: str = ""  # In place of its count of repeats.
+    label: str = ""  # For a repeated connection, in place of "×2".
 
 
 PLAIN = Stroke(theme.MUTED, 1.5)

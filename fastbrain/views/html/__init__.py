@@ -43,7 +43,7 @@ _MAZE_KEY = [
 
 
 class Picture(NamedTuple):
-    """SVG for the page itself, where CSS can reach it."""
+    """An SVG that is written into the page, not linked as an image, so that CSS can style it."""
 
     svg: str
     least_width: int  # In pixels. Any narrower, and its smallest lettering could not be read.
@@ -97,7 +97,7 @@ def report_html(
 
 
 def diagram_parts(selection: Selection) -> dict[str, object]:
-    """Its caption and key are the page's own text, which wraps on a narrow screen."""
+    """The diagram, with its caption and key apart from it, as text that can wrap on a narrow screen."""
     layout = diagram.layout_of(selection)
     return {
         "diagram": _pictures([diagram.source_of(selection, layout)])[0],
@@ -187,7 +187,7 @@ def image_uri(image: bytes, format: str) -> str:
 
 
 def _pictures(sources: Sequence[str]) -> list[Picture]:
-    """A picture goes into the page as Graphviz wrote it, so a user's words must reach that only as text."""
+    """The page takes Graphviz's SVG unescaped, so any user's words must be escaped in `sources`."""
     return [_picture(each["svg"].decode()) for each in render_each(sources, ["svg"])]
 
 

@@ -1,6 +1,6 @@
 """A run on a terminal: its lines, scrolling above a footer that stays put.
 
-The escape codes are our own, since rich takes far longer over a line than the mice do over a round.
+It writes escape codes itself, since rich takes far longer to print a line than the mice take to play a round.
 """
 
 from __future__ import annotations
@@ -26,8 +26,10 @@ if TYPE_CHECKING:
 
 FRAME_SECONDS = 0.05
 
-_SAVE, _RESTORE, _ERASE_BELOW = "\x1b7", "\x1b8", "\r\x1b[J"
-_NO_WRAPPING, _AS_USUAL = "\x1b[?7l", f"\x1b[?7h{_SAVE}\x1b[r{_RESTORE}"
+_SAVE, _RESTORE = "\x1b7", "\x1b8"  # The cursor's position.
+_ERASE_BELOW = "\r\x1b[J"
+_NO_WRAPPING = "\x1b[?7l"
+_AS_USUAL = f"\x1b[?7h{_SAVE}\x1b[r{_RESTORE}"  # Lines wrap, and the whole screen scrolls.
 TIDY = f"{_AS_USUAL}\x1b[m{_ERASE_BELOW}"
 
 _WIN, _DEATH, _BOLD, _CYAN = "1;32", "33", "1", "36"
@@ -41,7 +43,7 @@ def is_terminal() -> bool:
 
 
 def screen_size() -> tuple[int, int]:
-    """Of standard output, in columns and rows. A pipe or a file has room for all the closing lines."""
+    """Columns and rows. For a pipe or a file, it gives enough rows for a run's whole summary."""
     if not sys.stdout.isatty():
         return 80, 32
     columns, rows = os.get_terminal_size(sys.stdout.fileno())
@@ -71,7 +73,7 @@ class LiveStatus(Reporter):
         self._frame_due = 0.0
         self._last_verdict_at = time.monotonic()
         if sys.platform == "win32":
-            os.system("")  # Leaves an old console understanding escape codes.
+            os.system("")  # As a side effect, this turns on escape codes in an old console.
 
     def rounds(self, rounds: Rounds) -> None:
         if self._quiet:
@@ -89,18 +91,17 @@ class LiveStatus(Reporter):
         self.pause(0)
 
     def verdict(self, verdict: Verdict) -> None:
-        """A trial whose lines were shown gets its verdict. Any other gets a row, if the brain changed."""
+        """After a trial's lines, print its verdict. With no lines, print a row if the brain changed."""
         record = verdict.record
         for figures in self._trial:
             self.show_lines(figures, self._delay if record.mutant_won else 0)
         self._trial.clear()
 
         if self._has_lines or record.outcome == "complete":
-            self._waiting.append(
-                self._styled(status.ending_lines(record, verdict.arena.words), _style_of(record))
-            )
+            ending = status.ending_lines(record, verdict.arena.words)
+            self._waiting.append(self._styled(ending, _style_of(record)))
         elif record.changes_brain:
-            row = progress_table.row_of(verdict, screen_size()[0], 2)
+            row = progress_table.row_of(verdict, screen_size()[0], most_lines=2)
             heading = "" if self._is_in_table else f"{progress_table.heading_in(verdict.arena)}\n"
             self._waiting.append(heading + self._styled(row, _style_of(record)) + "\n")
             self._is_in_table = True
@@ -113,7 +114,7 @@ class LiveStatus(Reporter):
         self._last_verdict_at = time.monotonic()
         if record.mutant_won:
             self.pause(self._delay * _DELAYS_AFTER_A_WIN)
-        else:  # The wait for the next win goes by ever faster.
+        else:  # The longer it has been since a win, the shorter the pause.
             self.pause(self._delay / math.sqrt(max(self._table.lineage.since_win, 1)))
 
     def close(self) -> None:
@@ -148,10 +149,10 @@ class LiveStatus(Reporter):
         self._frame_due = time.monotonic() + FRAME_SECONDS
 
     def _lines(self, width: int) -> str:
-        """The rounds of a whole frame are formatted at once, and then dealt out between the verdicts."""
+        """The text that is waiting. For speed, all its status lines are formatted in one call."""
         waiting, self._waiting = self._waiting, []
         batches = [item for item in waiting if not isinstance(item, str)]
-        figures = np.concatenate([np.empty((15, 0)), *batches], axis=1)
+        figures = np.concatenate([np.empty((status.FIELDS, 0)), *batches], axis=1)
         lines = iter(status.fitted_lines(figures, width, in_colour=self._in_colour).splitlines(keepends=True))
         return "".join(
             item if isinstance(item, str) else "".join(islice(lines, item.shape[1])) for item in waiting

@@ -51,16 +51,16 @@ def play_live(episodes: Iterable[Episode], ticks_per_second: int, console: Conso
 def _screen(episode: Episode, frame: Frame, board: Board, console: Console) -> RenderableType:
     rows = max(console.height - 2, 2)
     columns = max(console.width - _PANEL_WIDTH, 2)
-    # Two cells to a character fit the whole arena on 24 lines, but only colour tells them apart.
+    # Two cells to a character fit the open field on 24 lines, but only colour tells them apart.
     has_colour = console.color_system in ("256", "truecolor") and not console.no_color
     in_blocks = has_colour and console.encoding.startswith("utf")
     if in_blocks:
         zoom = max(1, min(2 * rows // board.shape[0], columns // board.shape[1], 3))
-        arena = _blocks(around_the_mouse(board, frame, 2 * rows, columns).repeat(zoom, 0).repeat(zoom, 1))
+        maze = _blocks(around_the_mouse(board, frame, 2 * rows, columns).repeat(zoom, 0).repeat(zoom, 1))
     else:
-        arena = Text("\n".join(_letters(around_the_mouse(board, frame, rows, columns // 2))))
+        maze = Text("\n".join(_letters(around_the_mouse(board, frame, rows, columns // 2))))
     side_by_side = Table.grid(padding=(0, 2))
-    side_by_side.add_row(arena, _panel(frame, in_blocks))
+    side_by_side.add_row(maze, _panel(frame, in_blocks))
     return Group(Text(headline(episode, frame), "bold", no_wrap=True), side_by_side)
 
 

@@ -23,7 +23,7 @@ FEWEST_CLIMB_LINES = 6  # The heading, a note, and room for a win between two li
 
 
 def fitted(words: str, width: int) -> str:
-    """As many of its clauses as fit."""
+    """Cut the words to this width, at the end of a clause if possible."""
     ends = [match.start() for match in re.finditer(r"[,;] |$", words) if match.start() <= width]
     return words[: ends[-1]] if ends else textwrap.shorten(words, max(width, 4), placeholder="...")
 
@@ -33,8 +33,11 @@ class ProgressTable:
 
     def __init__(self, arena: Arena, verdicts: Iterable[Verdict] = ()) -> None:
         self.arena = arena
-        self.lineage, self.steps, self.wins = Lineage(), list["Verdict"](), 0
-        self._scores, self._stride = list[float](), 1
+        self.lineage = Lineage()
+        self.steps: list[Verdict] = []
+        self.wins = 0
+        self._scores: list[float] = []
+        self._stride = 1  # One generation in this many has its score kept.
         for verdict in verdicts:
             self.add(verdict)
 
@@ -50,7 +53,7 @@ class ProgressTable:
                 self._scores, self._stride = self._scores[::2], 2 * self._stride
 
     def scores(self, most: int) -> list[float]:
-        """Evenly spaced, from the first generation to the latest."""
+        """Up to `most` scores, evenly spaced from the first generation to the latest."""
         if self.lineage.last is None:
             return []
         places = np.linspace(0, len(self._scores) - 1, min(most, len(self._scores))).astype(int).tolist()
@@ -95,7 +98,7 @@ class ProgressTable:
             wins.pop()
 
     def _greatest_wins(self, count: int) -> list[Verdict]:
-        """First the win that made the champion, then its line's and then the others, by what they gained."""
+        """The champion's own win, then the others of its line, then the rest. Larger gains go first."""
         champion = self.lineage.champion
         deaths = [step.record.version for step in self.steps if not step.record.mutant_won]
         born = max((version for version in deaths if version <= champion), default=1)
@@ -111,7 +114,7 @@ class ProgressTable:
 
 
 def row_of(step: Verdict, width: int, most_lines: int = 1, figures: tuple[float, float] | None = None) -> str:
-    """With the mean score and the share found in its own trial, unless other `figures` are given."""
+    """A row of the climb. `figures` are a mean score and a share found, by default those of its trial."""
     record = step.record
     if not record.mutant_won:
         return _row_of_deaths([step], width)
@@ -127,8 +130,10 @@ def row_of(step: Verdict, width: int, most_lines: int = 1, figures: tuple[float,
 
 def _row_of_deaths(deaths: Sequence[Verdict], width: int) -> str:
     """A rule across the climb, since the rows beneath it start from the first brain again."""
-    words = f"{len(deaths):,} lines died out, the last here" if deaths[1:] else deaths[0].change
-    return f"{deaths[-1].record.generation:>12,}  {f' {words} ':-^{max(min(width, 80) - 14, 0)}}"
+    words = f"{len(deaths):,} lines died out, the last here" if len(deaths) > 1 else deaths[0].change
+    generation = f"{deaths[-1].record.generation:>12,}  "
+    room = max(min(width, 80) - len(generation), 0)
+    return generation + format(f" {words} ", f"-^{room}")
 
 
 def heading_in(arena: Arena) -> str:

@@ -89,14 +89,17 @@ def hand_wired_note(hand_wired: Score, nodes: int) -> str:
 
 
 def hand_wired_caveat(nodes: int) -> str | None:
-    """To be said beside the hand-wired brain's result, which in a small brain is no best case."""
+    """A warning to go with the hand-wired brain's result, if it is small enough for noise to spoil that."""
     if nodes >= _FEWEST_NODES_FOR_QUIET_SENSORS:
         return None
     return "in a brain this small, noise can set off its sensors"
 
 
 def search_facts(lineage: Lineage, champion: Brain) -> dict[str, str]:
-    """The circuit and, unless the run began in format 1, when it reached each motor and how much it tried."""
+    """The circuit's size, when each motor was first reached, and how many connections were tried.
+
+    A run that began in format 1 recorded only the first.
+    """
     paths, names = Paths.of(champion), champion.names
     fixed = paths.circuit_size - paths.hidden_size
     circuit = (

@@ -10,17 +10,18 @@ from fastbrain.views.text.difference import sense_change
 
 
 def change_in_records(before: Record | None, after: Record, names: model.Names) -> str:
-    """What can be said without the brains."""
+    """The change as far as the history shows it, for when the brains cannot be read."""
     size = f"the circuit has {counted(after.circuit, 'neuron')}" if after.circuit else "there is no circuit"
     had = (before.motors or "").split() if before else []
     new = set((after.motors or "").split()).difference(had)
     if motors := [names[motor] for motor in model.MOTORS if model.NAMES[motor] in new and motor in names]:
-        return f"the {joined(motors, 'and')} motor{'s are' if motors[1:] else ' is'} now reached; {size}"
+        motors_are = "motors are" if len(motors) > 1 else "motor is"
+        return f"the {joined(motors, 'and')} {motors_are} now reached; {size}"
     return f"{size}, and the brain {counted(after.connections, 'connection')}"
 
 
 def change_in_words(before: Brain, after: Brain) -> str:
-    """The change that says most, and a count of the circuit's others. A task's senses come first."""
+    """Any changes to a task's senses, then the circuit's most telling change and a count of its others."""
     difference = Difference.between(before, after)
     clauses = [f"{change.sense} {sense_change(change)}" for change in difference.senses]
     if not clauses or any(difference.counts(in_circuit=True)):
@@ -65,19 +66,21 @@ def _change_of_routes(
 
 
 def _most_telling(route: Route) -> tuple[bool, int]:
-    """A sensor's route to the motor on its own side, and then the shortest."""
+    """A key that sorts first the routes from a sensor to the motor on its own side, and then the shortest."""
     return model.SENSORS.index(route[0]) != route[-1], len(route)
 
 
 def _way(between: Route, names: model.Names) -> str:
     if not between:
         return "directly"
-    each = joined([_named(number, names) for number in between], "and")
-    return f"through {counted(len(between), 'neuron') if len(between) > 2 else each}"
+    if len(between) > 2:
+        return f"through {counted(len(between), 'neuron')}"
+    return "through " + joined([_named(number, names) for number in between], "and")
 
 
 def _named(number: int, names: model.Names) -> str:
-    return "the " * (number in names) + model.describe(number, names)
+    description = model.describe(number, names)
+    return f"the {description}" if number in names else description
 
 
 def _more(count: int, noun: str) -> str:

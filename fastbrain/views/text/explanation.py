@@ -33,15 +33,14 @@ def findings(study: Explanation) -> list[Section]:
     if senses := _senses(study):
         sections.insert(1, senses)
     if study.partial:
-        sections.insert(
-            0, Section("Partial result", "This brain is too slow to study fully within the limit.")
-        )
+        warning = Section("Partial result", "This brain is too slow to study fully within the limit.")
+        sections.insert(0, warning)
     return sections
 
 
 def explanation_text(study: Explanation) -> str:
     sections = findings(study)
-    if study.partial:  # Only here, since a report shows the findings too, and has no such option.
+    if study.partial:  # This advice is not in `findings`, since `report` shows those and has no --budget.
         sections[0] = sections[0]._replace(lines=["Allow it more time with --budget SECONDS."])
     return "\n\n".join(
         "\n  ".join(
@@ -131,7 +130,7 @@ def _essential(study: Explanation) -> Section:
 
 
 def _senses(study: Explanation) -> Section | None:
-    """Those of a task's brain that the minimal brain still has a connection from."""
+    """The formulas of the senses that the minimal brain still uses. Only a task's brain has any."""
     formulas = study.minimal.body.formulas if study.minimal.body else {}
     wired = [SENSE_NAMES[pair] for pair in study.minimal.wired_pairs]
     lines = [f"{name} = {formulas[name]}" for name in wired if name in formulas]
@@ -149,9 +148,8 @@ def _routes(study: Explanation) -> Section:
             lines.append(f"{model.describe(sensor, names)} reaches no motor")
         elif unreached:
             lines.append(f"  (none to {', '.join(unreached)})")
-    return Section(
-        f"The {_name_of_minimal(study)}'s shortest route from each sensor to each motor", lines=lines
-    )
+    heading = f"The {_name_of_minimal(study)}'s shortest route from each sensor to each motor"
+    return Section(heading, lines=lines)
 
 
 def _comparison(study: Explanation) -> Section:

@@ -39,13 +39,18 @@ _WINNERS = {
     "mutant2": "Experimental Mouse #2",
 }
 
-# The forms of the line, widest first, each with the rows of `figures_of` that it shows.
+# The rows of `figures_of`, in the order of the status line. Each mouse has a row for its mean and then one
+# for its score in this round, and the mice come in the order CM1, CM2, EM1, EM2.
+FIELDS = 15
+_WON, _MOVES, _GAP, _MICE, _LEADS = 0, slice(1, 4), 4, slice(5, 13), slice(13, 15)
+
+# The forms of the line, widest first, each with the rows that it shows.
 _FORMS = (
-    (STATUS_LINE, range(15)),
+    (STATUS_LINE, range(FIELDS)),
     (
         "Won: %5.1f%% m=%03d m1=%03d m2=%03d Δ=%5.1f "
         "CM1 %5.1f %3.0f%% CM2 %5.1f %3.0f%% EM1 %5.1f %3.0f%% EM2 %5.1f %3.0f%% 1Δ=%6.1f 2Δ=%6.1f\n",
-        range(15),
+        range(FIELDS),
     ),
     (
         "Won: %5.1f%% Δ=%5.1f CM1 %5.1f CM2 %5.1f EM1 %5.1f EM2 %5.1f 1Δ=%6.1f 2Δ=%6.1f\n",
@@ -62,10 +67,8 @@ def key(settings: Settings) -> str:
     """What the fields of the status line mean, and the verdict's `Mutate:`."""
     ending, out = "a trial ends when it is small", ""
     if settings.rules.race:
-        ending, out = (
-            "in a race they play as one",
-            "\n  out       a mutant that has fallen behind or tied, and plays no more",
-        )
+        ending = "in a race they play as one"
+        out = "\n  out       a mutant that has fallen behind or tied, and plays no more"
     if not settings.rules.uses("max_sprout"):
         mutate = "how many mutations each of the next mutants gets"
     elif settings.rules.withers_before_trial:
@@ -75,9 +78,9 @@ def key(settings: Settings) -> str:
     return _KEY.format(words=settings.arena.words, ending=ending, out=out, mutate=mutate)
 
 
-@lru_cache(1)  # The log and standard output ask in turn.
+@lru_cache(1)  # The same rounds are asked for twice: for the log, and for standard output.
 def lines_of(rounds: Rounds) -> bytes:
-    """In UTF-8."""
+    """The status line of each round, in UTF-8."""
     # One `%` for all the lines, and in bytes, is the quickest way that Python has.
     figures = figures_of(rounds).T
     lines = STATUS_LINE.encode() * len(figures) % tuple(figures.ravel().tolist())
@@ -90,32 +93,32 @@ def _with_out(lines: str) -> str:
 
 
 def figures_of(rounds: Rounds) -> Floats:
-    """A row for each field of the status line."""
+    """A row for each field of the status line, and a column for each round."""
     scores, means, moves = rounds.scores, rounds.means, rounds.moves
-    figures = np.empty((15, scores.shape[1]))
-    figures[0] = won = (means[0] + means[1]) / 2
-    figures[1], figures[2:4], figures[4] = moves[0], moves[2:], abs(means[0] - means[1])
-    figures[5:13:2], figures[6:13:2], figures[13:] = means, scores, means[2:] - won
+    figures = np.empty((FIELDS, scores.shape[1]))
+    figures[_WON] = (means[0] + means[1]) / 2
+    figures[_MOVES] = moves[[0, 2, 3]]  # CM2's are not shown.
+    figures[_GAP] = abs(means[0] - means[1])
+    figures[_MICE][0::2], figures[_MICE][1::2] = means, scores
+    figures[_LEADS] = means[2:] - figures[_WON]
     return figures
 
 
 def figures_in(text: str) -> Floats:
-    """The same, read back from whole status lines."""
-    lines = [
-        figures
-        for figures in map(_FIGURE.findall, text.replace("out", "nan").splitlines())
-        if len(figures) == 15
-    ]
-    return np.array(lines, np.float64).reshape(-1, 15).T
+    """What `figures_of` gave, read back from the status lines in this text."""
+    lines = map(_FIGURE.findall, text.replace("out", "nan").splitlines())
+    status_lines = [figures for figures in lines if len(figures) == FIELDS]
+    return np.array(status_lines, np.float64).reshape(-1, FIELDS).T
 
 
 def fitted_lines(figures: Floats, width: int, *, in_colour: bool) -> str:
     """In the widest form that is sure to fit. In colour, a mutant is green while it leads both controls."""
-    scores = np.nan_to_num(figures[5:13])  # A task's have no bounds.
-    extremes = figures[1:4].max(initial=999), scores.max(initial=100), scores.min(initial=0)
+    scores = np.nan_to_num(figures[_MICE])  # A task's scores may have any number of digits.
+    extremes = figures[_MOVES].max(initial=999), scores.max(initial=100), scores.min(initial=0)
     move_digits, *score_digits = (len(f"{extreme:.0f}") for extreme in extremes)
     form, rows = _form(width, move_digits, max(score_digits))
-    first_leads, second_leads = (figures[9:13:2] > np.maximum(figures[5], figures[7])).tolist()
+    means = figures[_MICE][0::2]
+    first_leads, second_leads = (means[2:] > np.maximum(means[0], means[1])).tolist()
     lines = "".join(
         (_coloured(form, first, second) if in_colour else form) % tuple(values)
         for values, first, second in zip(figures[rows].T.tolist(), first_leads, second_leads, strict=True)
@@ -125,10 +128,13 @@ def fitted_lines(figures: Floats, width: int, *, in_colour: bool) -> str:
 
 @cache
 def _form(width: int, move_digits: int, score_digits: int) -> tuple[str, list[int]]:
-    score = 10 ** (score_digits - 1)
-    widest = (score, *[10**move_digits - 1] * 3, score, *[score] * 8, -score, -score)
-    fitting = (form for form in _FORMS if len(form[0] % tuple(widest[row] for row in form[1])) <= width + 1)
-    form, rows = next(fitting, _FORMS[-1])
+    """The widest form that fits when its figures have so many digits, or else the narrowest."""
+    widest = np.full(FIELDS, 10.0 ** (score_digits - 1))
+    widest[_MOVES] = 10 ** (move_digits - 1)
+    widest[_LEADS] *= -1
+    for form, rows in _FORMS:
+        if len(form.removesuffix("\n") % tuple(widest[list(rows)])) <= width:
+            break
     return form, list(rows)
 
 

@@ -23,11 +23,14 @@ def _mazes_or_all(context: click.Context, parameter: click.Parameter, value: Any
 @command("test runs/latest --mazes 20000")
 @options.brain
 @options.count_of_games(
-    "Play M at random, or all of the exam.", default="all", metavar="M|all", callback=_mazes_or_all
+    "How many to play at random, or all for the whole exam.",
+    default="all",
+    metavar="M|all",
+    callback=_mazes_or_all,
 )
 @option("--out FILE.csv", PATH, "Write a row for each maze or episode.")
 @options.seed
-@options.maze("Where the mouse runs. May be repeated.  [default: its run's, else open]", multiple=True)
+@options.maze("Where the mouse runs. May be repeated.  [default: the run's world, else open]", multiple=True)
 @options.smell
 @options.numb
 @options.task
@@ -73,7 +76,7 @@ def _score_facts(score: "fastbrain.Score") -> dict[str, Any]:
 
 @command("design --nodes 1M --out designed.brain")
 @option("--out FILE", PATH, "The brain file to write.", required=True)
-@option("--nodes N", options.NODES, "Its size.", default=limits.DEFAULT_NODES)
+@option("--nodes N", options.NODES, "Neurons in the brain.", default=limits.DEFAULT_NODES)
 @options.seed
 @options.as_json
 def design(out: Path, nodes: int, seed: int | None, as_json: bool) -> None:
@@ -113,12 +116,16 @@ def export(brain: Path, format: str, out: Path, as_json: bool) -> None:
     required=True,
 )
 @option(
-    "--mazes M|all", str, "As for test.", default=str(limits.DEFAULT_RECORDED_MAZES), callback=_mazes_or_all
+    "--mazes M|all",
+    str,
+    "How many to play, or all for the whole exam.",
+    default=str(limits.DEFAULT_RECORDED_MAZES),
+    callback=_mazes_or_all,
 )
 @option(
     "--neurons LIST",
     str,
-    "Numbers, ranges, or sensors, motors, hidden, circuit, all. For example motors,17,100-200.",
+    "Which to record: numbers, ranges, sensors, motors, hidden, circuit or all, as in motors,17,100-200.",
     multiple=True,
     default=["all"],
 )
@@ -129,7 +136,7 @@ def export(brain: Path, format: str, out: Path, as_json: bool) -> None:
 def record(out: Path, neurons: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
     """Record a brain's spikes, as a table, arrays or a raster.
 
-    The mazes and the noise are those of test with the same seed. Unconnected neurons are not simulated.
+    It plays the same mazes as `test` does with the same seed. Unconnected neurons are not simulated.
     """
     with progress_bar("Mazes") as advance:
         recording = fastbrain.record(**arguments, out=out, neurons=",".join(neurons), on_progress=advance)
@@ -156,7 +163,7 @@ def record(out: Path, neurons: tuple[str, ...], as_json: bool, **arguments: Any)
 @option(
     "--seed S",
     Count(0, limits.MAX_SEED),
-    "Chooses the mazes. The default gives the dark part of the diagram.",
+    "Chooses the mazes or episodes. With the default, it finds the diagram's dark arrows.",
     default=limits.DEFAULT_PRUNING_SEED,
 )
 @options.world

@@ -73,7 +73,7 @@ def _is_watched(given: dict[str, Any]) -> bool:
 
 
 def _run_sum(function: Function, triple: tuple[float, ...], **given: Any) -> None:
-    """Given no triple, it asks for some on a terminal."""
+    """On a terminal, if no three numbers were given, keep asking for some and judging them."""
     judge = _run_genetic(function, triple=triple or None, **given)
     while not triple and _is_watched(given) and sys.stdin.isatty():
         print(f"Three numbers from 0 to {MAX_SUMMAND}, or Enter to stop: ", end="", flush=True)
@@ -100,7 +100,11 @@ def _run_snake(function: Function, delay: float | None, **given: Any) -> None:
 def _command(
     function: Function, examples: list[str], /, *own: click.Parameter, runner: Function = _run, **helps: str
 ) -> click.Command:
-    """`helps` names the function's arguments that become options. `own` are further parameters."""
+    """A command that calls `function`, through `runner`.
+
+    Each keyword in `helps` is an argument of the function that becomes an option with that help. `own` are
+    the command's other parameters.
+    """
     words = function.__name__.split("_")
     defaults = inspect.unwrap(function).__kwdefaults__
     parameters = [*(_option(name, defaults[name], help) for name, help in helps.items()), *own, _OUT, _LOAD]
@@ -143,7 +147,7 @@ _LOAD = click.Option(
 _QUIET = click.Option(["--quiet"], is_flag=True, help="Print only the outcome.")
 _LEARNING: dict[str, Any] = {"examples": "How many to learn from.", "rule": "How the synapses learn."}
 _BREEDING = {
-    "generations": "How many to breed.",
+    "generations": "How many generations to breed.",
     "population": "How many in each generation.",
     "mutation_rate": "The chance that each weight mutates.",
 }
@@ -151,8 +155,8 @@ _BREEDING = {
 _rover = _command(
     systems.rover,
     ["--seed 1 --out my-rover"],
-    children="How many to breed.",
-    population="How many compete.",
+    children="How many children to breed.",
+    population="How many rovers compete.",
     mutation_rate="The share of a child's 32 gates that is redrawn.",
     fitness="straight is the original's score, which ignores laps and crashes.",
 )
@@ -162,7 +166,7 @@ _phrase = _command(
     click.Argument(["text"], required=False),
     _QUIET,
     runner=_run_genetic,
-    generations="The fewest to breed. It goes on until the first match.",
+    generations="Breed at least this many, and more if the phrase is not yet matched.",
     population=_BREEDING["population"],
     mutation_rate="The chance that each character mutates.  [default: 0.1 / length]",
 )
@@ -179,7 +183,7 @@ _snake = _command(
     systems.snake,
     ["--out my-snake", "--load my-snake --seed 2   # plays a game, on a terminal"],
     click.Option(
-        ["--delay"], type=options.Number(0, 10), help="Show whole games, with these seconds after each move."
+        ["--delay"], type=options.Number(0, 10), help="Show whole games, with this many seconds a move."
     ),
     _QUIET,
     runner=_run_snake,
@@ -190,13 +194,13 @@ _gates = _command(
     ["xor --hidden 2", "--table iris.csv --out mine", '--load mine --ask "5.1 3.5 1.4 0.2"'],
     click.Argument(["gate"], type=options.choice(*GATE_NAMES), required=False),
     table="Your own inputs and labels, one sample a line.",
-    label="The table's labels, by heading or number. May be repeated.  [default: the last]",
-    inputs="In place of a table: the inputs alone.",
-    labels="The labels for those inputs.",
+    label="The column of labels, by heading or number. May be repeated.  [default: the last]",
+    inputs="A file of inputs, in place of --table.",
+    labels="A file of the labels for --inputs.",
     ignore="A column to leave out. May be repeated.",
-    labels_are="What labels that are numbers stand for.  [default: classes, if few]",
+    labels_are="Whether numeric labels are classes or amounts.  [default: classes, if few]",
     header="Whether the first row is a header.  [default: as the rows show]",
-    decimal="The decimal mark in 1.050 or 12,5.  [default: as the other numbers show]",
+    decimal="The decimal mark, for numbers such as 1,050.  [default: as the other numbers show]",
     ask="Inputs to answer, in quotes. May be repeated.",
     hidden="Hidden units.  [default: twice the inputs or classes, from 4 to 32]",
     epochs="The most passes over the rows.",
@@ -208,14 +212,14 @@ _free = _command(
     ["--neurons 50 --noise 0.8 --final-noise 0.1"],
     neurons="How many neurons.",
     ticks="How many ticks to run for.",
-    density="The chance of each synapse.",
+    density="The chance that one neuron has a synapse to another.",
     noise="The mean of the exponential noise.",
-    final_noise="Move the noise steadily to this.",
-    threshold="The drive at which a neuron fires.",
-    final_threshold="Move the threshold steadily to this.",
-    weights="How a draw becomes a weight.",
-    output="How drive becomes activity.",
-    mean="Use each synapse's mean in place of a draw.",
+    final_noise="Change the noise steadily, to end at this.",
+    threshold="The total input at which a neuron fires.",
+    final_threshold="Change the threshold steadily, to end at this.",
+    weights="How a synapse's random draw becomes its weight.",
+    output="How a neuron's total input becomes its output.",
+    mean="Use each synapse's mean in place of a random draw.",
 )
 _nand = _command(systems.hebb_nand, ["--rule hebbian"], **_LEARNING)
 _flipflop = _command(systems.hebb_flipflop, ["--examples 500"], **_LEARNING)
@@ -229,8 +233,8 @@ _letters = _command(
 _heal = _command(
     systems.hebb_heal,
     ["--no-shrink"],
-    no_drop="Never drop the threshold.",
-    no_shrink="Never make the synapses unsure again.",
+    no_drop="A neuron that falls quiet keeps its threshold.",
+    no_shrink="A neuron that falls quiet keeps its synapses' counts.",
 )
 
 

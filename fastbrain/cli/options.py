@@ -76,7 +76,8 @@ class ListOf(click.ParamType[tuple[Any, ...]]):
         self, value: Any, param: click.Parameter | None, ctx: click.Context | None
     ) -> tuple[Any, ...]:
         items = str(value).replace(",", " ").split()
-        # 1,000 and 2,500 look like single numbers: no item starts with 0, and no brain has 2 neurons.
+        # Refuse what was surely meant as one number: nobody writes an item 000, and no brain has 2 neurons.
+        # So 1,000 and 2,500 are refused, but 25,500 is two sizes.
         has_zero_padded_item = any(re.fullmatch(r"0\d\d", item) for item in items)
         has_thousands_of_nodes = self.item is NODES and re.search(r"(^|,)[1-8],\d{3}(,|$)", str(value))
         if has_zero_padded_item or has_thousands_of_nodes:
@@ -127,11 +128,15 @@ THREADS = Count(1, limits.MAX_THREADS)
 
 brain = click.argument("brain", type=PATH)
 run = click.argument("run", type=PATH)
-seed = option("--seed S", Count(0, limits.MAX_SEED), "Repeats a result exactly.  [default: a fresh one]")
-threads = option("--threads T", THREADS, "Never changes a result.  [default: all cores]")
+seed = option(
+    "--seed S", Count(0, limits.MAX_SEED), "The same seed gives the same result.  [default: random]"
+)
+threads = option("--threads T", THREADS, "Threads to use. The result is the same.  [default: all cores]")
 maze = partial(option, "--maze open|walls|fence|FILE", str)
 smell = option(
-    "--smell", choice("path", "straight"), "Along the corridors, or through walls.  [default: the maze's own]"
+    "--smell",
+    choice("path", "straight"),
+    "How the smell travels: along the corridors, or through walls.  [default: the world's own]",
 )
 numb = option(
     "--numb",
@@ -144,7 +149,7 @@ numb = option(
 
 def world(command: Command) -> Command:
     """--maze, --smell and --numb."""
-    return maze("Where the mouse runs.  [default: its run's, else open]")(smell(numb(command)))
+    return maze("Where the mouse runs.  [default: the run's world, else open]")(smell(numb(command)))
 
 
 def task(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -157,14 +162,13 @@ def task(command: Callable[..., Any]) -> Callable[..., Any]:
         "--task-arg NAME=VALUE", str, "An argument for gymnasium.make. May be repeated.", multiple=True,
         callback=_parse_task_args,
     )  # fmt: skip
-    @option("--observe I,J,...", places, "The numbers of its observation to use, from 0.  [default: all]")
+    @option("--observe I,J,...", places, "Which observed numbers to use, counting from 0.  [default: all]")
     @option("--goal RETURN", float, "The mean return to reach.  [default: the task's own]")
-    @option("--max-steps N", steps, f"Cut each episode there.  {usual_steps}")
+    @option("--max-steps N", steps, f"End each episode after N steps.  {usual_steps}")
     @wraps(command)
     def with_task(task: str | None, task_arg: dict[str, Any] | None, **others: Any) -> Any:
-        details: Any = {name: others.pop(name) for name in ("observe", "goal", "max_steps")} | {
-            "args": task_arg
-        }
+        details = {name: others.pop(name) for name in ("observe", "goal", "max_steps")}
+        details["args"] = task_arg
         if task is not None:
             return command(**others, task=fastbrain.Task(task, **details))
         if any(detail is not None for detail in details.values()):
@@ -214,7 +218,7 @@ def _keep_output_for_json(context: click.Context, _parameter: click.Parameter, a
 
 
 _task_id = partial(option, callback=_look_in_this_folder)
-own_task = _task_id("--task MODULE:ID", str, "The run's task again, to let it import its module.")
+own_task = _task_id("--task MODULE:ID", str, "Name the run's task, to allow its module to be imported.")
 as_json = click.option(
     "--json",
     "as_json",

@@ -33,7 +33,8 @@ def draw(brain: Path, out: Path | None, everything: bool, as_json: bool) -> None
 @options.brain
 @option("--gif FILE", PATH, "Write a GIF, with the circuit beside the maze or the task.")
 @options.count_of_games(
-    "How many to play or, with --missed, to test.  [default: 3, or the exam]", Count(1, limits.MAX_MAZES)
+    "How many to play, or with --missed to search.  [default: 3, or with --missed the whole exam]",
+    Count(1, limits.MAX_MAZES),
 )
 @click.option("--missed", is_flag=True, help="Play the first maze that a test with this seed misses.")
 @option("--beside BRAIN|hand-wired", str, "With --gif: another brain, in the same mazes.")
@@ -44,7 +45,7 @@ def draw(brain: Path, out: Path | None, everything: bool, as_json: bool) -> None
 def watch(**arguments: Any) -> None:
     """Watch the mouse run, in the terminal or as a GIF.
 
-    Off a terminal, it prints each maze's path once.
+    To a pipe or a file, it prints a map of the mouse's path through each maze.
     """
     gif = arguments["gif"]
     with progress_bar("Recording") if gif else nullcontext():
@@ -63,7 +64,7 @@ def diff(before: Path, after: Path, out: Path | None, as_json: bool) -> None:
     from fastbrain.views.text.difference import difference_facts, difference_text
 
     difference = fastbrain.diff(before, after, out)
-    facts = difference_facts(difference) | {"out": out and str(out)} if as_json else {}
+    facts = (difference_facts(difference) | {"out": str(out) if out else None}) if as_json else {}
     answer(difference_text(difference) + (f"\n\nWrote {out}" if out else ""), facts, as_json)
 
 

@@ -22,7 +22,7 @@ from fastbrain.base.words import command_line, printable
 
 EXIT_FAILURE, EXIT_USAGE, EXIT_UNFINISHED, EXIT_INTERRUPTED, EXIT_PIPE_CLOSED = 1, 2, 3, 130, 141
 
-# How long a command may take to unwind after a signal, before the process is ended under it.
+# How long a command may take to stop after a signal. After that, the process exits without waiting for it.
 _GRACE_SECONDS = 0.6
 _SHOW_CURSOR = "\x1b[?25h"
 _PLAIN = {"Δ": "D", "×": "x", "→": "->", "–": "-", "−": "-", "…": "...", "·": "."}
@@ -30,7 +30,11 @@ _PLAIN |= dict(zip("▁▂▃▄▅▆▇█", "_.:-=+*#", strict=True))
 
 
 class _Interruption:
-    """Ctrl-C and SIGTERM, answered at once even while the main thread is deep in compiled code."""
+    """Answers Ctrl-C and SIGTERM at once, even while the main thread is deep in compiled code.
+
+    Python runs a signal's handler only once such code returns, but it writes the signal's number to a socket
+    straight away. So a thread reads that socket, and ends the process if the main thread does not stop.
+    """
 
     def __init__(self) -> None:
         self.happened = False
@@ -39,9 +43,9 @@ class _Interruption:
         self._announcing = threading.Lock()
 
     def listen(self) -> None:
-        self._heard, self._bell = socket.socketpair()
-        self._bell.setblocking(False)
-        signal.set_wakeup_fd(self._bell.fileno(), warn_on_full_buffer=False)
+        self._reader, self._writer = socket.socketpair()
+        self._writer.setblocking(False)
+        signal.set_wakeup_fd(self._writer.fileno(), warn_on_full_buffer=False)
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._unwind)
         threading.Thread(target=self._watch, daemon=True).start()
@@ -62,7 +66,7 @@ class _Interruption:
             raise KeyboardInterrupt
 
     def _watch(self) -> None:
-        while self._heard.recv(1)[0] not in (signal.SIGINT, signal.SIGTERM):
+        while self._reader.recv(1)[0] not in (signal.SIGINT, signal.SIGTERM):
             pass
         time.sleep(_GRACE_SECONDS)
         self.announce()
@@ -79,7 +83,7 @@ def advise_on_interruption(advice: str) -> None:
 
 
 def tidy_on_interruption(codes: str) -> None:
-    """What puts the terminal right, should the command be ended before it can do so itself."""
+    """Escape codes that restore the terminal, in case the command is ended before it can print them."""
     _interruption.tidying = codes
 
 
@@ -123,7 +127,7 @@ def _telling_of_a_closed_pipe(stream: TextIO) -> TextIO:
 
 
 class _WindowsPipe(io.FileIO):
-    """Windows calls writing to a closed pipe an invalid argument."""
+    """Raises BrokenPipeError for a closed pipe, which Windows reports as an invalid argument."""
 
     def write(self, data: Any) -> int:
         try:
@@ -144,7 +148,7 @@ def _in_plain_characters(error: UnicodeError) -> tuple[str | bytes, int]:
 
 
 def notice(text: str) -> None:
-    """Something for the person, which a script reading standard output must not see."""
+    """Tell the user something, on standard error, so that a script which reads the result does not see it."""
     print(_printable_lines(text), file=sys.stderr, flush=True)
 
 
@@ -155,7 +159,7 @@ def answer(text: str, facts: Mapping[str, object], as_json: bool) -> None:
 
 @contextmanager
 def only_the_answer_on_stdout() -> Iterator[None]:
-    """Whatever else is printed goes to standard error, such as a task's words, even from a sweep's worker."""
+    """Send all else to standard error, even what a user's task prints in one of a sweep's workers."""
     sys.stdout.flush()
     with os.fdopen(os.dup(stdout := sys.stdout.fileno()), "w", encoding="utf-8") as original:
         os.dup2(sys.stderr.fileno(), stdout)
@@ -173,7 +177,7 @@ def advise_resuming(run: Path, *options: str) -> None:
 
 
 def _printable_lines(text: str) -> str:
-    """A newline ends a line, unless it is part of a name that the user typed."""
+    """Escape control characters. Newlines are kept, except those inside a name that the user typed."""
     for name in re.split(r"[/=\0]", "\0".join(sys.argv[1:])):
         if "\n" in name and name.strip():
             text = text.replace(name, printable(name))

@@ -51,7 +51,7 @@ def show_run(events: Events, *, quiet: bool, delay: float, as_json: bool) -> int
 
 
 def show_followed(events: Followed) -> None:
-    """For `follow`: run after run or, off a terminal, only the first."""
+    """For `follow`. A terminal shows one run after another, and a pipe or a file only the first."""
     with closing(events):
         for started in events:
             assert isinstance(started, Started)
@@ -59,7 +59,7 @@ def show_followed(events: Followed) -> None:
             table = ProgressTable(started.settings.arena)
             reporter = LiveStatus(table, is_paced=True) if is_terminal() else Reporter()
             _report(events, reporter, table, Verdicts(started.folder or Path(), table.arena))
-            answer(summary.followed_summary(started, table, *screen_size()), {}, False)
+            answer(summary.followed_summary(started, table, *screen_size()), {}, as_json=False)
             if not is_terminal():
                 return
 

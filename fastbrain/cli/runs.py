@@ -14,7 +14,9 @@ from fastbrain.cli import options
 from fastbrain.cli.options import PATH, Count, ListOf, Number, command, option
 from fastbrain.cli.process import advise_on_interruption, advise_resuming, answer
 
-_quiet = click.option("--quiet", is_flag=True, help="No status lines: verdicts or, on a terminal, only wins.")
+_quiet = click.option(
+    "--quiet", is_flag=True, help="Leave out the status lines. A terminal then shows only the wins."
+)
 _minutes = option("--minutes M", Number(0), "Stop after this long, with exit code 3.")
 _delay = click.option(
     "--delay",
@@ -32,7 +34,8 @@ _delay = click.option(
 @option(
     "--rules",
     options.RULE_SETS,
-    "growth searches every neuron, standard favours low numbers, classic is the original's.  "
+    "growth looks for the motors among all the neurons. standard favours the low-numbered neurons, "
+    "where the motors are. classic is the original program's.  "
     "[default: growth, or task for a task]",
 )
 @options.rule_changes(lists=False)
@@ -76,14 +79,14 @@ def resume(run: Path, quiet: bool, delay: float, as_json: bool, **arguments: Any
 @option(
     "--seconds S",
     Number(0, limits.MAX_FOLLOW_SECONDS),
-    "How long a finished run takes.",
+    "How long to spend showing a finished run.",
     default=limits.DEFAULT_FOLLOW_SECONDS,
 )
 def follow(run: Path | None, seconds: float) -> None:
     """Show a run at reading pace, live or finished.
 
     With no RUN it takes the newest, and then waits for the next.
-    Off a terminal it prints one run's climb, once that run has ended.
+    To a pipe or a file, it prints one run's table of wins, once that run has ended.
     """
     from fastbrain.cli.reporting import show_followed
     from fastbrain.views.terminal.live_status import is_terminal
@@ -122,11 +125,11 @@ def rules(as_json: bool) -> None:
 @options.rule_changes(lists=True)
 @options.until
 @options.generation_limit("A run that reaches this counts as unfinished.")
-@options.maze("May be repeated.  [default: open]", multiple=True)
+@options.maze("Where the mouse runs. May be repeated.  [default: open]", multiple=True)
 @options.smell
 @options.numb
 @options.task
-@option("--out DIR", PATH, "[default: in runs/, named after the settings]")
+@option("--out DIR", PATH, "The sweep's folder.  [default: in runs/, named after the settings]")
 @option("--workers W", options.THREADS, "Local processes.  [default: all cores]")
 @option("--scheduler ADDRESS", str, "Run on this Dask cluster instead.")
 @options.as_json

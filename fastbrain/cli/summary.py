@@ -82,7 +82,7 @@ def _last_screen(
     width: int,
     height: int,
 ) -> str:
-    """The climb gets the rows that are left. If long paths leave it too few, the last of `files` go."""
+    """The climb gets the rows that are left over. If those are too few, the last of `files` are left out."""
     above = ["", *outcome, ""]
     room = height - _rows(above, width) - 1  # The shell's prompt takes the last row.
     if table.lineage.complete:
@@ -97,7 +97,7 @@ def _last_screen(
 
 
 def _rows(lines: list[str], width: int) -> int:
-    """How many they take on a terminal, which folds a long line. A file has no edge to fold at."""
+    """How many rows these lines take. On a terminal, a long line wraps and takes more than one."""
     if not sys.stdout.isatty():
         return len(lines)
     return sum(max(math.ceil(_columns(line) / width), 1) for line in lines)
@@ -119,7 +119,7 @@ def _wrapped(name: str, value: str, width: int) -> list[str]:
 
 
 def _unbroken(name: str, values: list[str], width: int) -> list[str]:
-    """Paths and commands must stay whole, so long ones go beneath their name."""
+    """Paths and commands are never wrapped. One that is too long to fit beside its name goes beneath it."""
     if width - _MARGIN < max(map(len, values)) <= width - 4:
         return [f"  {name}", *(f"    {value}" for value in values)]
     return _beside(name, values)

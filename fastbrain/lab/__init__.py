@@ -1,9 +1,10 @@
 """Other ways of making a small brain: a function for each `fastbrain lab` command. See docs/lab.md.
 
-A function's arguments are its command's options, and a wrong one raises `FastbrainError`. It prints nothing,
-and saves only if `out` is a folder or True. With `load` it tests a saved result without training, and `seed`
-then chooses other tests. Its result has `text`, `facts` (the JSON), `notices`, `seed`, `folder` and
-`trained`. The callbacks are:
+A function's arguments are its command's options, and a wrong one raises `FastbrainError`. A function prints
+nothing, and saves only if `out` is a folder or True. With `load`, it tests a saved result without training.
+The test's inputs are then the same as before, unless `seed` is given.
+
+The result has `text`, `facts` (the JSON), `notices`, `seed`, `folder` and `trained`. The callbacks are:
 
     on_progress: Called with the rounds done and their total.
     on_notice: Called with each notice.

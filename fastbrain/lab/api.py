@@ -89,9 +89,9 @@ def sum(
     experiment = _experiment(common)
     observe = _observer(experiment, generations, on_generation)
     task = SumTask(population, mutation_rate)
-    judge = experiment.loaded(SumJudge) or evolve_judge(
-        task, experiment.start_training(), observe, generations
-    )
+    judge = experiment.loaded(SumJudge)
+    if not judge:
+        judge = evolve_judge(task, experiment.start_training(), observe, generations)
     return experiment.finish(judge, judge.judge(triple) if triple else None)
 
 
@@ -176,7 +176,7 @@ def hebb_letters(
 ) -> LabResult:
     """Learn which letter comes next in a text file, then write.
 
-    It writes from squared probabilities, and scores with plain ones.
+    When writing, it squares each letter's probability, to favour the likely ones. Its score is not affected.
     """
     from fastbrain.lab.hebb.letters import Letters, learn_letters, read_letters
     from fastbrain.lab.trained import Summary
@@ -220,15 +220,17 @@ def gates(
 ) -> LabResult:
     """Learn XOR, CSWAP or your own table by backpropagation.
 
-    Words are classes. So are labels with two values beyond ±1, or with 3 to 20 whole numbers and at least
-    twice as many rows, unless `labels_are` says otherwise. Other numbers are amounts, scaled if beyond ±1.
-    With a column for each class, a table may have 2,000,000 cells and 2,000 columns.
+    A column of words is learned as classes. Unless `labels_are` says otherwise, so is a column of labels that
+    takes only two values, not both within ±1, or that takes 3 to 20 whole numbers and has at least twice as
+    many rows as that. Other numbers are amounts, which are scaled if they go beyond ±1. Counting each class
+    as a column, a table may have 2,000,000 cells and 2,000 columns.
 
     Left out are: a first column of unique row numbers headed #, id, index or nothing; empty columns; titles;
     lines that start with # and a space; and rows with a missing value, such as an empty cell, ?, NA or #N/A.
 
-    A file's other numbers settle 1,050, 1.050 and lines such as 12,5. Otherwise they need `decimal`, but a
-    dot is decimal in columns that are separated by commas or spaces.
+    1,050, 1.050 and a line such as 12,5 can each be read in two ways. The file's other numbers usually show
+    which is meant. If not, a dot is taken as the decimal mark where commas or spaces separate the columns,
+    and any other case is refused until `decimal` is given.
 
     In `facts`, `held_out` is whether the test rows were unseen, `left_out` counts incomplete rows, and
     `classes` and `answers` have an entry for each column of labels. In `test_rms` classes count as 0 and 1.
@@ -239,7 +241,7 @@ def gates(
 
     if (inputs is None) != (labels is None):
         raise ArgumentError("`inputs` and `labels` go together; for one file that has both, use `table`")
-    if [gate, table, inputs].count(None) < 2:
+    if len([source for source in (gate, table, inputs) if source is not None]) > 1:
         raise ArgumentError(f"give only one of these: {_GATE_SOURCES}")
     if label and not table:
         raise ArgumentError("`label` is for a `table`")

@@ -1,4 +1,4 @@
-"""What the lab's functions accept. An argument means the same in each, and to the command line."""
+"""The checks on the lab's arguments. A name has one check, whichever function or command takes it."""
 
 import inspect
 from collections.abc import Callable, Iterable
@@ -42,9 +42,8 @@ class Range:
             return whole_in_range(name, value, self.lowest, self.highest)
         require_range(name, value, self.lowest, self.highest)
         if value == self.excluded:
-            raise ArgumentError(
-                f"{name} must be {'above' if value == self.lowest else 'below'} {self.excluded}"
-            )
+            side = "above" if value == self.lowest else "below"
+            raise ArgumentError(f"{name} must be {side} {self.excluded}")
         return float(value)
 
 

@@ -29,7 +29,7 @@ _ACCOUNTING_NEGATIVE = re.compile(r"^\((.*)\)$|^(.*)-$")
 
 
 def separator_of(lines: Sequence[str]) -> str:
-    """The first of semicolon, tab and comma that most lines have outside quotes. Else a space."""
+    """The first of semicolon, tab and comma that most lines have outside quotes, or else a space."""
     bare = [_QUOTED.sub("", line) for line in lines]
     for separator in ";\t,":
         # A tab after a comma, or among spaces, only lines the numbers up.
@@ -91,8 +91,9 @@ class AmbiguousNumberError(FastbrainError):
 class NumberReader:
     """Reads the numbers among some cells.
 
-    The decimal mark of 1,234 or 1.234 is `given_mark`, or else the one that the other cells show. Failing
-    both, a number that has `likely_mark` is read with it, and any other is refused.
+    In 1,234 or 1.234, the mark may be for decimals or for thousands. The decimal mark is then `given_mark`,
+    or else the one that the other cells use, or else `likely_mark` if the number has it. Otherwise the
+    number is refused.
     """
 
     def __init__(

@@ -36,7 +36,7 @@ class LabResult:
 
 
 class Experiment:
-    """One call of a lab function. A function that needs more than `run` takes the same steps itself."""
+    """One call of a lab function. A simple function calls `run`, and the others call its steps one by one."""
 
     def __init__(self, common: Common) -> None:
         self.on_progress: OnProgress = common.get("on_progress", lambda *_: None)
@@ -60,7 +60,7 @@ class Experiment:
         return self.finish(self.loaded(kind) or train(self.start_training(), self.on_progress))
 
     def loaded(self, kind: type[Kind]) -> Kind | None:
-        """What `load` names, if it was given. Unless `seed` was too, tests use the seed that was saved."""
+        """The saved result, if `load` was given. It is tested with its own seed, unless `seed` was given."""
         if not self._load:
             return None
         trained, self._training_seed = load(kind, self._load)

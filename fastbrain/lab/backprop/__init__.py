@@ -64,7 +64,7 @@ def train_on(
     weights: Weights, steps: Weights, inputs: Floats, labels: Floats, order: Integers, rate: float,
     momentum: float, running_error: float,
 ) -> float:  # fmt: skip
-    """Descend half the squared error of each row in turn, and return the new running error.
+    """For each row in turn, step down the gradient of half its squared error. Return the new running error.
 
     `steps` holds each weight's last change. It and `weights` are updated in place.
     """

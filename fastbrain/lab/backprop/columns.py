@@ -42,7 +42,7 @@ class Amount:
 
 @dataclass(frozen=True)
 class Classes:
-    """Each class has a unit, except that two classes share one."""
+    """Each class has a unit of its own. If there are only two, a single unit tells them apart."""
 
     name: str
     classes: tuple[Value, ...]
@@ -52,7 +52,7 @@ class Classes:
         return 1 if len(self.classes) == 2 else len(self.classes)
 
     def near_duplicates(self) -> list[Value]:
-        """Those that differ from another only in case or a full stop, as a typing slip would."""
+        """The classes that differ from another only in case or a full stop, as a typing mistake would."""
         bare = [str(member).casefold().rstrip(".") for member in self.classes]
         return [member for member, key in zip(self.classes, bare, strict=True) if bare.count(key) > 1]
 
@@ -73,7 +73,7 @@ Coding = Amount | Classes
 
 
 class Codings(tuple[Coding, ...]):
-    """Those of some columns, whose units stand side by side."""
+    """A coding for each of several columns. Their units stand side by side, in the same order."""
 
     @property
     def units(self) -> int:
@@ -91,7 +91,7 @@ class Codings(tuple[Coding, ...]):
         return [list(row) for row in zip(*columns, strict=True)]
 
     def file_text(self, activities: Floats) -> str:
-        """Of a file that `lab gates` can read again."""
+        """The text of a file of these rows, which `lab gates` can read again."""
         rows = ([_as_text(value, ".15g") for value in row] for row in self.decoded(activities))
         return "".join(csv_line(row, separator=" ") for row in rows)
 
@@ -151,9 +151,8 @@ def listed(values: Sequence[Value], most: int = 12) -> str:
 def _saved_coding(saved: SavedFields) -> Coding:
     if "classes" in saved.fields:
         return Classes(saved.text("name"), saved.distinct_values("classes"))
-    return Amount(
-        saved.text("name"), saved.number("centre"), saved.number("scale", (1e-100, 2 * MAX_MAGNITUDE))
-    )
+    any_scale = (1e-100, 2 * MAX_MAGNITUDE)
+    return Amount(saved.text("name"), saved.number("centre"), saved.number("scale", any_scale))
 
 
 def side_by_side(columns: Sequence[Sequence[str]], widest: int | None = None) -> list[str]:

@@ -83,7 +83,8 @@ class _Column(NamedTuple):
 
     @property
     def name(self) -> str:
-        name = (self.table.names and self.table.names[self.place]) or str(self.place + 1)
+        heading = self.table.names[self.place] if self.table.names else ""
+        name = heading or str(self.place + 1)
         return f"column {name}" if name.isdigit() else name
 
     def cells(self) -> list[str]:
@@ -142,7 +143,7 @@ def _columns(table: Table, ignore: Sequence[str]) -> list[_Column]:
 
 
 def _named(table: Table, name: str) -> _Column:
-    """By its heading, in any case, or else by its number from 1."""
+    """The column with this heading, in upper or lower case, or else with this number, counting from 1."""
     numbers = [str(place + 1) for place in range(len(table.rows[0]))]
     lowered = [each.casefold() for each in table.names]
     for wanted, names in ((name, table.names), (name.casefold(), lowered), (name, numbers)):
@@ -157,7 +158,8 @@ def _named(table: Table, name: str) -> _Column:
 def _dataset(inputs: list[_Column], labels: list[_Column], options: TableOptions) -> Dataset:
     notice = options.notice
     if inputs and inputs[0].is_row_numbers():
-        notice(f"{inputs.pop(0).table.path}: left out the first column, which only tells the rows apart")
+        row_numbers = inputs.pop(0)
+        notice(f"{row_numbers.table.path}: left out the first column, which only tells the rows apart")
     if not inputs or not labels:
         raise ArgumentError(
             "there must be a column of inputs and one of labels, between commas, semicolons, tabs or spaces"
@@ -222,7 +224,8 @@ def _label_coding(column: _Column, values: list[Value], labels_are: str | None) 
         return _classes(column, values)
     if is_within_one:
         return Amount(column.name)
-    return Amount(column.name, (lowest + highest) / 2, (highest - lowest) / 2 / _SCALED_LIMIT or 1)
+    scale = (highest - lowest) / 2 / _SCALED_LIMIT if highest > lowest else 1
+    return Amount(column.name, (lowest + highest) / 2, scale)
 
 
 def _classes(column: _Column, values: list[Value]) -> Classes:

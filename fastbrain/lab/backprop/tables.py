@@ -34,7 +34,7 @@ _FEWEST_TO_COMPARE_WITH = 4  # Among fewer cells, any cell may stand out by chan
 
 @dataclass(frozen=True)
 class TableOptions:
-    """What the user has said about their files. None leaves it to be judged, and `notice` is told how."""
+    """What the user has said about their files. Whatever is None is worked out, and reported to `notice`."""
 
     notice: Callable[[str], None]
     label: Sequence[str] = ()
@@ -54,7 +54,7 @@ class Table:
 
 
 def read_table(path: Path, options: TableOptions, *, may_be_one_column: bool = True) -> Table:
-    """Each line that is neither empty nor a row gets a notice."""
+    """Any comments, titles or header that it skips are reported to `options.notice`."""
     lines = read_text(path, "table", MAX_TABLE_BYTES).split("\n")
     comments = [number for number, line in enumerate(lines, 1) if _COMMENT.match(line)]
     for number in comments:
@@ -67,7 +67,7 @@ def read_table(path: Path, options: TableOptions, *, may_be_one_column: bool = T
         separator = "\t"
 
     rows = _split_rows(path, lines, separator)
-    _head_row_numbers(rows)
+    _add_heading_for_row_numbers(rows)
     titles = _title_lines(rows)
     for number in titles:
         del rows[number]
@@ -91,7 +91,7 @@ def read_table(path: Path, options: TableOptions, *, may_be_one_column: bool = T
 
 
 def _has_decimal_commas(path: Path, lines: list[str], options: TableOptions, may_be_one_column: bool) -> bool:
-    """Whether lines such as 12,5 are one column."""
+    """Whether lines such as 12,5 each hold one number, with a decimal comma, rather than two."""
     heading = list(takewhile(lambda line: not _COMMA_DECIMAL.fullmatch(line), lines))
     body = [line for line in lines[len(heading) :] if line not in MISSING_NUMBER]
     if not body or not all(map(_COMMA_DECIMAL.fullmatch, body)):
@@ -133,7 +133,7 @@ def _split_rows(path: Path, lines: list[str], separator: str) -> Rows:
     return rows
 
 
-def _head_row_numbers(rows: Rows) -> None:
+def _add_heading_for_row_numbers(rows: Rows) -> None:
     """R gives its row numbers no heading, so its header is a cell short. Give them an empty one."""
     top, *below = rows.values()
     are_numbered = all(cells[0] == str(row) for row, cells in enumerate(below, 1))
@@ -187,7 +187,7 @@ def _filled_width(cells: list[str]) -> int:
 
 
 def starts_with_header(rows: list[list[str]]) -> bool | None:
-    """None if it can be read both ways."""
+    """Whether the first row is a header. None if it could as well be a header as a row."""
     columns = [(top, below) for top, *below in zip(*rows, strict=False) if top or any(below)]
     words = [(top, below) for top, below in columns if top not in MISSING_NUMBER and not looks_numeric(top)]
     numbers = [(top, below) for top, below in columns if possible_values(top)]

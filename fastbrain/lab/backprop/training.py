@@ -119,7 +119,7 @@ class TrainedGate(Trained):
         return {"error.png": plot} | {name: text.encode() for name, text in texts.items()}
 
     def _table(self, cases: Samples) -> list[list[str]]:
-        """By [column, row]."""
+        """The columns of a table of each case's input, label and output."""
         table = [
             ["Input", *self.columns.inputs.rows_in_words(cases.inputs)],
             ["Label", *self.columns.labels.rows_in_words(cases.labels)],

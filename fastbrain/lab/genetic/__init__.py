@@ -74,7 +74,7 @@ def offspring(task: Task, genomes: Genes, fitness: Floats, rng: Generator) -> Ge
 
 
 def _crossover(genomes: Genes, mothers: Integers, fathers: Integers, rng: Generator) -> Genes:
-    """A coin for each gene picks its parent. This equals `np.where`, but is several times quicker."""
+    """A coin for each gene picks its parent. XOR gives the same as `np.where`, several times as fast."""
     coins = np.unpackbits(np.frombuffer(rng.bytes((genomes.size + 7) // 8), np.uint8), bitorder="little")
     bits = genomes.view(f"u{genomes.itemsize}")
     children = bits.take(fathers, axis=0)

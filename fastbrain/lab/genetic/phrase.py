@@ -20,7 +20,7 @@ from fastbrain.lab.trained import Summary, Trained
 MUTATIONS_PER_CHILD = 0.1
 WEIGHT_PER_MATCH = 4.0
 _LEAST_PATIENCE = 200
-_PATIENCE_FACTOR = 20  # Times the mean wait for one given mutation.
+_PATIENCE_FACTOR = 20  # The patience is this many times the mean wait for one particular mutation.
 
 
 class PhraseTask:
@@ -55,9 +55,8 @@ class PhraseTask:
         return max(_LEAST_PATIENCE, _PATIENCE_FACTOR * wait_for_one_letter)
 
     def best_text(self, generation: Generation) -> str:
-        return "".join(
-            [self.alphabet[gene] for gene in generation.genomes[generation.fitness.argmax()].tolist()]
-        )
+        best = generation.genomes[generation.fitness.argmax()]
+        return "".join(self.alphabet[gene] for gene in best.tolist())
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ class Phrase(Trained):
     SYSTEM = "phrase"
 
     target: str
-    best: str  # Of any generation.
+    best: str  # The closest phrase that any generation had.
     exact_share: float
     history: Floats
 

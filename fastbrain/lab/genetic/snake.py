@@ -64,9 +64,8 @@ def evolve_snake(task: SnakeTask, rng: Generator, observe: Observer, generations
 
 
 def play(genomes: Floats, games: int, rng: Generator) -> Integers:
-    return snake_game.final_lengths(
-        SHAPE.layers(genomes), snake_game.random_apple_draws(rng, len(genomes), games)
-    )
+    apple_draws = snake_game.random_apple_draws(rng, len(genomes), games)
+    return snake_game.final_lengths(SHAPE.layers(genomes), apple_draws)
 
 
 def one_game(genome: Floats, rng: Generator) -> list[Scene]:
@@ -85,7 +84,8 @@ def play_live(game: Sequence[Scene], title: str, most_seconds: float, delay: flo
 
 
 def snake_gif(game: Sequence[Scene]) -> bytes:
-    shown = [*game[: -1 : 1 + len(game) // _MOST_FRAMES], game[-1]]
+    moves_per_frame = 1 + len(game) // _MOST_FRAMES
+    shown = [*game[:-1:moves_per_frame], game[-1]]
     return gif_bytes(map(_frame, shown), 60, (theme.PAPER, theme.GREEN, theme.BLUE, theme.RED))
 
 

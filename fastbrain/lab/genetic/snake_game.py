@@ -1,7 +1,7 @@
 """The rules of Snake, played by networks.
 
 Cells are numbered row by row on a board that includes its walls. A game's only randomness is its
-`apple_draws`, which are from [0, 1): the nth places the nth apple among the free cells.
+`apple_draws`: a number from [0, 1) for each apple, which chooses the free cell where it appears.
 """
 
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from fastbrain.lab.arrays import Flags, Floats, Integers
 from fastbrain.lab.genetic import LEAK, Layers
 
 SIDE = 10
-STARVATION = 101
+STARVATION = 101  # A snake dies after this many moves without an apple.
 SENSES, HIDDEN, CHOICES = 16, 10, 4
 _CELLS = SIDE * SIDE
 _ROW = SIDE + 2
@@ -48,9 +48,8 @@ def scenes(layers: Layers, apple_draws: Floats) -> Iterator[Scene]:
     _, trace = _play(layers, apple_draws[:1, :1].copy())
     heads = [_point(head) for head in trace[:, 0].tolist()]
     for moves, (_, length, apple) in enumerate(trace.tolist()):
-        yield Scene(
-            moves, heads[moves + 1 - length : moves + 1], None if apple == _NO_APPLE else _point(apple)
-        )
+        body = heads[moves + 1 - length : moves + 1]
+        yield Scene(moves, body, None if apple == _NO_APPLE else _point(apple))
 
 
 def _point(cell: int) -> Point:

@@ -44,9 +44,8 @@ class SumJudge(EvolvedNetwork):
         return Summary(f"Right on {percent} of {TEST_TRIPLES:,} fresh triples", {"accuracy": share})
 
     def files(self, rng: Generator) -> dict[str, bytes]:
-        return {
-            "curve.png": fitness_png(f"Is the sum above {BOUNDARY}?", "Generation", "Accuracy", self.history)
-        }
+        title = f"Is the sum above {BOUNDARY}?"
+        return {"curve.png": fitness_png(title, "Generation", "Accuracy", self.history)}
 
     def judge(self, triple: Sequence[float] | str) -> Summary:
         if isinstance(triple, str):

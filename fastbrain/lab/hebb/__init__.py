@@ -29,7 +29,7 @@ WEIGHT_MAPS: dict[str, Callable[[Floats], Floats]] = {
     "levels": lambda draws: np.digitize(draws, (1 / 3, 2 / 3)) - 1.0,
     "logistic": lambda draws: np.tanh(5 * (draws - 0.5)),
 }
-# From a neuron's drive, less the threshold, to its activity.
+# From the amount by which a neuron's total input exceeds the threshold, to its activity.
 OUTPUTS: dict[str, Callable[[Floats], Floats]] = {
     "step": lambda excess: (excess >= 0).astype(np.float64),
     "sigmoid": lambda excess: (1 + np.tanh(excess / 2)) / 2,
@@ -89,7 +89,7 @@ class Network:
         self.activity: Floats = np.zeros(self.neurons)
         self.fired: Flags = np.zeros(self.neurons, bool)
         self._outgoing = [np.flatnonzero(self.synapses.sources == neuron) for neuron in range(self.neurons)]
-        self._eligible = _NO_SYNAPSES  # Those that may learn: their source fired just before the last tick.
+        self._eligible = _NO_SYNAPSES  # The synapses that may learn: their source fired in the tick before.
 
     def clamp(self, activities: Activities) -> None:
         """Set these neurons from outside."""

@@ -24,7 +24,7 @@ USUAL_RATE, ALARMING_RATE = 0.35, 0.1  # Of Z's firing.
 RATE_MEMORY = 50  # The ticks that the rate is averaged over.
 DROPPED_THRESHOLD = 0.1
 THRESHOLD_RECOVERY = 0.001  # Each tick.
-SHRUNK_TOTAL = 20  # Of a + b.
+SHRUNK_TOTAL = 20  # What a + b is cut down to, to make a synapse unsure again.
 TEST_TICKS = 2000
 HEALED_SHARE = 0.95
 

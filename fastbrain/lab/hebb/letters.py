@@ -2,7 +2,7 @@
 
 Each input feeds a delayed copy, each (copy, input) pair feeds an AND neuron, and each of those feeds
 every output. Only that last layer learns. One AND neuron fires at a time, so the Hebbian rule comes down
-to counting triples of letters, which is done here all at once. The tests tick the network itself.
+to counting triples of letters. That is what this file does. The tests check it against the network itself.
 """
 
 import re
@@ -39,7 +39,7 @@ _LABELS = ALPHABET.replace(" ", "_")
 class Letters(Trained):
     SYSTEM = "hebb letters"
 
-    followed: Floats  # How often each letter followed each pair, by [pair, letter]. That is a − 1.
+    followed: Floats  # How often each letter followed each pair, by [pair, letter]: each synapse's a − 1.
     bits_per_letter: float
 
     @classmethod

@@ -13,7 +13,7 @@ from fastbrain.lab.arrays import Integers, Words
 
 BITS, GATES = 64, 32
 SENSOR_BITS, MOTOR_BITS = (0, 1, 2), (3, 4, 5)
-LOWEST, HIGHEST = (0, 0, 0, 3, 3), (63, 63, 15, 63, 63)
+LOWEST, HIGHEST = (0, 0, 0, 3, 3), (63, 63, 15, 63, 63)  # A gate's five numbers. None writes to a sensor.
 
 _BIT = np.uint64(1) << np.arange(BITS, dtype=np.uint64)
 
@@ -40,9 +40,10 @@ def tables_of(gates: Integers) -> GateTables:
 def inputs_used(gate: Integers) -> list[int]:
     """The bits that can change this gate's answer."""
     first, second, table = gate[:3].tolist()
+    to_00, to_01, to_10, to_11 = ((table >> inputs) & 1 for inputs in range(4))  # Its four answers.
     if first == second:
-        return [first] if table & 1 != table >> 3 else []
-    uses = {first: table & 0b0011 != table >> 2, second: table & 0b0101 != table >> 1 & 0b0101}
+        return [first] if to_00 != to_11 else []
+    uses = {first: (to_00, to_01) != (to_10, to_11), second: (to_00, to_10) != (to_01, to_11)}
     return [bit for bit, used in uses.items() if used]
 
 

@@ -4,9 +4,9 @@ import select
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
-from click.testing import CliRunner
 from PIL import Image
 from rich.cells import cell_len
 
@@ -32,14 +32,15 @@ COMMANDS = {
 
 
 @pytest.fixture
-def invoke(tmp_path, monkeypatch):
-    """Run a lab command in this process, which spares each test the imports."""
+def invoke(tmp_path, monkeypatch, capfd):
+    """Run a lab command in this process, which spares each test the imports. --json needs real streams."""
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments):
-        result = CliRunner().invoke(lab, list(map(str, arguments)), catch_exceptions=False)
-        assert result.exit_code == 0, result.output
-        return result
+        exit_code = lab.main(list(map(str, arguments)), standalone_mode=False)
+        stdout, stderr = capfd.readouterr()
+        assert not exit_code, stderr
+        return SimpleNamespace(stdout=stdout, stderr=stderr)
 
     return run
 
@@ -125,13 +126,12 @@ def test_bad_input_gets_one_line_and_changes_nothing(refused, tmp_path, argument
     assert (tmp_path / "taken" / "result.json").read_text() == "{}"
 
 
-def test_a_phrase_takes_one_line_a_generation_on_a_terminal_and_four_in_a_pipe(invoke, monkeypatch, capsys):
+def test_a_phrase_takes_one_line_a_generation_on_a_terminal_and_four_in_a_pipe(invoke, monkeypatch):
     arguments = ["phrase", "世界" * 20, "--seed", "1"]
     piped = invoke(*arguments).stdout.splitlines()
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     monkeypatch.setenv("COLUMNS", "60")
-    lab.main(arguments, standalone_mode=False)
-    shown = capsys.readouterr().out.splitlines()[:-3]
+    shown = invoke(*arguments).stdout.splitlines()[:-3]
     assert [line.split()[1] for line in shown] == [str(number) for number in range(1, 101)]
     assert max(map(cell_len, shown)) < 60 and len(piped[:-3]) == 4 * 100 - 1
 

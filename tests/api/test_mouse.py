@@ -83,6 +83,7 @@ def test_an_export_ticks_as_the_mouse_does(tmp_path, brain):
     assert (lived(theirs), theirs.voltages, theirs.kinds) == (lived(ours), ours.voltages, ours.kinds)
 
 
+@pytest.mark.slow
 def test_an_export_is_small_and_plays_by_itself(tmp_path, cli):
     fastbrain.save(fastbrain.design(10**6, seed=1), tmp_path / "brain")
     cli("export", "brain", "--format", "python", "--out", "mouse.py")

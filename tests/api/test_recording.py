@@ -209,6 +209,7 @@ def test_a_table_never_replaces_what_it_must_not(function):
             function(run, out=run / name, mazes=1)
 
 
+@pytest.mark.slow
 def test_only_a_csv_may_outgrow_memory(tmp_path, monkeypatch):
     monkeypatch.setattr(recording, "MAX_RECORDING_BYTES", 10**6)
     with pytest.raises(FastbrainError, match=r"over 1 MB of memory.*\.csv"):

@@ -57,6 +57,7 @@ def test_numba_still_has_the_options_that_make_kernels_quick():
     assert jit._known(**options, invented=True) == options
 
 
+@pytest.mark.slow
 def test_a_warm_run_neither_compiles_nor_sets_up_the_compiler(cli):
     main_job = ("evolve", "--nodes", "1M", "--seed", 1, "--json")
     cli(*main_job, process=True)
@@ -135,6 +136,7 @@ def test_two_first_runs_at_once(tmp_path, start, cli):
     assert "Compiling" not in cli(*SHORT, code=3, env=cache).stderr
 
 
+@pytest.mark.slow
 def test_disabling_the_compiler_is_refused_in_one_line(refused):
     for command in (["evolve"], ["lab", "snake"]):
         assert "NUMBA_DISABLE_JIT is set" in refused(*command, env={"NUMBA_DISABLE_JIT": "1"})

@@ -18,6 +18,7 @@ from fastbrain.worlds.open_field import OpenField
 from support import ROOT, random_brain, records_of, snapshot
 
 
+@pytest.mark.slow
 def test_the_main_job(tmp_path, cli, default_run):
     result = cli("evolve", "--nodes", "1,000,000", "--seed", 1, process=True)
     (run,) = (path for path in (tmp_path / "runs").iterdir() if path.stem != "latest")
@@ -133,6 +134,7 @@ def test_bad_input_gets_one_line_and_changes_nothing(tmp_path, refused, argument
 
 
 @pytest.mark.parametrize(("arguments", "code"), [("test missing", 1), ("evolve --nodes many", 2)])
+@pytest.mark.slow
 def test_a_refusal_reaches_the_shell_as_one_line_and_an_exit_code(refused, arguments, code):
     assert arguments.split()[-1] in refused(*arguments.split(), code=code, process=True)
 
@@ -147,12 +149,14 @@ def test_help_shows_an_example_and_the_manual_has_every_option(name):
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["--version"], ["evolve", "--help"]])
+@pytest.mark.slow
 def test_help_and_version_are_light(cli, arguments):
     result = cli(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert "fastbrain" in result.stdout
     assert not re.search(r"\b(numba|numpy|matplotlib)\b", result.stderr)
 
 
+@pytest.mark.slow
 def test_the_main_job_imports_no_plotting_and_no_lab(cli):
     imports = cli(
         "evolve", "--generations", 1, "--quiet", code=3, env={"PYTHONPROFILEIMPORTTIME": "1"}
@@ -161,6 +165,7 @@ def test_the_main_job_imports_no_plotting_and_no_lab(cli):
     assert not re.search(r"\b(matplotlib|fastbrain\.lab|distributed)\b", imports)
 
 
+@pytest.mark.slow
 def test_the_yardstick_agrees_with_a_finished_brain(tmp_path, default_run):
     try:
         subprocess.run(

@@ -21,6 +21,7 @@ def test_ordinary_names_are_left_alone():
 
 
 @pytest.mark.parametrize("name", [STEERING, "-run", "--out", "it's \\n\t1", "$HOME *", "caf\udce9"])
+@pytest.mark.slow
 def test_a_suggested_command_hands_over_the_same_folder(name):
     command = command_line("resume", Path(name))
     assert command.isprintable()

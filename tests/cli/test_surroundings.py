@@ -10,6 +10,7 @@ SHORT = ("evolve", "--nodes", "1M", "--seed", 1, "--generations", 2)
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
+@pytest.mark.slow
 def test_a_terminal_without_delta(tmp_path, cli, encoding):
     result = cli(*SHORT, "--out", "мышь", code=3, env={"PYTHONIOENCODING": encoding})
     log = (tmp_path / "мышь" / "status.log").read_text("utf-8")
@@ -43,6 +44,7 @@ def test_output_to_a_full_disk_gets_one_line(start):
     assert process.returncode == 1
 
 
+@pytest.mark.slow
 def test_the_kernel_needs_no_special_instructions(tmp_path, cli, finished_run):
     generic = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     arguments = ("test", finished_run, "--mazes", 2000, "--seed", 1)

@@ -136,6 +136,7 @@ def test_a_phrase_takes_one_line_a_generation_on_a_terminal_and_four_in_a_pipe(i
     assert max(map(cell_len, shown)) < 60 and len(piped[:-3]) == 4 * 100 - 1
 
 
+@pytest.mark.slow
 def test_help_imports_nothing_heavy(cli):
     imports = cli("lab", "hebb", "free", "--help", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "click" in imports and not any(name in imports for name in ("numpy", "numba", "matplotlib"))
@@ -149,6 +150,7 @@ def test_help_imports_nothing_heavy(cli):
         (["snake", "--delay", "0"], b"", ["The champion", "@@"]),
     ],
 )
+@pytest.mark.slow
 def test_on_a_terminal(arguments, typed, shown):
     keyboard, terminal = os.openpty()
     command = [sys.executable, "-m", "fastbrain", "lab", *arguments, "--load", SAVED / f"{arguments[0]}.json"]

@@ -21,6 +21,8 @@ from fastbrain.lab.rovers import Rover
 from fastbrain.lab.trained import Phase
 from fastbrain.storage.result_folder import LAB
 
+pytestmark = pytest.mark.slow
+
 SAVED = Path(__file__).with_name("saved")
 # A figure that each result gave when it was saved.
 FIGURES = {

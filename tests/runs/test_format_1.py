@@ -11,6 +11,8 @@ import fastbrain
 from fastbrain import CLASSIC, STANDARD, FastbrainError
 from support import DATA, ROOT, digest_of_run, records_of, results_in
 
+pytestmark = pytest.mark.slow
+
 AS_RELEASED = replace(STANDARD, sittings=None)
 
 

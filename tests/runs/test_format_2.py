@@ -12,6 +12,8 @@ from fastbrain import GROWTH, FastbrainError
 from fastbrain.evolution.rules import RULES
 from support import DATA, ROOT, digest_of_run, records_of, results_in, snapshot
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def old(tmp_path):

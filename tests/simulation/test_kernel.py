@@ -211,6 +211,7 @@ def test_leaving_unconnected_sensors_idle_changes_no_outcome(connections, seed, 
     assert_plays_like_reference(mouse, reference, OpenField(), mazes)
 
 
+@pytest.mark.slow
 def test_the_kernel_stays_within_its_arrays(tmp_path):
     """A short pass of these tests, compiled with bounds checks."""
     chosen = "(test_equals_the_reference and True-0) or (idle and 100) or prefetching"

@@ -7,6 +7,8 @@ import fastbrain
 from fastbrain import FastbrainError
 from support import records_of
 
+pytestmark = pytest.mark.slow
+
 BRAIN = fastbrain.design(1000, seed=1)
 
 

@@ -14,6 +14,8 @@ from fastbrain.runs import versions, writer
 from fastbrain.views import html
 from support import DATA, ROOT, posix_only, records_of, snapshot
 
+pytestmark = pytest.mark.slow
+
 SHORT = {"nodes": 10**6, "seed": 1, "generations": 12}
 
 
@@ -79,7 +81,6 @@ def test_nothing_that_the_run_did_not_write_is_deleted_or_blocks_it(short_run):
     assert left == {*mine.values(), "My edit"}
 
 
-@pytest.mark.slow
 def test_no_saved_brain_goes_before_it_is_made_again(run, finished_run):
     brains = {path: path.read_bytes() for path in run.glob("mouse.brain.*")}
     (run / "history.csv").unlink()
@@ -113,7 +114,6 @@ def test_line_ends_do_not_matter(short_run, last_line_end):
     assert b"\r" not in (run / "status.log").read_bytes() + (run / "history.csv").read_bytes()
 
 
-@pytest.mark.slow
 def test_a_history_saved_by_a_spreadsheet_leaves_the_brains_usable_and_a_way_out(run, finished_run):
     history = run / "history.csv"
     history.write_text(history.read_text().replace(",", ";").replace(".", ","))

@@ -87,6 +87,7 @@ def test_a_worker_of_another_version_and_a_lost_scheduler(tmp_path, start, refus
 
 @posix_only
 @pytest.mark.parametrize(("package", "name"), [("python", "Python"), ("dask", "Dask")])
+@pytest.mark.slow
 def test_another_python_or_dask_is_named_before_any_code_is_sent(tmp_path, refused, cluster, package, name):
     """The worker claims another version, and crashes on bytecode as another Python would."""
     foreign = f"""
@@ -103,6 +104,7 @@ cloudpickle.cloudpickle._make_function = lambda *_: os._exit(11)
 
 @posix_only
 @pytest.mark.parametrize(("deaths", "error"), [(1, ""), (2, "its workers kept dying")])
+@pytest.mark.slow
 def test_a_run_whose_workers_died_is_sent_again(tmp_path, cli, cluster, deaths, error):
     fatal = f"""
 import os, pathlib
@@ -134,6 +136,7 @@ jobs.run_job = run_job
     assert len(list(tmp_path.glob("*.died"))) == deaths
 
 
+@pytest.mark.slow
 def test_no_scheduler_and_no_extra(tmp_path, refused):
     assert "cannot reach" in refused(*GRID, "--scheduler", "nonsense://127.0.0.1:1", process=True)
     with socket.socket() as ours:  # Bound but not listening, so nobody else can be there.

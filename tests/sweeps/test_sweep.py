@@ -57,6 +57,7 @@ def test_workers_start_with_ctrl_c_blocked(tmp_path, start):
 
 
 @pytest.mark.parametrize("failure", ["raise RuntimeError('bad luck')", "os._exit(9)"])
+@pytest.mark.slow
 def test_one_failing_run_does_not_stop_the_rest(tmp_path, cli, failure):
     sabotage = f"""
 import os
@@ -91,6 +92,7 @@ def test_unfinished_and_failed_runs_stay_in_the_median():
     assert estimate(Group({}, rows).to_finish("generations")).median == math.inf
 
 
+@pytest.mark.slow
 def test_any_rule_and_the_maze_can_be_swept_and_more_values_run_only_what_is_new(tmp_path, cli):
     (tmp_path / "=my.maze").write_text((ROOT / "examples" / "corridors.maze").read_text())
     mazes = ("--maze", "open", "--maze", "=my.maze")
@@ -136,6 +138,7 @@ def test_a_script_can_sweep_a_world_of_its_own_with_no_guard(tmp_path, start):
     assert start("study.py", program=[sys.executable]).communicate(timeout=200) == ("[None, None]\n", "")
 
 
+@pytest.mark.slow
 def test_a_sweep_from_python_is_a_data_frame_and_writes_nothing_unasked(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     frame = pd.DataFrame(fastbrain.sweep([25, 1e6], 2, set={"margin": [1, 5]}, generations=2, workers=1))

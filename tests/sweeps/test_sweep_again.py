@@ -36,6 +36,7 @@ def copies_in(folder):
     return sorted(folder.rglob("kept-*"))
 
 
+@pytest.mark.slow
 def test_a_higher_limit_gives_the_rows_of_a_sweep_that_always_had_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "room.maze").write_text("#######\n#S....#\n#.....#\n#....G#\n#######\n")  # A quick exam.
@@ -75,6 +76,7 @@ def test_a_higher_limit_gives_the_rows_of_a_sweep_that_always_had_it(tmp_path, m
         ("format-3", {"nodes": 25, "seeds": 2}),
     ],
 )
+@pytest.mark.slow
 def test_a_sweep_of_an_earlier_release_is_carried_further(tmp_path, stored, study):
     folder = shutil.copytree(DATA / stored / "sweep", tmp_path / "sweep")
     histories = {path.parent.name: path.read_bytes() for path in folder.glob("*/history.csv")}
@@ -91,6 +93,7 @@ def test_a_sweep_of_an_earlier_release_is_carried_further(tmp_path, stored, stud
     assert copies_in(folder) == kept_once
 
 
+@pytest.mark.slow
 def test_rows_that_a_stopped_sweep_added_to_its_table_are_not_taken_for_an_edit(tmp_path):
     def stop_after_two(done, _total):
         if done == 2:
@@ -103,6 +106,7 @@ def test_rows_that_a_stopped_sweep_added_to_its_table_are_not_taken_for_an_edit(
     assert not copies_in(tmp_path)
 
 
+@pytest.mark.slow
 def test_a_run_that_fails_on_the_way_keeps_what_it_had(tmp_path, monkeypatch):
     (before,) = fastbrain.sweep(25, 1, generations=2, out=tmp_path)
     with monkeypatch.context() as broken:
@@ -112,6 +116,7 @@ def test_a_run_that_fails_on_the_way_keeps_what_it_had(tmp_path, monkeypatch):
     assert (after["generations"], after["error"]) == (3, None)
 
 
+@pytest.mark.slow
 def test_a_higher_limit_needs_every_world_of_your_own(tmp_path):
     class Line(fastbrain.World):
         def maze(self, random):
@@ -123,6 +128,7 @@ def test_a_higher_limit_needs_every_world_of_your_own(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["mouse.brain", "history.csv", "report.html"])
+@pytest.mark.slow
 def test_a_run_with_an_edited_file_is_kept_whole(tmp_path, name):
     (row,) = fastbrain.sweep(25, 1, generations=1, out=tmp_path)
     run = tmp_path / row["run"]
@@ -170,6 +176,7 @@ EDITS = [
 
 
 @pytest.mark.parametrize("name", ["results.csv", "summary.csv"])
+@pytest.mark.slow
 def test_what_a_user_typed_into_a_table_is_never_dropped(tmp_path, caplog, name):
     table = tmp_path / name
     fastbrain.sweep(25, 1, generations=1, out=tmp_path)

@@ -9,6 +9,8 @@ import pytest
 from fastbrain.sweeps.figures import save_plots
 from fastbrain.sweeps.summary import Group, Summary, learning_curves
 
+pytestmark = pytest.mark.slow
+
 
 def made_up(folder, maze, lengths, complete=False):
     """A group of runs, and the (found, score) of each run's generations."""

@@ -201,11 +201,13 @@ def test_a_repeated_connection_of_a_hairball_carries_a_spike_for_each_copy():
     assert spikes[5, 20] == 2 * spikes[5, 0] > 0
 
 
+@pytest.mark.slow
 def test_graphviz_is_not_imported_before_a_run_starts():
     script = "import sys, fastbrain.cli.group, fastbrain.runs.evolve; print('graphviz' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["False"]
 
 
+@pytest.mark.slow
 def test_the_main_job_draws_the_same_bytes_without_slow_imports_or_recording(tmp_path, finished_run):
     script = (
         "import sys, fastbrain; from fastbrain.simulation import kernel\n"

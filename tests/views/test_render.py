@@ -31,6 +31,7 @@ def shadow_pygraphviz(tmp_path, monkeypatch):
     return shadow
 
 
+@pytest.mark.slow
 def test_no_dot_and_no_system_fonts(tmp_path, cli):
     (tmp_path / "fonts.conf").write_text("<fontconfig></fontconfig>")
     cli(*SHORT, "--out", "usual", code=3)
@@ -45,6 +46,7 @@ def test_labels_are_letters_and_not_empty_boxes():
     assert wide_width > 2 * thin_width
 
 
+@pytest.mark.slow
 def test_without_graphviz_the_result_is_kept(tmp_path, cli):
     bare = without_module(tmp_path, "pygraphviz") | {"PATH": ""}
     cli("design", "--seed", 1, "--out", "designed")  # It finishes at once, and is quick to explain.

@@ -105,6 +105,7 @@ def test_two_mice_run_the_same_mazes_side_by_side(tmp_path):
         fastbrain.watch(BEFORE, beside=AFTER)
 
 
+@pytest.mark.slow
 def test_jupyter_shows_a_result_and_an_explanation():
     result = fastbrain.evolve(10**6, seed=1, generations=5)
     assert result._repr_html_().count("<img") == 2

@@ -102,6 +102,7 @@ def test_a_report_does_not_hide_a_worlds_error(tmp_path, monkeypatch, stage):
     assert_reaches_the_caller(arena.world.error, lambda: fastbrain.report(tmp_path, maze=arena))
 
 
+@pytest.mark.slow
 def test_a_worlds_error_is_in_the_row_of_a_sweep():
     parent = os.getpid()
 
@@ -130,6 +131,7 @@ def test_a_worlds_error_is_in_the_row_of_a_sweep():
         lambda fail, _: fastbrain.lab.phrase("ab", on_notice=fail),
     ],
 )
+@pytest.mark.slow
 def test_a_callbacks_error_reaches_the_caller(tmp_path, call, kind):
     error = kind("mine")
 

@@ -9,6 +9,8 @@ import fastbrain
 from fastbrain import FastbrainError, Maze, World
 from fastbrain.runs.brain_source import open_arena
 
+pytestmark = pytest.mark.slow
+
 
 class Trap(World):
     exam_size = 200

@@ -173,6 +173,7 @@ def test_a_world_handed_back_keeps_the_senses_of_its_run(tmp_path):
     assert found(first, Pillars(0.9)) == found(brain, Pillars(0.9))
 
 
+@pytest.mark.slow
 def test_a_world_of_your_own_can_be_explained_watched_and_swept(tmp_path):
     brain = fastbrain.design(10**6, seed=1)
     assert {(6, 1)} <= {

@@ -47,6 +47,12 @@ def default_run(tmp_path_factory):
     return fastbrain.evolve(1_000_000, seed=1, out=tmp_path_factory.mktemp("default") / "run").folder
 
 
+@pytest.fixture
+def in_tmp_path(tmp_path, monkeypatch):
+    """Work in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+
 def run_as_a_process(arguments, folder, env):
     return subprocess.run(
         [*COMMAND, *arguments],

@@ -5,6 +5,7 @@ from collections import deque
 from functools import cache
 
 from fastbrain import Mouse
+from fastbrain.base.streams import Stream
 
 STEPS = [(-1, 0), (1, 0), (0, -1), (0, 1)]
 
@@ -82,3 +83,12 @@ class ReferenceMouse(Mouse):
     def _fire(self, number):
         super()._fire(number)
         self.firings.append((self.ticks, number, self.place))
+
+
+def starts(arena, count=300):
+    """Each drawn maze's mouse, cheese, steps between them, and tick limit."""
+    for mazes in arena.batches(arena.draw_seeds(Stream(1), count)):
+        for index, record in enumerate(mazes.records):
+            mouse, cheese = mazes.positions(record["start"]), mazes.positions(record["cheese"])
+            steps = Ground(mazes.walls_of(index).tolist(), mouse, [cheese]).steps[mouse]
+            yield mouse, cheese, steps, record["tick_limit"]

@@ -15,6 +15,7 @@ import pytest
 import fastbrain
 from fastbrain import Brain, Neuron
 from fastbrain.evolution.trial import Trial
+from fastbrain.runs.folder import RunFolder
 from fastbrain.simulation.structs import NOBODY, VOLT
 
 COMMAND = [sys.executable, "-m", "fastbrain"]
@@ -31,6 +32,8 @@ SMALL_PUBLISHED = PUBLISHED / "original-brains" / "mouse.brain.25neuron.v85"
 LARGE_PUBLISHED = PUBLISHED / "original-brains" / "mouse.brain.500neuron.v4174"
 needs_published = pytest.mark.skipif(not SMALL_PUBLISHED.exists(), reason="the published brains are absent")
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals or a POSIX shell")
+
+HAND_WIRES = {5: (0,), 6: (1,), 7: (2,), 8: (3,)}
 
 
 def random_brain(seed, nodes, wired=None, degrees=(0, 4), self_loops=0.1):
@@ -154,3 +157,11 @@ def assert_equals_evolve(folder):
         assert (
             (run / "history.csv").read_text().count("\n") - 1 == int(row["generations"]) == result.generations
         )
+
+
+def history_of(run):
+    return list(RunFolder(run).records())
+
+
+def first_win(run):
+    return next(record for record in history_of(run) if record.mutant_won)

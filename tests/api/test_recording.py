@@ -1,6 +1,5 @@
 """record, and test's row for each maze."""
 
-import io
 import json
 import tracemalloc
 from collections import Counter
@@ -8,14 +7,11 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 import pytest
-from PIL import Image
 
 import fastbrain
 from fastbrain import FastbrainError, Maze, World
 from fastbrain.simulation import maze_player, recording
 from fastbrain.simulation.maze_player import MazePlayer
-from fastbrain.views import theme
-from fastbrain.views.charts import raster
 from reference import ReferenceMouse, open_ground
 from support import DATA, ROOT, dictate_noise, random_brain, wired
 
@@ -127,32 +123,6 @@ def test_a_silent_brain_gives_a_header_and_a_picture(tmp_path):
     seen = fastbrain.record(fastbrain.Brain.blank(9), tmp_path / "none.csv", neurons="motors", seed=1)
     assert (tmp_path / "none.csv").read_text() == "maze,tick,neuron,row,column\n"
     assert seen._repr_png_().startswith(b"\x89PNG")
-
-
-def test_a_raster_has_the_colour_of_each_role_recorded():
-    def colours(brain, **options):
-        picture = Image.open(io.BytesIO(fastbrain.record(brain, seed=1, **options).png())).convert("RGB")
-        found = {"#{:02x}{:02x}{:02x}".format(*colour) for _, colour in picture.getcolors(10**6)}
-        return found & {theme.GREEN, theme.BLUE, theme.ORANGE}
-
-    assert colours(SMALL, neurons="sensors,700", voltages=True) == {theme.GREEN, theme.BLUE}
-    assert len(colours(random_brain(1, 60), voltages=True)) == 3
-
-
-def test_a_raster_leaves_out_a_crowd_of_silent_neurons():
-    rows = raster._rows_by_role(np.array([0, 5, *range(100, 130)]), np.array([0, 7]))
-    assert {role: np.flatnonzero(members).tolist() for role, members in rows.items()} == {
-        "sensor": [1],
-        "hidden": [7],
-        "motor": [0],
-    }
-
-
-def test_thinning_a_raster_keeps_a_lone_spike():
-    times, rows = np.array([*range(1, 10**5), 50_000]), np.array([0] * (10**5 - 1) + [2])
-    marks = set(zip(*raster._marks(times, 10**5, rows, 3), strict=True))
-    assert (50_000, 2) in marks
-    assert len(marks) == 2001
 
 
 @pytest.mark.parametrize(

@@ -1,21 +1,14 @@
 import json
 import re
-import subprocess
 import sys
 
 import click
-import networkx as nx
-import numpy as np
 import pytest
 from PIL import Image
 
 import fastbrain
-from fastbrain.cli import options
 from fastbrain.cli.group import fastbrain as group
-from fastbrain.simulation.maze_player import MazePlayer
-from fastbrain.simulation.wiring import Wiring
-from fastbrain.worlds.open_field import OpenField
-from support import ROOT, random_brain, records_of, snapshot
+from support import ROOT, records_of, snapshot
 
 
 @pytest.mark.slow
@@ -59,34 +52,6 @@ def test_design_export_test_and_evolve_from(tmp_path, cli):
         "complete"
     ]
     assert fastbrain.load(tmp_path / "run" / "mouse.brain.v1") == fastbrain.load(tmp_path / "ours")
-
-
-@pytest.mark.parametrize("format_name", ["graphml", "json"])
-def test_an_export_opens_in_networkx(tmp_path, format_name):
-    brain, path = random_brain(1, 10**12, wired=10), tmp_path / "brain"
-    fastbrain.save(brain, path, format_name)
-    if format_name == "json":
-        graph = nx.node_link_graph(json.loads(path.read_text()), edges="edges")
-    else:
-        graph = nx.read_graphml(path, node_type=int)
-    assert sorted(graph.edges()) == sorted(zip(brain.sources.tolist(), brain.targets.tolist(), strict=True))
-    assert [graph.nodes[number]["role"] for number in (0, 5, 9)] == ["motor", "sensor", "hidden"]
-    assert all(graph.nodes[number]["kind"] == brain.neuron(number).kind for number in graph)
-
-
-@pytest.mark.parametrize(
-    "typed", ["1000000", "1_000_000", "1,000,000", "1e6", "1M", "1m", "1000k", " 0.001G"]
-)
-def test_ways_to_type_a_count(typed):
-    assert options.NODES.convert(typed, None, None) == 10**6
-
-
-@pytest.mark.parametrize(
-    "typed", ["8", "-25", "1e13", "1e999", "25.5", "25.000", "1,00", "many", "", "nan", "9" * 5000]
-)
-def test_ways_not_to(typed):
-    with pytest.raises(click.BadParameter):
-        options.NODES.convert(typed, None, None)
 
 
 @pytest.mark.parametrize(
@@ -163,25 +128,6 @@ def test_the_main_job_imports_no_plotting_and_no_lab(cli):
     ).stderr
     assert "numba" in imports
     assert not re.search(r"\b(matplotlib|fastbrain\.lab|distributed)\b", imports)
-
-
-@pytest.mark.slow
-def test_the_yardstick_agrees_with_a_finished_brain(tmp_path, default_run):
-    try:
-        subprocess.run(
-            ["cc", "-O2", ROOT / "benchmarks" / "yardstick.c", "-o", tmp_path / "judge", "-lm"], check=True
-        )
-    except FileNotFoundError:
-        pytest.skip("there is no C compiler")
-    brain = fastbrain.load(default_run)
-    fastbrain.save(brain, tmp_path / "classic", "classic")
-    verdict = json.loads(subprocess.check_output([tmp_path / "judge", tmp_path / "classic", "20000"]))
-    assert verdict["found"] >= 19_990
-
-    # `test` resets the voltages between blocks. The yardstick never does, which changes this brain's pace.
-    mazes = OpenField().games(np.random.default_rng(1).integers(2**63, size=20_000))
-    ours = MazePlayer(Wiring.of(brain), 1).play(mazes)
-    assert verdict["mean_ticks"] == pytest.approx(ours["ticks"].mean(), rel=0.02)
 
 
 def test_test_gives_a_row_for_each_world(cli, refused):

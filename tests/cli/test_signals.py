@@ -5,13 +5,9 @@ import os
 import select
 import signal
 
-import numpy as np
 import pytest
 
 import fastbrain
-from fastbrain.simulation.maze_player import MazePlayer
-from fastbrain.simulation.wiring import Wiring
-from fastbrain.worlds.open_field import OpenField
 from support import QUICK_EVOLVE, dense_brain, next_line, posix_only, records_of, wait_until, without_module
 
 pytestmark = posix_only
@@ -85,15 +81,6 @@ def test_ctrl_c_while_compiling(tmp_path, start):
     read_until(process.stderr, "Compiling")
     assert process.interrupt() == 130
     assert not (tmp_path / "run").exists()
-
-
-def test_the_kernel_returns_often_within_one_maze_of_a_dense_brain():
-    asked = []
-    outcomes = MazePlayer(Wiring.of(dense_brain(200_000, 10)), 1).play(
-        OpenField().games(np.array([1000])),
-        lambda: asked.append(True) or len(asked) > 5,
-    )
-    assert (len(outcomes), len(asked)) == (0, 6)
 
 
 def test_ctrl_c_in_a_dense_brain(tmp_path, start):

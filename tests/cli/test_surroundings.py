@@ -1,9 +1,12 @@
 """The main job on awkward terminals and machines."""
 
+import os
+import sys
 from pathlib import Path
 
 import pytest
 
+from fastbrain.cli import process
 from support import posix_only, wait_until
 
 SHORT = ("evolve", "--nodes", "1M", "--seed", 1, "--generations", 2)
@@ -49,3 +52,12 @@ def test_the_kernel_needs_no_special_instructions(tmp_path, cli, finished_run):
     generic = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     arguments = ("test", finished_run, "--mazes", 2000, "--seed", 1)
     assert cli(*arguments, env=generic).stdout.splitlines()[:2] == cli(*arguments).stdout.splitlines()[:2]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="an eventfd stands in for the pipe")
+def test_an_invalid_argument_on_a_pipe_means_that_it_closed():
+    with os.fdopen(os.eventfd(0), "w") as refuses_short_writes:
+        stream = process._telling_of_a_closed_pipe(refuses_short_writes)
+        stream.write("Won")
+        with pytest.raises(BrokenPipeError):
+            stream.close()

@@ -122,12 +122,6 @@ def test_a_second_writer_is_refused(tmp_path, refused):
     assert fastbrain.resume(tmp_path / "run").generations == 5
 
 
-def test_runs_of_the_same_second_get_their_own_folders(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(user_paths.time, "strftime", lambda _: "now")
-    assert [user_paths.new_folder("x").name for _ in range(3)] == ["now-x", "now-x-2", "now-x-3"]
-
-
 def test_a_file_system_without_links(tmp_path, monkeypatch, quick_drawing):
     def unsupported(*_, **__):
         raise OSError(errno.EPERM, "Operation not permitted")
@@ -217,3 +211,10 @@ def test_memory_stays_flat(tmp_path, monkeypatch):
     finally:
         tracemalloc.stop()
     assert held[400] - held[100] < 300 * 200
+
+
+def test_the_way_on_from_a_thinned_run_keeps_its_rules(tmp_path):
+    fastbrain.evolve(25, seed=1, rules="growth", set={"patience": None}, generations=1, out=tmp_path)
+    fastbrain.thin(tmp_path)
+    with pytest.raises(FastbrainError, match=r"evolve --from .* --rules growth --set patience=none`"):
+        fastbrain.resume(tmp_path, generations=2)

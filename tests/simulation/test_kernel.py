@@ -19,7 +19,16 @@ from fastbrain.worlds.open_field import OpenField, open_records
 from fastbrain.worlds.plain import Field
 from fastbrain.worlds.walls import GeneratedWalls
 from reference import Ground, ReferenceMouse, open_ground
-from support import DATA, PUBLISHED, ROOT, dense_brain, dictate_noise, random_brain, voltages_of, wired
+from support import (
+    DATA,
+    PUBLISHED,
+    ROOT,
+    dense_brain,
+    dictate_noise,
+    random_brain,
+    voltages_of,
+    wired,
+)
 
 TRACE_FILES = [DATA / "traces.jsonl", PUBLISHED / "conformance" / "published-traces.jsonl"]
 TRACES = [json.loads(line) for path in TRACE_FILES if path.exists() for line in path.read_text().splitlines()]
@@ -280,3 +289,12 @@ def test_skipped_noise_has_the_same_distribution(nodes):
     longer_than = np.exp(edges * np.log1p(-chance))
     assert gaps.min() >= 1
     assert_fits(np.histogram(gaps, edges + 0.5)[0], -np.diff(longer_than))
+
+
+def test_the_kernel_returns_often_within_one_maze_of_a_dense_brain():
+    asked = []
+    outcomes = MazePlayer(Wiring.of(dense_brain(200_000, 10)), 1).play(
+        OpenField().games(np.array([1000])),
+        lambda: asked.append(True) or len(asked) > 5,
+    )
+    assert (len(outcomes), len(asked)) == (0, 6)

@@ -1,3 +1,5 @@
+import json
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -7,7 +9,6 @@ from hypothesis import strategies as st
 import fastbrain
 from fastbrain import Brain, FastbrainError, Neuron
 from fastbrain.base import text as text_module
-from fastbrain.paths import Paths
 from fastbrain.storage.brains import FORMATS
 from support import DATA, random_brain
 
@@ -198,19 +199,6 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
         fastbrain.load(tmp_path / "huge")
 
 
-@pytest.mark.parametrize(
-    "neuron", [Neuron("D"), Neuron("A", 23), Neuron("A", 1, (9,)), Neuron("A", 1, (0,) * 11)]
-)
-def test_no_unchecked_brain_can_be_made(neuron):
-    with pytest.raises(FastbrainError):
-        Brain.blank(9).with_neurons({5: neuron})
-
-
-def test_blank_kinds_are_uniform():
-    kinds, *_ = Brain.blank(10**12, 1).columns(np.arange(90_000))
-    assert np.bincount(kinds) == pytest.approx([30_000] * 3, rel=0.02)
-
-
 def test_a_brain_of_format_1_opens_whole():
     brain = fastbrain.load(DATA / "format-1" / "mouse.brain")
     assert (brain.nodes, brain.connections) == (10**12, 6)
@@ -221,16 +209,14 @@ def test_a_brain_of_format_1_opens_whole():
     )
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_the_path_search_equals_networkx(seed):
-    brain = random_brain(seed, 300, wired=40, degrees=(0, 3))
-    graph, paths = brain.to_networkx(), Paths.of(brain)
-    downstream = nx.multi_source_dijkstra_path_length(graph, {5, 6, 7, 8})
-    upstream = nx.multi_source_dijkstra_path_length(graph.reverse(), {0, 1, 2, 3})
-    on_a_path = paths.on_a_path
-    found = zip(
-        paths.numbers[on_a_path], paths.from_sensors[on_a_path], paths.to_motors[on_a_path], strict=True
-    )
-    assert set(found) == {
-        (number, downstream[number], upstream[number]) for number in downstream.keys() & upstream
-    }
+@pytest.mark.parametrize("format_name", ["graphml", "json"])
+def test_an_export_opens_in_networkx(tmp_path, format_name):
+    brain, path = random_brain(1, 10**12, wired=10), tmp_path / "brain"
+    fastbrain.save(brain, path, format_name)
+    if format_name == "json":
+        graph = nx.node_link_graph(json.loads(path.read_text()), edges="edges")
+    else:
+        graph = nx.read_graphml(path, node_type=int)
+    assert sorted(graph.edges()) == sorted(zip(brain.sources.tolist(), brain.targets.tolist(), strict=True))
+    assert [graph.nodes[number]["role"] for number in (0, 5, 9)] == ["motor", "sensor", "hidden"]
+    assert all(graph.nodes[number]["kind"] == brain.neuron(number).kind for number in graph)

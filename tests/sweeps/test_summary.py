@@ -1,11 +1,12 @@
-"""A sweep's comparison of settings, and its column of seconds."""
+"""A sweep's medians, its comparison of settings, and its column of seconds."""
 
 import csv
+import math
 import time
 
 import fastbrain
 from fastbrain.sweeps.jobs import Job, run_job
-from fastbrain.sweeps.summary import Group, Summary
+from fastbrain.sweeps.summary import Group, Summary, estimate
 
 UNFINISHED = None
 
@@ -48,3 +49,18 @@ def test_seconds_leave_out_the_time_spent_waiting(monkeypatch):
     monkeypatch.setattr(time, "perf_counter", lambda: next(hours))
     job = Job("run", fastbrain.Settings(25, 1, generations=2).to_dict())
     assert 0 <= run_job(job).result["seconds"] < 3600
+
+
+def test_a_median_interval_is_the_textbooks():
+    assert estimate(range(1, 21)) == (10.5, 6, 15)
+    assert estimate(range(1, 7)) == (3.5, 1, 6)
+    assert estimate(range(1, 6)) == (3, None, None)
+    assert estimate(range(1, 101)) == (50.5, 40, 61)
+
+
+def test_unfinished_and_failed_runs_stay_in_the_median():
+    rows = [
+        {"complete": complete, "generations": took}
+        for complete, took in ((True, 10), (False, 99), (False, 0))
+    ]
+    assert estimate(Group({}, rows).to_finish("generations")).median == math.inf

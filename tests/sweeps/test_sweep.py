@@ -1,7 +1,5 @@
 import json
-import math
 import signal
-import sys
 
 import pandas as pd
 import psutil
@@ -9,7 +7,7 @@ import pytest
 from PIL import Image
 
 import fastbrain
-from fastbrain.sweeps.summary import Group, estimate
+from fastbrain import FastbrainError
 from support import (
     GRID,
     ROOT,
@@ -18,7 +16,6 @@ from support import (
     results_in,
     rows_of,
     wait_until,
-    without_module,
 )
 
 
@@ -41,55 +38,6 @@ def test_a_stopped_sweep_does_only_what_is_missing(tmp_path, start, cli, refused
     assert_equals_evolve(tmp_path / "out")
     assert Image.open(tmp_path / "out" / "learning.png").convert("L").getextrema()[0] < 100
     assert "a run of 25 generations, so the limit cannot be 24" in refused(*GRID[:-1], 24, "--out", "out")
-
-
-@posix_only
-def test_workers_start_with_ctrl_c_blocked(tmp_path, start):
-    """A worker's imports take a second, and Ctrl-C in that time would print its traceback."""
-    (tmp_path / "masks.py").write_text(
-        "import signal\n"
-        "from loky.backend import get_context\n"
-        "from fastbrain.sweeps.local import _Pool\n"
-        "with _Pool(1, context=get_context('loky')) as pool:\n"
-        "    print(signal.SIGINT in pool.submit(signal.pthread_sigmask, signal.SIG_BLOCK, []).result())"
-    )
-    assert start("masks.py", program=[sys.executable]).communicate(timeout=200) == ("True\n", "")
-
-
-@pytest.mark.parametrize("failure", ["raise RuntimeError('bad luck')", "os._exit(9)"])
-@pytest.mark.slow
-def test_one_failing_run_does_not_stop_the_rest(tmp_path, cli, failure):
-    sabotage = f"""
-import os
-from fastbrain.sweeps import jobs
-def evolve(*arguments, real=jobs.evolve_events, **options):
-    if arguments[0].seed == 2:
-        {failure}
-    return real(*arguments, **options)
-jobs.evolve_events = evolve
-"""
-    arguments = ("sweep", "--nodes", "1M", "--seeds", 4, "--rules", "standard", "--generations", 2)
-    result = cli(*arguments, code=1, env=without_module(tmp_path, "sitecustomize", sabotage))
-    (folder,) = (tmp_path / "runs").iterdir()
-    assert "0 of 4, 1 failed" in result.stdout
-    assert [bool(row["error"]) for row in rows_of(folder)] == [False, True, False, False]
-    cli(*arguments)
-    assert [row["error"] for row in rows_of(folder)] == [""] * 4
-
-
-def test_a_median_interval_is_the_textbooks():
-    assert estimate(range(1, 21)) == (10.5, 6, 15)
-    assert estimate(range(1, 7)) == (3.5, 1, 6)
-    assert estimate(range(1, 6)) == (3, None, None)
-    assert estimate(range(1, 101)) == (50.5, 40, 61)
-
-
-def test_unfinished_and_failed_runs_stay_in_the_median():
-    rows = [
-        {"complete": complete, "generations": took}
-        for complete, took in ((True, 10), (False, 99), (False, 0))
-    ]
-    assert estimate(Group({}, rows).to_finish("generations")).median == math.inf
 
 
 @pytest.mark.slow
@@ -128,16 +76,6 @@ def test_any_rule_and_the_maze_can_be_swept_and_more_values_run_only_what_is_new
     assert "has been thinned" in fastbrain.report(run).read_text("utf-8")
 
 
-def test_a_script_can_sweep_a_world_of_its_own_with_no_guard(tmp_path, start):
-    (tmp_path / "study.py").write_text(
-        "import fastbrain\n"
-        "class Line(fastbrain.World):\n"
-        "    def maze(self, random): return [[0] * 9], (0, 4), (0, random.choice([0, 8]))\n"
-        "print([row['error'] for row in fastbrain.sweep(25, 2, maze=Line(), generations=1, workers=1)])"
-    )
-    assert start("study.py", program=[sys.executable]).communicate(timeout=200) == ("[None, None]\n", "")
-
-
 @pytest.mark.slow
 def test_a_sweep_from_python_is_a_data_frame_and_writes_nothing_unasked(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -145,3 +83,12 @@ def test_a_sweep_from_python_is_a_data_frame_and_writes_nothing_unasked(tmp_path
     assert frame.groupby(["nodes", "margin"]).size().tolist() == [2] * 4
     assert frame["score"].between(-10, 100).all() and frame["error"].isna().all()
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.slow
+def test_a_swept_rule_takes_a_list_that_looks_like_thousands(tmp_path, cli):
+    sweep = ("sweep", "--nodes", 25, "--seeds", 1, "--generations", 1, "--out", "sweep", "--json")
+    runs = json.loads(cli(*sweep, "--set", "patience=5,100").stdout)["runs"]
+    assert [run["patience"] for run in runs] == [5, 100]
+    with pytest.raises(FastbrainError, match="is not a run folder: it holds a sweep"):
+        fastbrain.report(tmp_path / "sweep")

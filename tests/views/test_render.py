@@ -10,9 +10,14 @@ import psutil
 import pytest
 from PIL import Image
 
+import fastbrain
 from fastbrain import FastbrainError
 from fastbrain.views.diagram.render import render, render_each
-from support import posix_only, wait_until, without_module
+from support import (
+    posix_only,
+    wait_until,
+    without_module,
+)
 
 SHORT = ("evolve", "--nodes", "1M", "--seed", 1, "--generations", 2)
 ARROW = "digraph { a -> b }"
@@ -145,3 +150,9 @@ render.render("{ARROW}", ["svg"])
     family = psutil.Process(parent.pid).children(recursive=True)
     os.kill(parent.pid, signal.SIGKILL)
     wait_until(lambda: not any(each.is_running() and each.status() != "zombie" for each in family))
+
+
+def test_a_layout_that_hangs_is_ended(monkeypatch):
+    monkeypatch.setattr("fastbrain.views.diagram.render.TIME_LIMIT_SECONDS", 0.001)
+    with pytest.raises(FastbrainError, match="did not finish"):
+        fastbrain.draw(fastbrain.design()).png()

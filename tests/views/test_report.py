@@ -11,9 +11,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 import pytest
-from test_diagram import drawn
 
 import fastbrain
+from diagrams import drawn
 from fastbrain import model
 from fastbrain.analysis import sample
 from fastbrain.analysis.selection import Selection

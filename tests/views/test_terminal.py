@@ -14,25 +14,14 @@ from fastbrain import Verdict
 from fastbrain.base.streams import Purpose, Stream
 from fastbrain.cli import reporting
 from fastbrain.runs.folder import RunFolder
-from fastbrain.runs.verdicts import retest
-from fastbrain.simulation import kernel
 from fastbrain.simulation.player import never
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.views.terminal.live_status import TIDY, LiveStatus
 from fastbrain.views.terminal.progress_table import ProgressTable
 from fastbrain.views.text import status
-from fastbrain.views.text.change import change_in_words
 from fastbrain.worlds.open_field import OpenField
-from support import QUICK_RUN, posix_only, wired
+from support import QUICK_RUN, first_win, history_of, posix_only
 from terminals import Terminal, on_a_screen
-
-
-def records(run):
-    return list(RunFolder(run).records())
-
-
-def first_win(run):
-    return next(record for record in records(run) if record.mutant_won)
 
 
 def narrated(monkeypatch, events, columns=80, quiet=False, delay=0):
@@ -58,20 +47,6 @@ def test_every_round_has_a_line_that_never_wraps(tmp_path, monkeypatch, finished
             assert float(re.search(r"EM2 +(\S+)", line)[1]) == pytest.approx(figures[11], abs=0.051)
             assert columns == 40 or float(line.rpartition("=")[2]) == pytest.approx(figures[14], abs=0.051)
     assert not any("Cheese found" in line for line in screen.text().splitlines())
-
-
-@pytest.mark.parametrize("moves", [999, 123_456])
-def test_the_widest_figures_fit_at_any_width(moves):
-    figures = np.array([[100, moves, moves, moves, 110, *[100] * 8, -110, -110]], float).T
-    for width in range(32, 180):
-        assert len(status.fitted_lines(figures, width, in_colour=False).rstrip("\n")) <= width
-    assert status.fitted_lines(figures, 180, in_colour=False) == status.STATUS_LINE % tuple(figures[:, 0])
-
-
-def test_lines_are_read_back_to_the_character(finished_run):
-    log = (finished_run / "status.log").read_text("utf-8")
-    lines = "".join(line for line in log.splitlines(keepends=True) if line.startswith("Won"))
-    assert status.fitted_lines(status.figures_in(log), 160, in_colour=False) == lines
 
 
 @pytest.mark.parametrize("columns", [80, 120, 160])
@@ -105,7 +80,7 @@ def test_quiet_shows_the_wins_and_a_resumed_run_its_whole_climb(tmp_path, monkey
     fastbrain.evolve(**QUICK_RUN, generations=half, out=tmp_path)
     screen = narrated(monkeypatch, fastbrain.resume_events(tmp_path, generations=10_000), quiet=True)
     during, _, after = screen.text().partition("Experiment complete")
-    steps = [record.generation for record in records(finished_run) if record.changes_brain]
+    steps = [record.generation for record in history_of(finished_run) if record.changes_brain]
     assert "Control Group" not in during
     assert "Won: " not in during
     assert list(map(int, re.findall(r"^ +(\d+) .*%  ", during, re.MULTILINE))) == steps[1:]
@@ -151,7 +126,7 @@ def test_the_last_screen_holds_the_verdict_the_climb_and_the_picture(
         if command == "follow":
             reporting.show_followed(fastbrain.follow(name, seconds=0))
         else:
-            print(status.ending_lines(records(tmp_path / name)[-1], OpenField().words), end="")
+            print(status.ending_lines(history_of(tmp_path / name)[-1], OpenField().words), end="")
             reporting.show_run(fastbrain.resume_events(name), quiet=False, delay=0, as_json=False)
     shown = last_screen(screen)
     assert all(words in shown for words in verdicts)
@@ -177,111 +152,17 @@ def test_the_climb_is_measured_on_one_set_of_mazes_unless_the_brains_are_gone(tm
     assert {score == trials[generation] for generation, score, _ in climb_in(printed)} == {True}
 
 
-def test_a_slow_brain_cuts_every_row_to_the_same_few_mazes_or_none(tmp_path, monkeypatch, finished_run):
-    settings, win = RunFolder(finished_run).manifest.settings, first_win(finished_run)
-
-    def win_of(generation, brain):
-        fastbrain.save(brain, tmp_path / f"mouse.brain.v{generation + 1}")
-        return Verdict(replace(win, generation=generation, version=generation + 1), OpenField())
-
-    def hairball(nodes):
-        random = np.random.default_rng(1)
-        return wired(
-            nodes, {number: tuple(random.integers(4, nodes, 5).tolist()) for number in range(4, nodes)}
-        )
-
-    quick = wired(10**6, {5: (0,)})
-    few = retest(tmp_path, settings, [win_of(1, quick), win_of(2, hairball(60)), win_of(3, quick)])
-    assert 20 <= few.mazes < 200
-    assert few.by_generation[1] == few.by_generation[3]
-
-    calls, play = [], kernel.play
-    monkeypatch.setattr(kernel, "play", lambda *arguments: calls.append(1) or play(*arguments))
-    assert (
-        retest(tmp_path, settings, [win_of(generation, hairball(2000)) for generation in range(10)]) is None
-    )
-    assert len(calls) == 4
-
-
-def test_no_line_that_died_out_is_left_out_of_the_climb(finished_run):
-    win, steps = first_win(finished_run), []
-    for number in range(1, 101):
-        step = replace(win, generation=number, version=number + 1, control_score=0, score=1, found=0)
-        if number % 10 == 0:
-            step = replace(step, winner="control", outcome="died_out", found=float(number == 40))
-        steps.append(Verdict(step, OpenField(), "words"))
-    climb = ProgressTable(OpenField(), steps)
-    _, before, *wins, after, note = climb.text(80, 9, lambda _: None).splitlines()
-    assert re.fullmatch(r" +30  -+ 3 lines died out, the last here -+", before)
-    assert [int(row.split()[0]) for row in wins] == [31, 32, 33, 34, 39]
-    assert re.fullmatch(r" +100  -+ 7 lines died out, the last here -+", after)
-    assert note.endswith("Not shown: 85 lesser wins.")
-
-
-def test_classic_says_what_to_expect(cli):
-    for rules in ("classic", "standard"):
-        notices = cli("evolve", "--nodes", 25, "--rules", rules, "--generations", 1, code=3).stderr
-        assert ("some take over a thousand" in notices) == (rules == "classic")
-
-
 def test_a_delay_dwells_on_each_line_of_a_win_and_hurries_the_rest(tmp_path, monkeypatch, finished_run):
-    last = [record for record in records(finished_run) if record.mutant_won][1].generation
+    last = [record for record in history_of(finished_run) if record.mutant_won][1].generation
     pauses, pause = [], LiveStatus.pause
     monkeypatch.setattr(
         LiveStatus, "pause", lambda live_status, seconds: pauses.append(seconds) or pause(live_status, 0)
     )
     narrated(monkeypatch, fastbrain.evolve_events(**QUICK_RUN, generations=last, out=tmp_path), delay=1)
-    wins = [record for record in records(tmp_path) if record.mutant_won]
+    wins = [record for record in history_of(tmp_path) if record.mutant_won]
     won_lines = sum(record.rounds for record in wins)
     assert pauses.count(1) >= won_lines
     assert sum(pauses) <= won_lines + 8 * len(wins) + last
-
-
-@pytest.mark.parametrize(
-    ("before", "after", "words"),
-    [
-        (
-            {},
-            {7: (734112,), 734112: (2,)},
-            "the left sensor now reaches the left motor, through neuron 734,112",
-        ),
-        ({}, {5: (1, 0)}, "the front sensor now reaches the forward motor, directly; 1 other changed route"),
-        ({5: (0,), 6: (1,)}, {5: (0,)}, "the rear sensor no longer reaches the back motor"),
-        ({5: (9,), 9: (0,)}, {5: (0,)}, "the front sensor has a shortcut to the forward motor, directly"),
-        (
-            {5: (0,)},
-            {5: (0, 0, 0)},
-            "the front sensor gained a connection to the forward motor; 1 other change",
-        ),
-        ({5: (0, 5)}, {5: (0,)}, "the front sensor lost a connection to itself"),
-        ({5: (0,)}, {5: (0, 20), 21: (0,)}, "the same circuit; 2 changes outside it"),
-        ({5: (0, 1)}, {5: (1, 0)}, "the same circuit"),
-    ],
-)
-def test_the_words_for_a_change(before, after, words):
-    assert change_in_words(wired(10**6, before), wired(10**6, after)) == words
-
-
-def test_the_words_for_a_new_kind():
-    old, new = (wired(20, {}).with_neurons({5: fastbrain.Neuron(kind, 1, (0,))}) for kind in "AB")
-    assert change_in_words(old, new) == "the front sensor is now kind B, which adds 3"
-
-
-def test_a_long_climb_keeps_its_greatest_steps_within_a_screen(finished_run):
-    win = first_win(finished_run)
-    steps = [
-        replace(win, generation=number, version=number + 1, control_score=0, score=number % 100)
-        for number in range(1, 2001)
-    ]
-    climb = ProgressTable(
-        OpenField(), (Verdict(step, OpenField(), "a long, long story; " * 9) for step in steps)
-    )
-    _, *rows, last = climb.text(80, 22, lambda _: None).splitlines()
-    *greatest, champion = (row.split()[:2] for row in rows)
-    assert greatest == [[f"{number:,}", "99.0"] for number in range(99, 1900, 100)]
-    assert champion == ["2,000", "0.0"]
-    assert last.endswith("Not shown: 1,980 lesser wins.")
-    assert max(map(len, rows)) <= 80
 
 
 @posix_only

@@ -79,12 +79,6 @@ def test_an_error_in_a_generation_played_ahead_reaches_the_caller(monkeypatch, k
     )
 
 
-@pytest.mark.parametrize("threads", [1, 2])
-def test_a_stop_iteration_does_not_end_a_list_of_tasks(threads):
-    with Workers(threads) as workers, pytest.raises((StopIteration, RuntimeError)):
-        workers.map(next, [iter([1]), iter([])])
-
-
 @pytest.mark.parametrize("stage", ["prune", "explanation_of"])
 def test_a_report_does_not_hide_a_worlds_error(tmp_path, monkeypatch, stage):
     from fastbrain.api import report

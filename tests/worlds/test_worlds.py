@@ -14,6 +14,7 @@ from fastbrain.runs.brain_source import open_arena
 from fastbrain.simulation.maze_player import MazePlayer
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.worlds.drawn import DrawnMaze
+from fastbrain.worlds.table import WORLDS
 from reference import Ground, ReferenceMouse
 from support import dictate_noise, random_brain, records_of
 
@@ -249,3 +250,7 @@ def test_a_world_that_ignores_its_generator_is_refused():
 
     with pytest.raises(FastbrainError, match="only on the generator"):
         fastbrain.evolve(maze=Wayward())
+
+
+def test_each_world_is_listed_under_the_name_that_a_run_saves():
+    assert [arena_type.name for arena_type in WORLDS.values()] == list(WORLDS)

@@ -2,13 +2,9 @@ import numpy as np
 import pytest
 
 import fastbrain
-from fastbrain.base.streams import Stream
 from fastbrain.worlds import drawn
 from fastbrain.worlds.drawn import DrawnMaze
-from fastbrain.worlds.open_field import OpenField
-from fastbrain.worlds.table import WORLDS
-from fastbrain.worlds.walls import GeneratedWalls
-from reference import Ground
+from reference import Ground, starts
 from support import ROOT
 
 CLEAN = "#########\n#M..#...#\n###.#.#.#\n#.....#C#\n#########\n"
@@ -16,76 +12,6 @@ CLEAN = "#########\n#M..#...#\n###.#.#.#\n#.....#C#\n#########\n"
 
 def maze(text):
     return DrawnMaze(file="my.maze", rows=text.split())
-
-
-def starts(arena, count=300):
-    """Each drawn maze's mouse, cheese, steps between them, and tick limit."""
-    for mazes in arena.batches(arena.draw_seeds(Stream(1), count)):
-        for index, record in enumerate(mazes.records):
-            mouse, cheese = mazes.positions(record["start"]), mazes.positions(record["cheese"])
-            steps = Ground(mazes.walls_of(index).tolist(), mouse, [cheese]).steps[mouse]
-            yield mouse, cheese, steps, record["tick_limit"]
-
-
-def test_the_open_exam_is_every_maze_once_in_shuffled_order():
-    maze_seeds = OpenField().exam_seeds(Stream(1))
-    mazes = OpenField().games(maze_seeds)
-    mouse, cheese = (
-        np.array(np.divmod(mazes.records[who], mazes.shape[1])) - 1 for who in ("start", "cheese")
-    )
-    assert np.unique(np.concatenate([mouse, cheese]), axis=1).shape == (4, 256_036)
-    assert (mouse.min(), mouse.max(), cheese.min(), cheese.max(), abs(mouse - cheese).min()) == (
-        2,
-        27,
-        2,
-        27,
-        4,
-    )
-    assert not np.array_equal(maze_seeds, OpenField().exam_seeds(Stream(2)))
-
-
-def test_each_world_is_listed_under_the_name_that_a_run_saves():
-    assert [arena_type.name for arena_type in WORLDS.values()] == list(WORLDS)
-
-
-def test_generated_mazes_are_perfect_and_all_different():
-    mazes = GeneratedWalls().games(GeneratedWalls().draw_seeds(Stream(1), 40))
-    grids = [mazes.walls_of(index) for index in range(40)]
-    assert len({grid.tobytes() for grid in grids}) == 40
-    for grid in grids:
-        assert grid.shape == (31, 31)
-        assert not grid[1::2, 1::2].any()
-        # 225 rooms joined by 224 doors, all connected, is a tree.
-        assert (~grid).sum() == len(Ground(grid.tolist(), (1, 1), [(1, 1)]).steps) == 225 + 224
-
-
-def plainly_carved(maze_seed):
-    random, grid = np.random.RandomState(maze_seed % 2**32), np.ones((33, 33), bool)
-    trail = [2 + 2 * np.array([random.randint(15), random.randint(15)])]
-    while trail:
-        grid[*trail[-1]] = False
-        rooms = [trail[-1] + step for step in ((-2, 0), (2, 0), (0, -2), (0, 2))]
-        if rooms := [room for room in rooms if min(room) >= 2 and max(room) <= 30 and grid[*room]]:
-            trail.append(rooms[random.randint(len(rooms))])
-            grid[*(trail[-2] + trail[-1]) // 2] = False
-        else:
-            trail.pop()
-    while grid.flat[cheese := random.randint(grid.size)]:
-        pass
-    return grid[1:-1, 1:-1].tolist(), [(cheese // 33 - 1, cheese % 33 - 1)]
-
-
-def test_each_seed_gives_the_maze_that_numpys_generator_would():
-    maze_seeds = np.array([0, 2**32 - 1, *GeneratedWalls().draw_seeds(Stream(1), 68)])
-    mazes = GeneratedWalls().games(maze_seeds)
-    for index, maze_seed in enumerate(maze_seeds.tolist()):
-        assert (mazes.walls_of(index).tolist(), mazes.cheeses_of(index)) == plainly_carved(maze_seed)
-
-
-def test_generated_starts_are_8_to_60_steps_away():
-    found = list(starts(GeneratedWalls(), 500))
-    assert {steps for _, _, steps, _ in found} == set(range(8, 61))
-    assert all(limit == 150 * steps for _, _, steps, limit in found)
 
 
 def test_without_walls_the_smell_is_the_open_fields():

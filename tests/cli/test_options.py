@@ -1,8 +1,9 @@
-"""An option that is given twice is used twice, or refused."""
+"""How counts may be typed. An option that is given twice is used twice, or refused."""
 
 import click
 import pytest
 
+from fastbrain.cli import options
 from fastbrain.cli.group import fastbrain as program
 
 
@@ -33,3 +34,18 @@ def test_flags_and_lists_may_be_repeated(cli):
     cli("design", "--out", "--seed", "--seed", 1)  # The first is a file's name.
     numb = ("--numb", "left", "--numb", "rear")
     assert "numb rear and left" in cli("test", "./--seed", "--mazes", 1, *numb, "--json", "--json").stdout
+
+
+@pytest.mark.parametrize(
+    "typed", ["1000000", "1_000_000", "1,000,000", "1e6", "1M", "1m", "1000k", " 0.001G"]
+)
+def test_ways_to_type_a_count(typed):
+    assert options.NODES.convert(typed, None, None) == 10**6
+
+
+@pytest.mark.parametrize(
+    "typed", ["8", "-25", "1e13", "1e999", "25.5", "25.000", "1,00", "many", "", "nan", "9" * 5000]
+)
+def test_ways_not_to(typed):
+    with pytest.raises(click.BadParameter):
+        options.NODES.convert(typed, None, None)

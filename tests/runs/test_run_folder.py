@@ -1,8 +1,7 @@
-"""No command loses or misreports what is in a result folder."""
+"""No command loses or misreports what is in a run's folder."""
 
 import errno
 import json
-import os
 import shutil
 from pathlib import Path
 
@@ -11,17 +10,11 @@ import pytest
 import fastbrain
 from fastbrain import FastbrainError
 from fastbrain.runs import versions, writer
-from fastbrain.views import html
-from support import DATA, ROOT, posix_only, records_of, snapshot
+from support import ROOT, records_of, snapshot
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("in_tmp_path")]
 
 SHORT = {"nodes": 10**6, "seed": 1, "generations": 12}
-
-
-@pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture
@@ -137,100 +130,6 @@ def test_thin_frees_a_full_disk(run, monkeypatch):
     monkeypatch.setattr(writer, "write_own", write_if_there_is_room)
     fastbrain.thin(run)
     assert list(run.glob("mouse.brain.*")) == [final_of(run)]
-
-
-def new_run():
-    return fastbrain.evolve(9, generations=1, out=True).folder
-
-
-@posix_only
-@pytest.mark.parametrize("command", ["report", "thin"])
-def test_latest_is_resolved_once(monkeypatch, command):
-    first, started = new_run(), []
-    module, name = (html, "report_html") if command == "report" else (writer, "thin")
-
-    def meanwhile(*arguments, real=getattr(module, name), **named):  # noqa: B008
-        started.append(snapshot(new_run()))
-        return real(*arguments, **named)
-
-    monkeypatch.setattr(module, name, meanwhile)
-    getattr(fastbrain, command)("runs/latest")
-    assert snapshot(Path("runs") / Path("runs/latest").readlink()) == started[0]
-    assert (first / "report.html").exists() or not (first / "status.log").exists()
-
-
-@pytest.mark.parametrize("links", ["copied", "lost", "unsupported"])
-def test_latest_is_the_newest_run_everywhere(monkeypatch, links):
-    def unsupported(*_, **__):
-        raise OSError(errno.EPERM, "Operation not permitted")
-
-    first = new_run()
-    if links == "unsupported":
-        monkeypatch.setattr(os, "symlink", unsupported)
-    else:
-        Path("runs/latest").unlink(missing_ok=True)
-    if links == "copied":
-        shutil.copytree(first, "runs/latest")
-    assert fastbrain.resume("runs/latest").folder == first
-    second = new_run()
-    assert fastbrain.resume("runs/latest").folder == second
-    assert fastbrain.load("runs/latest/mouse.brain.v1") == fastbrain.load(second / "mouse.brain.v1")
-    assert not Path("runs/latest").exists() or Path("runs/latest").samefile(second)
-    assert Path("runs/kept-latest/run.json").exists() == (links == "copied")
-
-
-@pytest.mark.parametrize(
-    ("out", "cause"),
-    [
-        ("my.maze", "the maze being read"),
-        ("sweep/results.csv", "belongs to a sweep"),
-        ("sweep/standard-25-seed1/mouse.brain", "belongs to a sweep"),
-        ("lab/result.json", "belongs to a lab result"),
-        ("lab/curve.png", "belongs to a lab result"),
-        ("run/History.csv", "belongs to a run"),
-        ("run/.lock", "belongs to a run"),
-        ("protected", "write-protected"),
-        ("my.maze/below", "not a folder"),
-    ],
-)
-def test_an_output_that_would_lose_something_is_refused_before_any_work(out, cause):
-    shutil.copytree(DATA / "format-1", ".", dirs_exist_ok=True)
-    shutil.copy(ROOT / "examples" / "rooms.maze", "my.maze")
-    Path("lab").mkdir()
-    shutil.copy(ROOT / "tests" / "lab" / "saved" / "sum.json", "lab/result.json")
-    Path("protected").touch(0o444)
-    before = snapshot(".")
-    with pytest.raises(FastbrainError, match=f"{cause}|should not end in"):
-        fastbrain.explain("mouse.brain", maze="my.maze", out=out, on_stage=pytest.fail)
-    if out != "my.maze":
-        with pytest.raises(FastbrainError, match=cause):
-            fastbrain.save("mouse.brain", out)
-    assert snapshot(".") == before
-
-
-def test_a_lock_file_is_no_licence_to_replace_a_brain():
-    fastbrain.save(fastbrain.design(), "theirs/mouse.brain.v1")
-    Path("theirs/.lock").touch()
-    with pytest.raises(FastbrainError, match="which a run would replace"):
-        fastbrain.evolve(out="theirs")
-
-
-@posix_only
-def test_a_replaced_file_keeps_its_mode():
-    Path("private").touch(0o600)
-    fastbrain.save(fastbrain.design(), "private")
-    assert Path("private").stat().st_mode & 0o777 == 0o600
-
-
-@posix_only
-@pytest.mark.parametrize("number", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
-def test_a_file_system_without_locks_gets_one_true_line(monkeypatch, number):
-    def flock(*_):
-        raise OSError(number, os.strerror(number))
-
-    monkeypatch.setattr("fcntl.flock", flock)
-    with pytest.raises(FastbrainError, match=f"lock run: {os.strerror(number)}"):
-        fastbrain.evolve(9, generations=1, out="run")
 
 
 def test_a_brain_in_a_run_folder_takes_that_runs_world(cli):

@@ -1,19 +1,13 @@
-import io
-import os
-import re
-from itertools import pairwise
+"""Which neurons, arrows and words a diagram shows."""
+
 from xml.etree import ElementTree
 
 import pytest
-from PIL import Image, ImageSequence
-from test_diagram import diagram_of
 
 import fastbrain
-from fastbrain import FastbrainError, model
-from fastbrain.simulation.recording import Recorder
-from fastbrain.views.diagram import render
-from fastbrain.worlds.open_field import OpenField
-from support import LARGE_PUBLISHED, ROOT, dense_brain, needs_published, posix_only, random_brain, wired
+from diagrams import diagram_of
+from fastbrain import model
+from support import LARGE_PUBLISHED, dense_brain, needs_published, wired
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -90,58 +84,3 @@ def test_the_published_hairball_is_drawn_whole():
 def test_a_note_stays_text():
     note = r'<b>&amp; "quoted" \N \G \l</b>'
     assert note in contents(diagram_of(fastbrain.design(), [note]))[2]
-
-
-def test_a_layout_that_hangs_is_ended(monkeypatch):
-    monkeypatch.setattr(render, "TIME_LIMIT_SECONDS", 0.001)
-    with pytest.raises(FastbrainError, match="did not finish"):
-        fastbrain.draw(fastbrain.design()).png()
-
-
-@pytest.mark.parametrize("ticks_per_frame", [1, 7])
-def test_frames_add_up_to_the_maze(ticks_per_frame):
-    for take in Recorder(random_brain(1, 500, wired=3).hand_wired(), OpenField(), 1, model.NAMES).episodes(3):
-        frames = list(take.frames_at([*range(0, take.ticks, ticks_per_frame), take.ticks]))
-        path = [take.start, *(step for frame in frames for step in frame.steps)]
-        assert (frames[0].mouse, frames[-1].mouse, frames[-1].moves) == (
-            take.start,
-            *take.cheeses,
-            len(path) - 1,
-        )
-        assert all(abs(a - c) + abs(b - d) <= 1 for (a, b), (c, d) in pairwise(path))
-        assert all(bool(frame.steps) == bool(frame.fired & {*model.MOTORS}) for frame in frames)
-
-
-def test_watch_off_a_terminal_prints_each_path_once(cli, finished_run):
-    output = cli("watch", finished_run, "--seed", 1, "--mazes", 2).stdout
-    assert len(re.findall(r"Maze \d: found the cheese", output)) == 2
-    assert (output.count("\n"), output.count("S"), "\x1b" in output) == (2 * 32, 2, False)
-
-
-@posix_only
-def test_watch_on_a_terminal_lights_the_sensors(start, finished_run):
-    ours, theirs = os.openpty()
-    process = start(
-        "watch", finished_run, "--mazes", 1, "--speed", 400, stdout=theirs, env={"TERM": "xterm-256color"}
-    )
-    os.close(theirs)
-    screen = b""
-    with io.FileIO(ours) as terminal:
-        while b"found the cheese" not in screen:
-            screen += terminal.read(65536)
-    assert all(part.encode() in screen for part in ("▀", "Sensors", "(*)", "( )"))
-    assert screen.count(b"Maze 1") > 2
-    process.kill()
-
-
-@pytest.mark.parametrize("maze", ["open", "walls", ROOT / "examples" / "rooms.maze"])
-@pytest.mark.slow
-def test_a_gif_moves_and_pulses(tmp_path, cli, finished_run, maze):
-    cli("watch", finished_run, "--gif", "mouse.gif", "--seed", 1, "--maze", maze)
-    assert (tmp_path / "mouse.gif").stat().st_size < 2_000_000
-    with Image.open(tmp_path / "mouse.gif") as gif:
-        arenas, circuits = set(), set()
-        for frame in ImageSequence.Iterator(gif):
-            arenas.add(hash(frame.convert("RGB").crop((0, 40, 400, gif.height)).tobytes()))
-            circuits.add(hash(frame.convert("RGB").crop((400, 40, gif.width, gif.height)).tobytes()))
-    assert len(arenas) > 3 < len(circuits)

@@ -40,3 +40,9 @@ def test_a_containers_quota_limits_the_cores(tmp_path, memberships, files, expec
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text + "\n")
     assert workers.usable_cores() == expected
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_stop_iteration_does_not_end_a_list_of_tasks(threads):
+    with Workers(threads) as workers, pytest.raises((StopIteration, RuntimeError)):
+        workers.map(next, [iter([1]), iter([])])

@@ -1,20 +1,16 @@
-"""Windows' habits. They are imitated on other systems."""
+"""Replacing a file. Windows' locks on open files are imitated on other systems."""
 
 import errno
-import os
-import sys
 import time
-from concurrent.futures.process import _MAX_WINDOWS_WORKERS
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
+import fastbrain
 from fastbrain import FastbrainError
 from fastbrain.base import atomic
 from fastbrain.base.atomic import write_atomically
-from fastbrain.cli import process
-from fastbrain.sweeps import local
+from support import posix_only
 
 
 @pytest.fixture
@@ -68,19 +64,8 @@ def test_a_lack_of_rights_is_not_waited_for(reader):
         write_atomically(reader(100, forbid_writing=True, winerror=5), "new rows")
 
 
-@pytest.mark.parametrize(("platform", "expected"), [("win32", _MAX_WINDOWS_WORKERS), ("linux", 100)])
-def test_only_windows_gets_fewer_workers_than_were_asked_for(monkeypatch, platform, expected):
-    sizes = []
-    monkeypatch.setattr(local, "sys", SimpleNamespace(platform=platform))
-    monkeypatch.setattr(local, "_until_a_crash", lambda _, workers: sizes.append(workers) or [])
-    list(local.run_locally(iter([]), 100))
-    assert sizes == [expected]
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="an eventfd stands in for the pipe")
-def test_an_invalid_argument_on_a_pipe_means_that_it_closed():
-    with os.fdopen(os.eventfd(0), "w") as refuses_short_writes:
-        stream = process._telling_of_a_closed_pipe(refuses_short_writes)
-        stream.write("Won")
-        with pytest.raises(BrokenPipeError):
-            stream.close()
+@posix_only
+def test_a_replaced_file_keeps_its_mode(tmp_path):
+    (tmp_path / "private").touch(0o600)
+    fastbrain.save(fastbrain.design(), tmp_path / "private")
+    assert (tmp_path / "private").stat().st_mode & 0o777 == 0o600

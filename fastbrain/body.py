@@ -45,6 +45,7 @@ class Body:
     senses: Sequence[Weights] = ()  # By default, two with every weight 0.
     actions: Sequence[int] = ()  # Motor k votes for the k-th.
     ranges: Sequence[tuple[float, float]] = ()  # The lowest and highest of each number in an action.
+    shape: Sequence[int] | None = None  # Of such an action, unless it is a plain row of numbers.
     ticks: int  # In each step of the environment.
     numb: Sequence[str] = ()  # The sensors that smell nothing.
 
@@ -56,10 +57,13 @@ class Body:
         vars(self).update(
             reading=one_of("the kind of observation", self.reading, READINGS),
             size=size,
-            inputs=tuple(_checked_input(Input(*each), size) for each in self.inputs),
+            inputs=tuple(checked_input(Input(*each), size) for each in self.inputs),
             senses=tuple(tuple(_finite("a weight", weight) for weight in sense) for sense in senses),
             actions=tuple(whole_in_range("an action", each, -(2**63), 2**63) for each in self.actions),
             ranges=tuple((_finite("a bound", low), _finite("a bound", high)) for low, high in self.ranges),
+            shape=None
+            if self.shape is None
+            else tuple(whole_in_range("a shape", each, 1, 2) for each in self.shape),
             ticks=whole_in_range("the ticks in a step", self.ticks, 1, MAX_TICKS_PER_STEP),
             numb=tuple(one_of("a numb sensor", sensor, model.SENSOR_NAMES) for sensor in self.numb),
         )
@@ -71,6 +75,15 @@ class Body:
             raise FastbrainError("a brain needs either 2 to 4 actions, or the ranges of one or two numbers")
         if any(low > high for low, high in self.ranges):
             raise FastbrainError(f"an action's range must rise, unlike {shown(self.ranges)}")
+        if self.shape is not None and math.prod(self.shape) != len(self.ranges):
+            raise FastbrainError(f"an action of shape {self.shape} needs a range for each of its numbers")
+
+    def acts_within(self, other: "Body") -> bool:
+        """Whether each of its actions is one that the other could take."""
+        if len(self.ranges) != len(other.ranges) or not set(self.actions) <= set(other.actions):
+            return False
+        pairs = zip(self.ranges, other.ranges, strict=True)
+        return all(lowest <= low and high <= highest for (low, high), (lowest, highest) in pairs)
 
     @property
     def motors(self) -> range:
@@ -152,9 +165,10 @@ def _finite(name: str, value: Any) -> float:
     return float(value)
 
 
-def _checked_input(given: Input, size: int | None) -> Input:
+def checked_input(given: Input, size: int | None) -> Input:
     place = whole_in_range("an input's place", given.place, 0, (size or 2**31) - 1)
-    require_range("a scale", given.scale, math.ulp(0), _LARGEST)
+    if _finite("a scale", given.scale) <= 0:
+        raise FastbrainError(f"a scale must be above 0, not {given.scale:g}")
     if not (isinstance(given.name, str) and given.name.isprintable() and given.name.strip()):
         raise FastbrainError(f"an input's name must be a line of text, not {shown(given.name)}")
     return Input(place, _finite("a centre", given.centre), float(given.scale), given.name)

@@ -203,6 +203,7 @@ class Brain:
         import networkx as nx
 
         graph: nx.MultiDiGraph[int] = nx.MultiDiGraph(neurons=self.nodes)
+        graph.graph.update(self.body.formulas if self.body else {})
         neurons = dict(self.neurons(distinct(np.array(list(self.names)), self.connected)))
         for number, (kind, voltage, _) in neurons.items():
             label, role = model.describe(number, self.names), model.role(number, self.names)

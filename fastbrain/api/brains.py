@@ -34,13 +34,15 @@ def load(source: BrainLike) -> Brain:
 def save(brain: BrainLike, path: PathLike, format: str | None = None) -> None:
     """Write a brain as "fastbrain", "classic", "graphml", "json" or "python".
 
-    The default is the first, unless the name ends in .graphml, .json or .py. Of a task's brain,
-    only "fastbrain" and "python" hold the senses and the actions.
+    The default is the first, unless the name ends in .graphml, .json or .py. A task's brain cannot
+    be written as "classic".
     """
     source = BrainSource(brain)
     out = source.brain_output(path)
     by_suffix = _FORMAT_BY_SUFFIX.get(out.suffix.lower(), "fastbrain")
     write = FORMATS[one_of("the format", by_suffix if format is None else format, FORMATS)]
+    if write is FORMATS["classic"] and source.stored.body:
+        raise FastbrainError("the classic format has no place for the senses and actions of a task's brain")
     write_atomically(out, write(source.stored))
 
 
@@ -153,15 +155,17 @@ class Controller(plain_task.Controller):
 
     def __init__(self, brain: BrainLike, *, seed: int | None = None) -> None:
         self.seed = seed_or_fresh(seed)
-        super().__init__(plain_task_brain(load(brain)), seed=self.seed)
+        brain = load(brain)
+        super().__init__(plain_task_brain(brain), seed=self.seed)
+        self._shape = brain.body.shape if brain.body and brain.body.shape is not None else -1
         bounds = np.array(self.brain.ranges)
         self._dtype = np.float32 if (bounds.astype(np.float32) == bounds).all() else np.float64
 
     def act(self, observation: Any) -> Any:
         """The environment's action: a whole number, or an array for a `Box`.
 
-        It takes a `Box` observation as it comes, and any other as `gymnasium.spaces.flatten` gives it.
-        A brain that was evolved with `senses=` takes the four smells.
+        It takes a `Box` observation as it comes, and any other as `gymnasium.spaces.flatten` gives it. With
+        `observe`, only a `Dict` is flattened. A brain that was evolved with `senses=` takes the four smells.
         """
         action = super().act(observation)
-        return np.array(action, self._dtype) if self.brain.ranges else action
+        return np.array(action, self._dtype).reshape(self._shape) if self.brain.ranges else action

@@ -112,6 +112,8 @@ class Races:
 
     def contest(self, start: Start, generation: int) -> Generator[Rounds, None, Contest]:
         settings, control = self._settings, start.control
+        # A blank brain is often the first to build up a tally, but it makes no champion.
+        self._control_is_blank = not control.brain.connections
         if not (self._remembered and generation % settings.rules.memory and settings.arena.seeds_repeat):
             self._drawn_in, self._remembered, self._outcomes = generation, 0, {}
         mutants = control.mutants(generation, start.mutations)
@@ -186,7 +188,7 @@ class Races:
         """End a generation, and give the fields of its `Record` that only a race has."""
         if exam:
             self._tally = self._tally.plus(exam.mazes, exam.mean_score, exam.score_variance)
-        if self._tally.bound > self._bound:
+        if self._tally.bound > self._bound and not self._control_is_blank:
             # Generation g saves version g + 1, so a control that has just lost was last saved as version g.
             self._champion, self._bound = generation if mutant_won else generation + 1, self._tally.bound
         if mutant_won:

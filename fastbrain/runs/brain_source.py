@@ -126,7 +126,11 @@ class BrainSource:
     def brain(self) -> Brain:
         """The brain as it plays in `arena`."""
         stored = self.stored
-        return self.arena.fitted(stored)
+        fitted = self.arena.fitted(stored)
+        if stored.connections and not stored.body and fitted.body and fitted.body.inputs:
+            formulas = "; ".join(f"{name} = {formula}" for name, formula in fitted.body.formulas.items())
+            notices.warning(f"This brain has no senses of its own, so it is given these: {formulas}")
+        return fitted
 
     @cached_property
     def _folder(self) -> Path | None:

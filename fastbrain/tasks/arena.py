@@ -12,6 +12,7 @@ from fastbrain import model
 from fastbrain.base.errors import FastbrainError, WorldError, require_range, shown
 from fastbrain.base.limits import MAX_RETURN
 from fastbrain.base.streams import Stream
+from fastbrain.base.words import counted
 from fastbrain.body import Body, Input
 from fastbrain.brain import Brain
 from fastbrain.simulation.arena import UNSAVED, Arena, Seeds, StudySizes
@@ -91,22 +92,20 @@ class TaskArena(Arena):
         if body is None:
             needs_no_senses = brain.connections == 0 and len(blank.inputs) > 2
             return brain.with_body(blank if needs_no_senses else blank.with_fixed_senses())
-        if len(body.motors) != len(blank.motors) or bool(body.actions) != bool(blank.actions):
-            raise FastbrainError(f"this brain was evolved for other actions than those of {self.label}")
+        if not body.acts_within(blank):
+            raise FastbrainError(f"this brain has other actions than those of {self.label}")
         if (body.reading == "smells") != (blank.reading == "smells"):
             needs = "the senses= that it was evolved with" if blank.inputs else "no senses=, having its own"
             raise FastbrainError(f"this brain takes {needs}")
         if body.size and blank.size and body.reading == blank.reading and body.size != blank.size:
             raise FastbrainError(
-                f"this brain observes {body.size:,} numbers, but {self.label} has {blank.size:,}"
+                f"this brain observes {counted(body.size, 'number')}, but {self.label} has {blank.size:,}"
             )
         if self.observe and self.observe != (places := tuple(each.place for each in body.inputs)):
             raise FastbrainError(f"this brain observes the numbers {shown(places)}; leave out --observe")
         numb = tuple(sensor for sensor in model.SENSOR_NAMES if sensor in (*body.numb, *self.numb))
         ticks = self.ticks or body.ticks
-        return brain.with_body(
-            replace(body, actions=blank.actions, ranges=blank.ranges, ticks=ticks, numb=numb)
-        )
+        return brain.with_body(replace(body, ticks=ticks, numb=numb))
 
     @cached_property
     def environment(self) -> Environment:
@@ -222,7 +221,7 @@ class TaskArena(Arena):
             "args": args and f"{{{args}}}",
             "observe": self.observe,
             "senses": self.body.reading == "smells" and "your_senses",
-            "max_steps": self.max_steps,
+            "max_steps": self.max_steps != _FORMAT_3_MAX_STEPS and self.max_steps,
             "ticks": self.ticks,
         }
         given = "".join(f", {name}={value}" for name, value in details.items() if value)

@@ -3,12 +3,15 @@
 import inspect
 import math
 import sys
+import sysconfig
 import threading
+import traceback
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from itertools import count
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -16,9 +19,10 @@ from numpy.typing import NDArray
 
 from fastbrain.base.errors import FastbrainError, WorldError, shown
 from fastbrain.base.limits import DEFAULT_EPISODE_STEPS
+from fastbrain.base.words import counted
 from fastbrain.body import Body
 from fastbrain.model import MOTORS, STRONGEST_SMELL
-from fastbrain.tasks.task import Task
+from fastbrain.tasks.task import Task, as_literal
 
 Policy = Callable[[Any], Any]  # From an observation to an action.
 
@@ -49,9 +53,14 @@ class Environment:
         try:
             with self.reporting_faults():
                 self._require_gymnasium_interface()
+                self.title = self._title()
                 self.action_space = self.env.action_space
-                self.observation_space = getattr(self.env, "observation_space", None)
+                self.observation_space: Any = getattr(self.env, "observation_space", None)
                 self.actions, self.ranges = self._actions_and_ranges()
+                # That of a Box action, unless it is a plain row of numbers.
+                self.shape = (
+                    self.action_space.shape if self.ranges and self.action_space.low.ndim != 1 else None
+                )
                 self._max_steps = task.max_steps or (
                     None if self._has_time_limit() else DEFAULT_EPISODE_STEPS
                 )
@@ -60,7 +69,7 @@ class Environment:
             raise
 
     def close(self) -> None:
-        with _ONE_AT_A_TIME, suppress(Exception):  # A failure to tidy up must not hide a result, or an error.
+        with _ONE_AT_A_TIME, suppress(Exception, SystemExit):  # That must not hide a result, or an error.
             self.env.close()
 
     def __enter__(self) -> Self:
@@ -79,7 +88,7 @@ class Environment:
         except (Exception, SystemExit) as error:
             words = " ".join(str(error).split())
             cause = f"{type(error).__name__}: {words}" if words else type(error).__name__
-            raise WorldError(f"{self.title} failed with {cause}") from error
+            raise WorldError(f"{self.title} failed with {cause}{_place_of(error)}") from error
 
     def episode(self, seed: int, begin: Callable[[Any], Policy]) -> tuple[float, int]:
         """Play one, and give its return and its count of steps. `begin` is shown the first observation."""
@@ -89,7 +98,10 @@ class Environment:
             act = begin(observation)
             for steps in count(1):
                 observation, reward, terminated, truncated, _ = step(act(observation))
-                total += float(reward)
+                try:
+                    total += float(reward)
+                except TypeError:
+                    total += self._only_number_in(reward)
                 if terminated or truncated:
                     break
                 if steps == self._max_steps:
@@ -98,6 +110,12 @@ class Environment:
         if not math.isfinite(total):
             raise WorldError(f"{self.title} gave a reward that is not finite: {total}")
         return total, steps
+
+    def _only_number_in(self, reward: Any) -> float:
+        """A reward that is worked out from a Box action is often an array of one number."""
+        with suppress(TypeError, ValueError):
+            return float(np.asarray(reward).item())
+        raise WorldError(f"{self.title} gave a reward that is not one number: {shown(reward)}")
 
     def _say_that_episodes_are_cut(self) -> None:
         if self.task.max_steps is None:
@@ -118,6 +136,8 @@ class Environment:
     def _flatten(self) -> Callable[[Any], Any]:
         """Gymnasium's own takes a quarter of a run in a simple grid, so a Dict of Boxes is done here."""
         space, spaces = self.observation_space, gymnasium().spaces
+        if not space.is_np_flattenable:
+            raise WorldError(f"{self.title} observes {shown(space)}, which is no fixed count of numbers")
         if isinstance(space, spaces.Dict) and all(isinstance(part, spaces.Box) for part in space.values()):
             parts = [(key, part.dtype) for key, part in space.items()]
             return lambda seen: np.concatenate([np.asarray(seen[key], dtype) for key, dtype in parts], None)
@@ -141,14 +161,14 @@ class Environment:
         except (TypeError, ValueError):
             raise WorldError(
                 f"{self.title} gave an observation that is not an array of numbers, {shown(observation)}; "
-                "give the environment an observation_space, and leave out --observe"
+                "to be flattened, it needs an observation_space, and no --observe"
             ) from None
 
     def require_size(self, size: int, body: Body) -> None:
         needed = body.size or 1 + max(each.place for each in body.inputs)
         if size < needed or body.size not in (None, size):
             raise WorldError(
-                f"{self.title} gave an observation of {size:,} numbers, but the brain takes {needed:,}"
+                f"{self.title} gave {counted(size, 'number')} to observe, but the brain takes {needed:,}"
             )
 
     def not_finite(self, observation: Any) -> WorldError:
@@ -157,13 +177,17 @@ class Environment:
     # Frames.
 
     @property
+    def metadata(self) -> Mapping[str, Any]:
+        return getattr(self.env, "metadata", None) or {}
+
+    @property
     def draws(self) -> bool:
         return getattr(self.env, "render_mode", None) == "rgb_array"
 
     @property
     def can_be_asked_to_draw(self) -> bool:
         """Whether another like it should be made with a `render_mode`, which not every maker takes."""
-        maker, modes = self.task.environment, getattr(self.env, "metadata", {}).get("render_modes", ())
+        maker, modes = self.task.environment, self.metadata.get("render_modes") or ()
         if "rgb_array" not in modes or self.draws:
             return False
         if isinstance(maker, str):
@@ -197,6 +221,21 @@ class Environment:
             env.close()
             raise WorldError(f"name the task with its version, as {env.spec.id}")
         return env
+
+    def _title(self) -> str:
+        """Its id or its class, with a partial's arguments. A function's own name may well be `make`."""
+        env, maker = self.env, self.task.environment
+        if isinstance(maker, str) or inspect.isclass(maker):
+            return self.task.name
+        name = (
+            getattr(getattr(env, "spec", None), "id", None) or type(getattr(env, "unwrapped", env)).__name__
+        )
+        arguments = [as_literal(value) or "..." for value in getattr(maker, "args", ())]
+        arguments += [
+            f"{key}={as_literal(value) or '...'}" for key, value in getattr(maker, "keywords", {}).items()
+        ]
+        arguments = [argument for argument in arguments if argument != repr(name)]
+        return f"{name}({', '.join(arguments)})" if arguments else name
 
     def _require_gymnasium_interface(self) -> None:
         env = self.env
@@ -238,11 +277,25 @@ class Environment:
             f"one or two floats with finite bounds; {self.title} has {shown(space)}"
         )
 
+    @property
+    def time_limit(self) -> int | None:
+        """In steps, if Gymnasium's registry gives it one."""
+        return getattr(getattr(self.env, "spec", None), "max_episode_steps", None)
+
     def _has_time_limit(self) -> bool:
         env, gym = self.env, gymnasium()
         while isinstance(env, gym.Wrapper) and not isinstance(env, gym.wrappers.TimeLimit):
             env = env.env
         return isinstance(env, gym.Wrapper)
+
+
+def _place_of(error: BaseException) -> str:
+    """The last line of the user's own code that led to it, such as " (game.py, line 12)"."""
+    libraries = str(Path(__file__).parents[1]), sysconfig.get_path("stdlib"), sysconfig.get_path("purelib")
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if Path(frame.filename).is_file() and not frame.filename.startswith(libraries):
+            return f" ({Path(frame.filename).name}, line {frame.lineno})"
+    return ""
 
 
 def _is_finite(observation: Any) -> bool:

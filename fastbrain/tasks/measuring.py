@@ -1,7 +1,6 @@
 """Turning a `Task` into an arena, by playing it without a brain. The same task always measures the same."""
 
 import hashlib
-import inspect
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import count, cycle, islice, repeat
@@ -47,17 +46,21 @@ class _Episode(NamedTuple):
 def arena_of(task: Task, saved: Arena | None = None) -> TaskArena:
     """If `saved` is a task of the same name, it supplies whatever `task` leaves unsaid."""
     saved = saved if isinstance(saved, TaskArena) and saved.title == task.name else None
+    asked_steps = task.max_steps
     if saved:
         task = saved.completing(task)
+    # One instance is open at a time, since closing a game may shut down a library that another is using.
     with Environment(task) as environment:
         environment.require_new_results()
-        goal = task.goal
-        if goal is None:
-            goal = getattr(getattr(environment.env, "spec", None), "reward_threshold", None)
-        if goal is None:
-            raise FastbrainError(f"{task.name} has no reward_threshold; give the return to reach as --goal")
+        goal = _goal_of(environment)
+        if asked_steps and (limit := environment.time_limit) and asked_steps > limit:
+            raise FastbrainError(
+                f"{environment.title} ends its episodes at {limit:,} steps, so --max-steps cannot lengthen "
+                f"them; use --task-arg max_episode_steps={asked_steps}"
+            )
         at_random = _play(environment, _at_random, _BRIEF)
-        fingerprint = _fingerprint(at_random) if _repeats(task, at_random) else None
+    with Environment(task) as environment:
+        fingerprint = _fingerprint(at_random) if _plays_alike(environment, at_random) else None
         if saved and (saved.fingerprint, saved.observe) == (fingerprint, task.places):
             # Measured afresh, they could differ in their last digits, or more if a seed does not repeat.
             body, floor = saved.body, saved.floor
@@ -68,12 +71,14 @@ def arena_of(task: Task, saved: Arena | None = None) -> TaskArena:
             title=task.name,
             has_id=isinstance(task.environment, str),
             args=[(name, as_literal(value)) for name, value in (task.args or {}).items()],
-            made_as=None if isinstance(task.environment, str) else _made_as(environment),
+            made_as=None if isinstance(task.environment, str) else environment.title,
             draws=environment.draws or environment.can_be_asked_to_draw,
             observe=task.places,
             max_steps=task.max_steps,
             ticks=task.ticks,
-            body=replace(body, actions=environment.actions, ranges=environment.ranges),
+            body=replace(
+                body, actions=environment.actions, ranges=environment.ranges, shape=environment.shape
+            ),
             floor=floor,
             goal=goal,
             fingerprint=fingerprint,
@@ -85,18 +90,15 @@ def arena_of(task: Task, saved: Arena | None = None) -> TaskArena:
     return arena
 
 
-def _made_as(environment: Environment) -> str:
-    """A title for a task that is made by a class or a function, whose own name may well be `make`."""
-    env, maker = environment.env, environment.task.environment
-    name = getattr(getattr(env, "spec", None), "id", None) or type(getattr(env, "unwrapped", env)).__name__
-    if inspect.isclass(maker):
-        name = maker.__name__
-    given = [
-        ("", value) for value in getattr(maker, "args", ()) if not (isinstance(value, str) and value == name)
-    ]
-    given += [(f"{key}=", value) for key, value in getattr(maker, "keywords", {}).items()]
-    arguments = [f"{key}{as_literal(value) or '...'}" for key, value in given]
-    return f"{name}({', '.join(arguments)})" if arguments else name
+def _goal_of(environment: Environment) -> float:
+    goal = environment.task.goal
+    if goal is None:
+        goal = getattr(getattr(environment.env, "spec", None), "reward_threshold", None)
+    if goal is None:
+        raise FastbrainError(
+            f"{environment.title} has no reward_threshold; give the return to reach as --goal"
+        )
+    return goal
 
 
 # The senses' inputs.
@@ -120,6 +122,7 @@ def _blank_body(environment: Environment, size: int) -> Body:
         inputs=inputs,
         actions=environment.actions,
         ranges=environment.ranges,
+        shape=environment.shape,
         ticks=DEFAULT_TICKS_PER_STEP,
     )
 
@@ -144,18 +147,14 @@ def _fingerprint(episodes: list[_Episode]) -> str:
     return hashlib.sha256(" ".join(f"{figure:.4g}" for figure in figures).encode()).hexdigest()[:16]
 
 
-def _repeats(task: Task, episodes: list[_Episode]) -> bool:
+def _plays_alike(other_instance: Environment, episodes: list[_Episode]) -> bool:
     """Whether the seeds alone decide these episodes.
 
-    Another instance plays them, which shows a layout that is drawn in the constructor. It plays the first
-    one twice, which shows scenarios that are taken in turn.
+    Another instance shows a layout that is drawn in the constructor. It plays the first episode twice, which
+    shows scenarios that are taken in turn.
     """
     seeds = [0, *range(len(episodes))]
-    with Environment(task) as other:
-        return all(
-            episodes[seed] == again
-            for seed, again in zip(seeds, _episodes(other, _at_random, seeds), strict=True)
-        )
+    return list(_episodes(other_instance, _at_random, seeds)) == [episodes[seed] for seed in seeds]
 
 
 # Ways to act without a brain.

@@ -27,7 +27,10 @@ def names_in(space: Any, name: str = "") -> Iterator[str]:
         for key, part in space.items():
             # A name is one line of a brain file, in which # would start a comment.
             word = "_".join(printable(str(key)).replace("#", " ").split())[:_LONGEST_KEY] or "_"
-            yield from names_in(part, f"{name}.{word}" if name else word)
+            if word.isidentifier():
+                yield from names_in(part, f"{name}.{word}" if name else word)
+            else:
+                yield from names_in(part, f"{name or 'obs'}[{word}]")
         return
     name = name or "obs"
     if isinstance(space, spaces.Tuple):

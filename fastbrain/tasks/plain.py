@@ -92,8 +92,8 @@ class Controller:
         if len(numbers) < fewest or brain.size not in (None, len(numbers)):
             given = " ".join(repr(observation).split())
             raise self.error(
-                f"this brain takes {brain.size or f'at least {fewest}'} numbers, not {given:.60}; "
-                f"call act({ARGUMENTS[brain.reading]})"
+                f"this brain takes an observation of size {brain.size or f'{fewest} or more'}, "
+                f"not {given:.60}; call act({ARGUMENTS[brain.reading]})"
             )
         if not all(map(math.isfinite, numbers)):
             raise self.error("an observation must hold only finite numbers")

@@ -43,12 +43,11 @@ def film_of(brain: Brain, arena: TaskArena, seed: int, episodes: int) -> Film:
     """At the speed of the environment's `render_fps`. Episodes are first played unseen, for their length."""
     player = arena.player(Wiring.of(brain, every_firing=True), 0)
     seeds = arena.games(arena.draw_seeds(Stream(seed).branch(Purpose.MAZES), episodes))
-    steps = int(player.play(seeds)["moves"].sum())
-    with (
-        _without_a_screen(),
-        arena.new_environment(draws=arena.environment.can_be_asked_to_draw) as environment,
-    ):
-        fps = getattr(environment.env, "metadata", {}).get("render_fps") or _USUAL_FPS
+    with arena:  # It is closed first, since closing a game may shut down a library that another is using.
+        steps = int(player.play(seeds)["moves"].sum())
+        must_ask = arena.environment.can_be_asked_to_draw
+    with _without_a_screen(), arena.new_environment(draws=must_ask) as environment:
+        fps = environment.metadata.get("render_fps") or _USUAL_FPS
         step_seconds = min(1 / fps, _LONGEST_SECONDS / steps)
         stride = math.ceil(max(steps / _MOST_STILLS, round(_SHORTEST_STILL_SECONDS / step_seconds, 6)))
         stills = [

@@ -33,10 +33,15 @@ class TaskWords(Words):
         return [watch, ["report", *reminder], ["export", "--format", "python", "--out", "controller.py"]]
 
     def result_of(self, mean_score: float, share_found: float) -> str:
-        return amount(self.arena.return_of(mean_score))
+        """In six characters, if it can be."""
+        total = self.arena.return_of(mean_score)
+        if len(amount(total)) <= 6:
+            return amount(total)
+        return f"{total:z.3f}" if abs(total) < 1 else f"{total:,.0f}"
 
     def trial(self, mean_score: float, share_found: float, games: int) -> str:
-        return f"with a mean return of {self.result_of(mean_score, 0)} over {counted(games, 'episode')}"
+        total = amount(self.arena.return_of(mean_score))
+        return f"with a mean return of {total} over {counted(games, 'episode')}"
 
     def curves(self, mean_scores: Sequence[float], shares_found: Sequence[float]) -> Curves:
         returns = [self.arena.return_of(score) for score in mean_scores]

@@ -38,6 +38,7 @@ end
     [
         BODY,
         Body(reading="smells", size=4, ranges=[(-0.1, 0.7), (0, 1)], ticks=1, numb=("rear", "left")),
+        Body(reading="smells", size=4, ranges=[(0, 1)], shape=(), ticks=2),
         Body(reading="array", size=None, inputs=INPUTS[:1], actions=(0, 1), ticks=8),
     ],
 )
@@ -65,7 +66,7 @@ def test_a_typed_file_reads_as_a_written_one(tmp_path):
         ("bias -3 0", "ticks 4", "line 9: 'ticks' is given twice"),
         ("Ticks 9", "", "needs a line such as 'ticks 16'"),
         ("input 3", "input 4", "place must be from 0 to 3, not 4"),
-        (" 1e-7", " 0", "a scale must be"),
+        (" 1e-7", " 0", "line 7: a scale must be above 0"),
         ("actions -1 0 1", "actions 1 2 3 4 5", "line 5: expected a line such as 'actions"),
         ("actions -1 0 1", "actions 1", "2 to 4 actions"),
         ("actions -1 0 1", "range 1 -1", "must rise"),

@@ -31,6 +31,7 @@ KINDS = {
         {},
     ),
     "dict of boxes": (spaces.Dict(b=BOX, a=spaces.Box(0, 5, (2, 1), int)), spaces.Discrete(2), {}),
+    "one number in no row": (BOX, spaces.Box(-1, 1, ()), {}),
     "discrete": (spaces.Discrete(5), spaces.Discrete(4), {}),
     "tuple": (spaces.Tuple([spaces.Discrete(3), spaces.MultiBinary(2)]), spaces.Discrete(2), {}),
     "some numbers": (BOX, spaces.Discrete(2), {"observe": [2, 0]}),
@@ -61,7 +62,12 @@ def test_a_controller_and_its_export_earn_the_returns_of_test(tmp_path, kind):
     expected = pytest.approx([float(row["return"]) for row in rows], abs=0.01)
     assert list(returns(Controller(brain), lambda action: action)) == expected
     assert (
-        list(returns(exported["Controller"](exported["BRAIN"]), partial(np.array, dtype=actions.dtype)))
+        list(
+            returns(
+                exported["Controller"](exported["BRAIN"]),
+                lambda action: np.array(action, actions.dtype).reshape(actions.shape),
+            )
+        )
         == expected
     )
     assert list(returns(Controller(Brain.blank(25).with_body(brain.body)), lambda action: action)) != expected
@@ -121,7 +127,7 @@ def test_a_sense_of_two_gives_the_strongest_smell():
 def test_a_wrong_observation_is_answered_with_the_call_to_make():
     grid = Controller(controller_for(Task("Grid-v0")))
     for observation in (gymnasium.make("Grid-v0").reset(seed=0)[0], [1, 2]):
-        with pytest.raises(FastbrainError, match=r"takes 4 numbers.*act\(gymnasium.spaces.flatten\(env"):
+        with pytest.raises(FastbrainError, match=r"of size 4.*act\(gymnasium.spaces.flatten\(env"):
             grid.act(observation)
     with pytest.raises(FastbrainError, match="finite"):
         grid.act([1, 2, 3, np.nan])

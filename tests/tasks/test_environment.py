@@ -20,8 +20,12 @@ def raising(error, *_):
     ("fault", "cause"),
     [
         (partial(raising, StopIteration), "Watched failed with StopIteration"),
-        (partial(raising, KeyError("heat")), "failed with KeyError: 'heat'"),
+        (
+            partial(raising, KeyError("heat")),
+            r"failed with KeyError: 'heat' \(test_environment.py, line \d+\)",
+        ),
         (lambda seen, _, *rest: (seen, math.inf, *rest), "a reward that is not finite: inf"),
+        (lambda seen, _, *rest: (seen, [1, 2], *rest), "a reward that is not one number"),
         (lambda seen, _, *rest: (seen, 1e20, *rest), "too large to score"),
         (lambda _, *rest: ([math.nan], *rest), "an observation that is not finite"),
     ],
@@ -73,6 +77,34 @@ def test_every_environment_is_closed(tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         events.throw(KeyboardInterrupt)
     assert Watched.made == Watched.closed
+
+
+class Game(Lamp):
+    """As many a game is written: closing one shuts down a library that all share, and then exits."""
+
+    is_library_up = False
+
+    def __init__(self, render_mode=None):
+        super().__init__(render_mode)
+        Game.is_library_up = True
+
+    def step(self, action):
+        assert Game.is_library_up
+        observation, reward, *rest = super().step(action)
+        return observation, [reward], *rest
+
+    def close(self):
+        super().close()
+        Game.is_library_up = False
+        raise SystemExit
+
+
+@pytest.mark.slow
+def test_a_game_that_shuts_its_library_down_can_be_evolved_and_reported(tmp_path):
+    task = Task(Game, goal=16)
+    assert fastbrain.evolve(task=task, seed=1, out=tmp_path).complete
+    page = fastbrain.report(tmp_path, task=task).read_text("utf-8")
+    assert "data:image/gif" in page and "Essential connections" in page
 
 
 def test_an_endless_episode_is_cut_and_that_is_said_once(caplog):

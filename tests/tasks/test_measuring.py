@@ -131,6 +131,7 @@ def test_a_late_draw_is_noticed_and_every_figure_is_from_real_play(caplog):
         (("--task", "no_such_module:Name-v0"), "No module named 'no_such_module'"),
         (("--task", "CartPole-v1", "--observe", "2,4"), "no number 4 to observe; its numbers are 0 to 3"),
         (("--task", "CartPole-v1", "--rules", "growth"), "take one or two numbers, not 4; name them"),
+        (("--task", "CartPole-v1", "--max-steps", 501), "use --task-arg max_episode_steps=501"),
         (("--task", "Blackjack-v1"), "no reward_threshold"),
         (("--task", "Grid-v0", "--task-arg", "width=3"), "unexpected keyword argument 'width'"),
         (("--task", ROOM, "--goal", "1"), "must be above a blank brain's mean return"),
@@ -159,6 +160,12 @@ def test_a_bad_task_is_refused_before_any_work(tmp_path, refused, arguments, cau
 def test_other_actions_are_refused_by_name(actions):
     with pytest.raises(FastbrainError, match=f"actions must be .* has {type(actions).__name__}"):
         arena_of(anything(spaces.Discrete(2), actions))
+
+
+def test_an_observation_of_no_fixed_size_is_refused():
+    lists = spaces.Sequence(spaces.Discrete(2))
+    with pytest.raises(FastbrainError, match="no fixed count of numbers"):
+        arena_of(Task(type("Lists", (own_tasks.Room,), {"observation_space": lists}), goal=1))
 
 
 def test_too_many_numbers_are_refused_unless_some_are_named():

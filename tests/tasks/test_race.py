@@ -103,7 +103,7 @@ def test_an_unfinished_runs_champion_has_the_highest_bound_ever(tmp_path):
         known *= record.generation % 30 != 0
         tally += rounds.scores[0, known:].tolist()
         known = max(known, record.rounds)
-        if len(tally) >= 8:
+        if len(tally) >= 8 and control and control.connections:
             bound = np.mean(tally) - 2 * np.std(tally, ddof=1) / len(tally) ** 0.5
             best = max(best, (bound, control), key=lambda each: each[0])
         if record.mutant_won:
@@ -129,6 +129,12 @@ def test_resuming_is_exact_wherever_the_run_stopped(tmp_path):
         events.close()
     assert fastbrain.resume(tmp_path / "broken").brain == whole.brain
     assert records_of(tmp_path / "broken") == records_of(tmp_path / "whole")
+
+
+def test_a_blank_brain_is_no_champion_once_a_mutant_has_won():
+    for seed in range(1, 7):
+        result = fastbrain.evolve(task=UNREACHABLE, seed=seed, generations=4)
+        assert bool(result.brain.connections) == any(record.mutant_won for record in result.history)
 
 
 def test_a_control_sits_the_exam_once():

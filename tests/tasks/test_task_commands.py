@@ -90,11 +90,11 @@ def test_the_diagram_gives_each_sense_in_the_observations_units_and_a_key_stays_
     first, second = brain.body.inputs
     inputs = [first._replace(centre=0, scale=0.1), second._replace(centre=20, scale=4)]
     brain = brain.with_body(replace(brain.body, inputs=inputs, senses=[(-1, 2, 0.5), (0, 0, 0)]))
-    assert brain.body.formulas == {"sense 1": "0.5 z − 10 <b>&\\N − 9.5"}
+    assert brain.body.formulas == {"sense 1": "0.5 z − 10 obs[<b>&\\N] − 9.5"}
     svg = ElementTree.fromstring(fastbrain.draw(brain).svg())
     words = [text.text for text in svg.iter("{http://www.w3.org/2000/svg}text")]
     start = words.index("sense 1 =")
-    assert words[start + 1 : start + 4] == ["0.5 z", "− 10 <b>&\\N", "− 9.5"]
+    assert words[start + 1 : start + 4] == ["0.5 z", "− 10 obs[<b>&\\N]", "− 9.5"]
     assert [word for word in words if word.startswith("action")] == ["action 0", "action 1", "action 2"]
 
 
@@ -121,12 +121,23 @@ def test_what_cannot_work_on_a_task_says_so(tmp_path, refused, task_run):
     assert "only in a maze" in refused("record", task_run, "--out", "spikes.csv")
     fastbrain.save(task_run, tmp_path / "bare")
     assert "name that with --task" in refused("test", "bare")
-    assert "observes 1 numbers, but CartPole-v1 has 4" in refused(
+    assert "observes 1 number, but CartPole-v1 has 4" in refused(
         "evolve", "--from", "bare", "--task", "CartPole-v1"
     )
-    assert "other actions" in refused("test", "bare", "--task", "MountainCar-v0")
+    assert "other actions" in refused("test", "bare", "--task", "MountainCarContinuous-v0")
+    assert "no place for the senses" in refused("export", "bare", "--format", "classic", "--out", "c")
     assert "need --task" in refused("evolve", "--max-steps", 5, code=2)
     assert "not NAME=VALUE" in refused("evolve", "--task", ROOM, "--task-arg", "side", code=2)
+
+
+def test_an_edit_to_a_brains_actions_is_played():
+    brain = thermostat()
+    swapped = brain.with_body(replace(brain.body, actions=(1, 0)))
+    assert (
+        fastbrain.test(swapped, task=ROOM).mean_return < 5 < 16 < fastbrain.test(brain, task=ROOM).mean_return
+    )
+    with pytest.raises(FastbrainError, match="other actions"):
+        fastbrain.test(brain.with_body(replace(brain.body, actions=(0, 2))), task=ROOM)
 
 
 def test_a_bare_brain_file_is_the_whole_controller(tmp_path):

@@ -6,7 +6,7 @@ from typing import Any
 
 from fastbrain.base.errors import FastbrainError
 from fastbrain.base.text import quoted
-from fastbrain.body import Body, Input
+from fastbrain.body import Body, Input, checked_input
 from fastbrain.storage.brains.tokens import BrainFileError
 
 # For each word that may start a line: an example, and what turns each later word into its value.
@@ -14,12 +14,13 @@ _LINES: dict[str, tuple[str, list[Any]]] = {
     "ticks": ("16", [int]),
     "actions": ("0 1 2", [int] * 4),
     "range": ("-1 1", [float] * 2),
+    "shape": ("2 1", [int] * 4),
     "numb": ("front left", [str] * 4),
     "observation": ("array 4", [str, int]),
     "input": ("2 0 0.1 1.5 0 obs[2]", [int, float, float, float, float, str]),
     "bias": ("0.5 0", [float] * 2),
 }
-_MAY_BE_SHORTER = ("actions", "numb", "observation")
+_MAY_BE_SHORTER = ("actions", "shape", "numb", "observation")
 _MAY_REPEAT = ("range", "input")
 _LINE = re.compile(rf"^[^\S\n]*({'|'.join(_LINES)})\b([^#\n]*)", re.IGNORECASE | re.MULTILINE)
 
@@ -30,6 +31,8 @@ def text_of(body: Body) -> str:
     if body.actions:
         lines.append(["actions", *body.actions])
     lines += [["range", *bounds] for bounds in body.ranges]
+    if body.shape is not None:
+        lines.append(["shape", *body.shape])
     if body.numb:
         lines.append(["numb", *body.numb])
     lines.append(["observation", body.reading, *([body.size] if body.size else [])])
@@ -67,13 +70,19 @@ class BodyLines:
             raise BrainFileError(f"'{word}' is given twice", line)
         # An input's line ends with its name, which may have spaces in it.
         cells = rest.split(maxsplit=len(parsers) - 1) if word == "input" else rest.split()
-        is_shorter = word in _MAY_BE_SHORTER and 0 < len(cells) < len(parsers)
+        is_shorter = word in _MAY_BE_SHORTER and len(cells) < len(parsers) and (cells or word == "shape")
         try:
             values = [parse(cell) for parse, cell in zip(parsers, cells, strict=not is_shorter)]
         except ValueError:
             raise BrainFileError(
                 f"expected a line such as '{word} {example}', not {quoted(rest)}", line
             ) from None
+        if word == "input":
+            place, centre, scale, *_, name = values
+            try:
+                checked_input(Input(place, centre, scale, name), None)
+            except FastbrainError as error:
+                raise BrainFileError(str(error), line) from None
         self._found[word].append(values)
         self._first_line = self._first_line or line
 
@@ -94,6 +103,7 @@ class BodyLines:
                 senses=list(zip(*weights, strict=True)),
                 actions=found["actions"][0] if found["actions"] else (),
                 ranges=[(low, high) for low, high in found["range"]],
+                shape=found["shape"][0] if found["shape"] else None,
                 ticks=found["ticks"][0][0],
                 numb=found["numb"][0] if found["numb"] else (),
             )

@@ -38,8 +38,8 @@ def gif_bytes(frames: Iterable[Image.Image], milliseconds: int, colours: Sequenc
     return buffer.getvalue()
 
 
-def main_colours(pictures: Iterable[Image.Image]) -> list[str]:
-    """Colours that serve all these pictures: the commonest, and others spread as widely as can be."""
+def main_colours(pictures: Iterable[Image.Image], ours: Sequence[str]) -> list[str]:
+    """Our own colours, then the pictures' commonest, and then others of theirs that are spread widely."""
     pixels: Counter[Any] = Counter()
     for picture in pictures:
         for count, colour in picture.getcolors(picture.width * picture.height) or ():
@@ -49,7 +49,16 @@ def main_colours(pictures: Iterable[Image.Image]) -> list[str]:
     spread = swatch.quantize(_SPREAD_COLOURS, method=Image.Quantize.MAXCOVERAGE).convert("RGB")
     colours = [colour for colour, _ in pixels.most_common(_COMMON_COLOURS)]
     colours += [colour for _, colour in spread.getcolors() or ()]
-    return [f"rgb{colour}" for colour in dict.fromkeys(colours)]
+    chosen = [ImageColor.getrgb(colour) for colour in ours]
+    for colour in colours:
+        if _stands_apart(colour, chosen):
+            chosen.append(colour)
+    return [f"rgb{colour}" for colour in chosen]
+
+
+def _stands_apart(colour: Sequence[int], others: Iterable[Sequence[int]]) -> bool:
+    """Pillow matches colours coarsely, so a near neighbour in the palette would stand in for an exact one."""
+    return all(math.dist(colour, other) > _TOO_NEAR for other in others)
 
 
 def _palette(frame: Image.Image, colours: Sequence[str]) -> Image.Image:
@@ -60,7 +69,7 @@ def _palette(frame: Image.Image, colours: Sequence[str]) -> Image.Image:
     others = [
         colour
         for colour in zip(found[::3], found[1::3], found[2::3], strict=True)
-        if all(math.dist(colour, each) > _TOO_NEAR for each in exact)
+        if _stands_apart(colour, exact)
     ]
     palette.putpalette([channel for colour in (*exact, *others) for channel in colour])
     return palette

@@ -67,7 +67,8 @@ def animate_task(film: Film, selection: Selection) -> bytes:
                 circuit.paint(picture, f"{words}, with a return of {amount(still.total)}", still.fired)
                 yield from [picture] * math.ceil(rest / milliseconds)
 
-    colours = [theme.PAPER, theme.INK, *_lit_colours(), *main_colours(still.picture for still in film.stills)]
+    ours = [theme.PAPER, theme.INK, style.SENSE_FILL, *_lit_colours()]
+    colours = main_colours((still.picture for still in film.stills), ours)
     return gif_bytes(pictures(), milliseconds, colours)
 
 

@@ -87,8 +87,10 @@ def _columns(selection: Selection, width: float, rows_apart: float) -> dict[int,
 def _foreground(selection: Selection, outlines: Mapping[int, Outline]) -> dict[int, complex]:
     """The dark routes are laid out first, and the other neurons then find places round them."""
     hidden, dark = selection.hidden, selection.dark
-    if len(hidden) <= 8:
-        rows_apart, columns = 2, 5  # `rows_apart` is from one sensor to the next.
+    if any(selection.senses) and len(hidden) <= 2:  # The formulas take room on the left.
+        rows_apart, columns = 2, 3  # `rows_apart` is from one sensor to the next.
+    elif len(hidden) <= 8:
+        rows_apart, columns = 2, 5
     elif len(hidden) <= 18:
         rows_apart, columns = 3, 7
     else:

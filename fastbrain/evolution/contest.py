@@ -1,4 +1,8 @@
-"""A generation's mutants and their trial: a pure function of the control, the settings and two numbers."""
+"""A contest is a generation's mutants and their trial.
+
+It depends only on the control, the settings, the generation's number and the count of mutations. So it can
+be played early, or on any thread.
+"""
 
 from collections.abc import Generator
 from typing import NamedTuple
@@ -27,7 +31,7 @@ class Contest(NamedTuple):
     mutants: dict[int, Mutant]  # By row in the trial.
     trial: Trial
     win: Win | None
-    leads_to: Start  # Unless the run ends here, or the line dies out.
+    leads_to: Start  # What the next generation starts from, unless the run ends or the line dies out.
 
 
 class Control:

@@ -1,7 +1,8 @@
 """Spreading contests over the cores. No choice made here changes a result.
 
 Most generations leave the control as it was. So the next few are played side by side on that assumption,
-and begun again when it fails. Otherwise a contest has only its four mice to share out.
+and are begun again if a mutant wins. When wins are too frequent for that, or contests too slow, one contest
+is played at a time, with its four mice on separate threads.
 """
 
 import threading
@@ -19,9 +20,9 @@ Played = tuple[Rounds, Contest, float]  # With the seconds that it took.
 # lines appear as it goes.
 _SECONDS_AHEAD, _CONTESTS_AHEAD = 0.2, 32
 _NEURONS_AHEAD = 1_000_000  # For all threads together, since each contest keeps its mutants in memory.
-_LEAST_SHARE_HELD = 0.4  # Below this, too much would be thrown away.
-_LEAST_SECONDS_TO_SHARE = 0.001  # The mice of a quicker contest are not worth handing to threads.
-_SECONDS_PER_CONNECTION = 1e-4  # A guess at the first contest.
+_LEAST_SHARE_HELD = 0.4  # If the controls hold in fewer contests than this, too much would be thrown away.
+_SECONDS_PER_CONNECTION = 1e-4  # For guessing how long the first contest will take.
+_RECENT = 8  # The running means cover about this many generations.
 
 
 class Lookahead:
@@ -32,11 +33,11 @@ class Lookahead:
         self._last_generation = last_generation
         self._lock = threading.Lock()
         self._claimed: dict[int, Future[Played]] = {}
-        self._next = self._end = 0  # The generations that are free to claim.
+        self._next = self._end = 0  # Generations from `_next` up to `_end` are free to claim.
         self._next_start: Start | None = None  # What they will start from, as far as is known.
-        self._last_led_to: Start | None = None  # Of the last contest that was handed out.
+        self._last_led_to: Start | None = None  # The `leads_to` of the last contest that was returned.
         self._helpers: list[Future[None]] = []
-        # Running means, over the last few generations.
+        # Running means.
         self._usual_seconds = connections * _SECONDS_PER_CONNECTION
         self._share_held = 1.0
 
@@ -52,7 +53,7 @@ class Lookahead:
                 for _ in range(workers.count - 1 - len(self._helpers)):
                     self._helpers.append(workers.pool.submit(self._help))
         if generation in self._claimed or generation < self._end:
-            # This thread plays too, since to sleep and be woken costs more.
+            # While it waits for its generation, this thread plays too. That costs less than sleeping.
             while not self._is_played(generation) and self._play_next():
                 pass
             rounds, contest, seconds = self._claimed[generation].result()
@@ -60,13 +61,13 @@ class Lookahead:
                 del self._claimed[generation]
             yield rounds
         else:
-            began, is_worth_sharing = time.perf_counter(), self._usual_seconds > _LEAST_SECONDS_TO_SHARE
-            map_mice = workers.map if workers.count > 1 and is_worth_sharing else None
+            began = time.perf_counter()
+            map_mice = workers.map if workers.count > 1 else None
             contest = yield from start.control.contest(generation, start.mutations, map_mice, workers.stopped)
             seconds = time.perf_counter() - began
-        self._usual_seconds += (seconds - self._usual_seconds) / (8 if self._last_led_to else 1)
+        self._usual_seconds += (seconds - self._usual_seconds) / (_RECENT if self._last_led_to else 1)
         self._last_led_to = contest.leads_to
-        self._share_held += ((contest.leads_to == start) - self._share_held) / 8
+        self._share_held += ((contest.leads_to == start) - self._share_held) / _RECENT
         return contest
 
     def pause(self) -> None:
@@ -80,8 +81,9 @@ class Lookahead:
     def _how_far_ahead(self, start: Start) -> int:
         if self._workers.count == 1 or self._last_led_to is None or self._share_held < _LEAST_SHARE_HELD:
             return 0
-        for_each = int(_SECONDS_AHEAD / max(self._usual_seconds, _SECONDS_AHEAD / _CONTESTS_AHEAD))
-        return min(for_each * self._workers.count, _NEURONS_AHEAD // (len(start.control.brain.numbers) + 1))
+        for_each_thread = int(_SECONDS_AHEAD / max(self._usual_seconds, _SECONDS_AHEAD / _CONTESTS_AHEAD))
+        most_in_memory = _NEURONS_AHEAD // (len(start.control.brain.numbers) + 1)
+        return min(for_each_thread * self._workers.count, most_in_memory)
 
     def _is_played(self, generation: int) -> bool:
         return generation in self._claimed and self._claimed[generation].done()
@@ -96,6 +98,7 @@ class Lookahead:
             pass
 
     def _play_next(self) -> bool:
+        """Claim a generation and play its contest. Return False if none is free."""
         with self._lock:
             number, start = self._next, self._next_start
             if number >= self._end or start is None:
@@ -113,7 +116,7 @@ class Lookahead:
                 if contest.leads_to != start and not is_forgotten():
                     self._begin_again(number + 1, contest.leads_to)
             future.set_result((rounds, contest, time.perf_counter() - began))
-        except Exception as error:  # It is raised only if that generation comes.
+        except Exception as error:  # It is raised only if the run gets as far as that generation.
             future.set_exception(error)
         except BaseException as error:  # Such as a world's sys.exit(). Nobody must be left waiting.
             future.set_exception(error)

@@ -19,7 +19,8 @@ from fastbrain.simulation.structs import OUTCOME, Structs
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.simulation.workers import in_turn
 
-MICE, MUTANTS = range(4), (2, 3)
+MICE, MUTANTS = range(4), (2, 3)  # Each mouse is known by its row: two controls, and then two mutants.
+# With finish=streak, a run ends once the controls' mean is above this score after this many rounds.
 STREAK_ROUNDS = 20
 STREAK_SCORE = 99.9
 
@@ -27,8 +28,8 @@ Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 # Rounds are played a batch at a time. Batches affect only speed and how promptly lines appear.
 _CONNECTIONS_TIMES_ROUNDS_PER_BATCH = 200_000
-_LONGEST_BATCH = 128  # It is short, since work on rounds beyond the trial's end is wasted.
-_MOST_TRIALS_END_BY = 512  # Rounds.
+_SHORTEST_BATCH, _LONGEST_BATCH = 32, 128  # Short, since games beyond the trial's end are made for nothing.
+_FIRST_ROOM = 512  # Room is made for the outcomes of this many rounds, and is doubled whenever it runs out.
 _GOES_ON, _ENDED, _ON_A_STREAK = range(3)
 
 
@@ -52,7 +53,7 @@ class Rounds:
 
 
 class Trial(NamedTuple):
-    """Each has a row for each mouse, as in `Rounds`."""
+    """A finished trial. `outcomes` has a row for each mouse, as in `Rounds`, and each list an entry."""
 
     outcomes: Structs
     means: list[float]
@@ -78,85 +79,95 @@ class AbandonedError(Exception):
 def run_trial(
     wirings: list[Wiring], arena: Arena, rules: Rules, stream: Stream, map_mice: Map | None, stop: StopCheck
 ) -> Generator[Rounds, None, Trial]:
-    """`map_mice` plays each mouse's batch by itself. Without it, they take turns in one compiled call."""
+    """Yield the rounds a batch at a time.
+
+    With `map_mice`, each mouse plays a whole batch by itself, perhaps on a thread of its own. Without it they
+    take turns in one compiled call, which wastes no work on rounds beyond the trial's end.
+    """
     if not arena.is_compiled or len({wiring.stepping for wiring in wirings}) > 1:
-        map_mice = map_mice or in_turn  # One call can play only mice that have one compiled kernel.
+        map_mice = map_mice or in_turn  # One call can play only mice that use the same compiled kernel.
     random = stream.generator()
-    noise_seeds = _draw(random, len(MICE)).tolist()
-    # A mutant that equals its own control has the same mazes and noise, and so copies its outcomes.
-    twins = [row for row in MUTANTS if rules.own_control and wirings[row].plays_like(wirings[0])]
-    played_by = tuple(row % 2 if row in twins else row for row in MICE)
+    noise_seeds = random.integers(2**63, size=len(MICE)).tolist()
+    # A mutant that is unchanged, and has its own control's games and noise, would only repeat its outcomes.
+    unchanged = [row for row in MUTANTS if rules.own_control and wirings[row] is wirings[0]]
+    played_by = tuple(row % 2 if row in unchanged else row for row in MICE)
     mice: dict[int, Any] = {
         row: arena.player(wirings[row], noise_seeds[row % 2 if rules.own_control else row])
         for row in MICE
-        if row not in twins
+        if row not in unchanged
     }
-    mazes_in_a_round = 1 if rules.shared_mazes else 2 if rules.own_control else len(MICE)
-    longest = min(arena.batch_size, _CONNECTIONS_TIMES_ROUNDS_PER_BATCH // (len(wirings[0].edges) + 1))
+    games_in_a_round = _games_in_a_round(rules)
+    longest = min(
+        _LONGEST_BATCH, arena.batch_size, _CONNECTIONS_TIMES_ROUNDS_PER_BATCH // (len(wirings[0].edges) + 1)
+    )
     ending = rules.min_rounds, rules.max_rounds, rules.tolerance, rules.finish == "streak"
-    outcomes = np.empty((len(MICE), min(_MOST_TRIALS_END_BY, rules.max_rounds)), OUTCOME)
+    outcomes = np.empty((len(MICE), min(_FIRST_ROOM, rules.max_rounds)), OUTCOME)
     totals = np.zeros((3, len(MICE)))
-    played = 0
+    played, state = 0, _GOES_ON
 
     def play(batches: list[Games], row: int) -> None:
-        mice[row].play(batches[row % mazes_in_a_round], stop, outcomes[row, played:])
+        mice[row].play(batches[row % games_in_a_round], stop, outcomes[row, played:])
 
-    while True:
-        wanted = rules.min_rounds - played if played < rules.min_rounds else max(played // 2, 32)
-        wastes_nothing = arena.has_ready_games and not map_mice
-        wanted = _MOST_TRIALS_END_BY if wastes_nothing else min(wanted, _LONGEST_BATCH)
+    while state == _GOES_ON:
+        wanted = rules.min_rounds - played if played < rules.min_rounds else max(played // 2, _SHORTEST_BATCH)
         count = max(1, min(wanted, longest, rules.max_rounds - played))
         if played + count > outcomes.shape[1]:
             outcomes = np.concatenate([outcomes, outcomes], axis=1)
-        maze_seeds = _draw(random, count * mazes_in_a_round).reshape(count, -1).T.copy()
-        batches = list((map_mice or in_turn)(arena.games, maze_seeds))
-        racers = None
+        seeds = random.integers(2**63, size=(count, games_in_a_round))
+        batches = list((map_mice or in_turn)(arena.games, seeds.T.copy()))
+        to_play = None
         if map_mice:
             list(map_mice(partial(play, batches), mice))
         else:
-            racers = tuple(
-                mice[row].begin(batches[row % mazes_in_a_round], outcomes[row, played:]) for row in played_by
+            to_play = tuple(
+                mice[row].begin(batches[row % games_in_a_round], outcomes[row, played:]) for row in played_by
             )
-        figures = np.empty((2, len(MICE), count))
+        scores, means = np.empty((2, len(MICE), count))
         moves = np.empty((len(MICE), count), np.int64)
-        done, state = 0, _GOES_ON
+        done = 0
         while done < count and state == _GOES_ON:
             if stop():
                 raise AbandonedError
-            done, state = _race(racers, played_by, ending, outcomes, played, done, totals, figures, moves)
+            done, state = _play_and_add_up(
+                to_play, played_by, ending, outcomes, played, done, totals, scores, means, moves
+            )
         played += done
-        yield Rounds(figures[0, :, :done], figures[1, :, :done], moves[:, :done])
-        if state != _GOES_ON:
-            scores, found, ticks = totals.tolist()
-            means = [score / played for score in scores]
-            return Trial(outcomes[:, :played], means, found, ticks, state == _ON_A_STREAK)
+        yield Rounds(scores[:, :done], means[:, :done], moves[:, :done])
+
+    points, found, ticks = totals.tolist()
+    mean_scores = [each / played for each in points]
+    return Trial(outcomes[:, :played], mean_scores, found, ticks, state == _ON_A_STREAK)
 
 
-def _draw(random: np.random.Generator, count: int) -> NDArray[np.int64]:
-    """The same as `random.integers(2**63, size=count)`, in a fifth of the time."""
-    return (random.bit_generator.random_raw(count) >> 1).view(np.int64)
+def _games_in_a_round(rules: Rules) -> int:
+    """How many different games the four mice play."""
+    if rules.shared_mazes:
+        return 1
+    return 2 if rules.own_control else len(MICE)
 
 
 @lean_jit
-def _race(
-    racers: Any, played_by: tuple[int, ...], ending: tuple[int, int, float, bool], outcomes: Structs,
-    played: int, done: int, totals: NDArray[np.float64], figures: NDArray[np.float64],
-    moves: NDArray[np.int64],
+def _play_and_add_up(
+    to_play: Any, played_by: tuple[int, ...], ending: tuple[int, int, float, bool], outcomes: Structs,
+    played: int, done: int, totals: NDArray[np.float64], scores: NDArray[np.float64],
+    means: NDArray[np.float64], moves: NDArray[np.int64],
 ) -> tuple[int, int]:  # fmt: skip
-    """Play and add up a batch's rounds from `done` on. Return how many are done then, and the state.
+    """Go through a batch from round `done`, until the batch or the trial ends, or a call's work is spent.
 
-    `racers` has the kernel's arguments for each mouse, or is None if the batch has been played already.
+    `to_play` has the kernel's arguments for each mouse, or is None if the batch has been played already.
+    Each round is added to the `totals` of scores, wins and ticks, and written into the last three arrays.
+    Return how many of the batch's rounds are now done, and the trial's state.
     """
     min_rounds, max_rounds, tolerance, streak_ends_it = ending
     work = 0
     for index in range(done, moves.shape[1]):
-        if racers is not None:
-            for racer in racers:
-                mouse = racer[0][0]
+        if to_play is not None:
+            for arguments in to_play:
+                mouse = arguments[0][0]
                 work -= mouse.work
-                is_behind = kernel.play(index + 1, *racer) <= index
+                is_unfinished = kernel.play(index + 1, *arguments) <= index
                 work += mouse.work
-                if is_behind or work > mouse.work_per_call:
+                if is_unfinished or work > mouse.work_per_call:
                     return index, _GOES_ON
         rounds = played + index + 1
         for row in range(len(moves)):
@@ -164,10 +175,10 @@ def _race(
             totals[0, row] += outcome["score"]
             totals[1, row] += outcome["score"] >= FULL_SCORE
             totals[2, row] += outcome["ticks"]
-            figures[0, row, index] = outcome["score"]
-            figures[1, row, index] = totals[0, row] / rounds
+            scores[row, index] = outcome["score"]
+            means[row, index] = totals[0, row] / rounds
             moves[row, index] = outcome["moves"]
-        first, second = figures[1, 0, index], figures[1, 1, index]
+        first, second = means[0, index], means[1, index]
         if streak_ends_it and rounds >= STREAK_ROUNDS and (first + second) / 2 > STREAK_SCORE:
             return index + 1, _ON_A_STREAK
         if (rounds >= min_rounds and abs(first - second) < tolerance) or rounds == max_rounds:

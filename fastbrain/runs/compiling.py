@@ -1,4 +1,7 @@
-"""A first run's compiling, shared with a second process, whose half arrives through the cache."""
+"""Compiling for a first run, on two cores.
+
+This process compiles the kernel, while a second compiles the rest and leaves it in the compile cache.
+"""
 
 import gc
 import os
@@ -34,7 +37,7 @@ def compile_for(nodes: int) -> None:
 
 @cache
 def _compile_side_by_side(*, skips: bool) -> None:
-    # This wiring is made by hand, since `Wiring.of` is the other process's to compile.
+    # This wiring is made by hand, since the other process is compiling `Wiring.of`.
     neurons, edges, noise_pool = np.zeros(NOBODY + 1, NEURON), np.zeros(0, EDGE), np.zeros(1, np.uint32)
     gap_scale = -1e6 if skips else 0.0  # It picks the kernel: any value but 0 skips quiet ticks.
     wiring = Wiring(np.arange(MIN_NODES), neurons, edges, noise_pool, gap_scale, idle_sensors=0b1111)

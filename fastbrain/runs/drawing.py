@@ -1,8 +1,6 @@
 """Measuring a brain and drawing its diagram. The view is imported late, since graphviz comes with it."""
 
-import threading
 from collections.abc import Sequence
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from fastbrain.analysis.importance import measured_selection
@@ -12,11 +10,6 @@ from fastbrain.simulation.exam import Score
 
 if TYPE_CHECKING:
     from fastbrain.views.diagram import Diagram
-
-
-def preload_graphviz() -> None:
-    """Import the view in a thread, which runs whenever the kernel has released the GIL."""
-    threading.Thread(target=import_module, args=["fastbrain.views.diagram"]).start()
 
 
 def measured_diagram(

@@ -29,7 +29,7 @@ from fastbrain.runs.brain_source import (
     own_arena,
 )
 from fastbrain.runs.compiling import compile_for
-from fastbrain.runs.drawing import measured_diagram, preload_graphviz
+from fastbrain.runs.drawing import measured_diagram
 from fastbrain.runs.events import Events, Result, Started
 from fastbrain.runs.folder import DIAGRAMS, RunFolder
 from fastbrain.runs.manifest import Manifest
@@ -193,8 +193,6 @@ def _run(settings: Settings, opening: Opening, seconds: float, workers: Workers)
         started_at = time.perf_counter()
         folder = run.path if run else None
         experiment = Experiment(settings, checkpoint, workers)
-        if run:
-            preload_graphviz()
 
         with (
             workers,

@@ -103,7 +103,6 @@ class Arena(ABC):
     default_rules: ClassVar[str]
     # The kernel plays whole games, without Python. So they are quick, and threads make them quicker.
     is_compiled: ClassVar[bool]
-    has_ready_games: ClassVar[bool] = False  # They are looked up, so it costs little to fetch too many.
     exam_gives_true_result: ClassVar[bool]  # If not, a brain that passed plays a fresh sample as well.
     sample_size: ClassVar[int]  # How many games give a quick measure of a brain.
     study_sizes: ClassVar[StudySizes]

@@ -14,8 +14,8 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 import numpy as np
+from numpy.typing import NDArray
 
-from fastbrain.base.jit import lean_jit
 from fastbrain.base.notices import OnProgress
 from fastbrain.base.streams import Purpose, Stream
 from fastbrain.base.words import counted, mazes_won, percent_down
@@ -218,16 +218,16 @@ class Exam(ABC):
             return None if self.failed or self.finished else next(self._unclaimed, None)
 
     def _count(self, games_before: int, games: Games, outcomes: Structs) -> None:
-        missed = np.empty(len(outcomes), np.int64)
-        misses, points, squares, moves, ticks = _totals(outcomes, missed)
+        scores = outcomes["score"]
+        missed = np.flatnonzero(scores < FULL_SCORE)
         with self._lock:
             self._played += len(outcomes)
-            self._missed += misses
-            self._points += round(points * SCORE_UNITS)
-            self._squares += round(squares * SCORE_UNITS)
-            self._moves += moves
-            self._ticks += ticks
-            self._unjudged[games_before] = len(games), games_before + 1 + missed[:misses]
+            self._missed += len(missed)
+            self._points += _sum_in_units(scores)
+            self._squares += _sum_in_units(scores**2)
+            self._moves += int(outcomes["moves"].sum())
+            self._ticks += int(outcomes["ticks"].sum())
+            self._unjudged[games_before] = len(games), games_before + 1 + missed
             while self._judged in self._unjudged and not self.failed:  # In order, whichever finished first.
                 length, numbers = self._unjudged.pop(self._judged)
                 self._judged += length
@@ -269,16 +269,6 @@ def warm_up(arena: Arena, wiring: Wiring) -> None:
     arena.exam(wiring, Stream(0), 1).sit_alone(after_checks(2))
 
 
-@lean_jit
-def _totals(outcomes: Structs, missed: Numbers) -> tuple[int, float, float, int, int]:
-    """Sum a batch, and list its misses in `missed`. With numpy this took a tenth of an exam's time."""
-    misses = moves = ticks = 0
-    points = squares = 0.0
-    for index, outcome in enumerate(outcomes):
-        missed[misses] = index  # The next game overwrites it, unless this one was a miss.
-        misses += outcome["score"] < FULL_SCORE
-        points += outcome["score"]
-        squares += outcome["score"] ** 2
-        moves += outcome["moves"]
-        ticks += outcome["ticks"]
-    return misses, points, squares, moves, ticks
+def _sum_in_units(values: NDArray[np.float64]) -> int:
+    """`cumsum` adds strictly in order. `sum` does not, so its last digit could depend on the machine."""
+    return round(float(values.cumsum()[-1]) * SCORE_UNITS) if len(values) else 0

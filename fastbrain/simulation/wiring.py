@@ -65,12 +65,6 @@ class Wiring(NamedTuple):
             return "skipping"
         return "prefetching" if len(self.neurons) > structs.LARGE_WIRING else "plain"
 
-    def plays_like(self, other: "Wiring") -> bool:
-        """Whether, in a brain of the same size, the two must have the same outcomes from the same noise."""
-        arrays = ("numbers", "neurons", "edges")
-        are_same = (getattr(self, name).tobytes() == getattr(other, name).tobytes() for name in arrays)
-        return self.body == other.body and all(are_same)
-
     def slots_of(self, numbers: Numbers) -> Slots:
         """The slot of each neuron, or NOBODY for one that is not simulated."""
         rows = np.minimum(self.numbers.searchsorted(numbers), len(self.numbers) - 1)

@@ -38,7 +38,6 @@ class OpenField(MazeArena):
     usual_smell = "straight"
     place = "in the open field"
     exam_size = len(PAIRS) ** 2
-    has_ready_games = True
 
     def _mazes(self, maze_seeds: Seeds) -> Mazes:
         records = _every_open_maze().take(maze_seeds % self.exam_size)

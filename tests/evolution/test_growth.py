@@ -32,7 +32,6 @@ from fastbrain.paths import shortest_routes
 from fastbrain.simulation.maze_player import MazePlayer
 from fastbrain.simulation.player import never
 from fastbrain.simulation.structs import OUTCOME
-from fastbrain.simulation.wiring import Wiring
 from support import random_brain, records_of, trial_from, wired
 
 SPROUTS, REWIRES = (replace(GROWTH, sprout_chance=chance) for chance in (1, 0))
@@ -367,12 +366,10 @@ def test_which_mice_play_the_same_maze(changes, mazes):
 
 
 @pytest.mark.parametrize("nodes", [25, 25_000])
-def test_a_mutant_that_equals_its_control_need_not_play_and_never_wins(monkeypatch, nodes):
+def test_a_mutant_that_equals_its_control_never_wins(nodes):
     arguments = {"seed": 1, "generations": 60, "set": {"margin": 0, "standard_errors": 0}}
     events = [each for each in fastbrain.evolve_events(nodes, **arguments) if isinstance(each, Generation)]
     assert all((one.brain != other.brain) == other.record.mutant_won for one, other in pairwise(events))
-    monkeypatch.setattr(Wiring, "plays_like", lambda *_: False)
-    assert list(fastbrain.evolve(nodes, **arguments).history) == [event.record for event in events]
 
 
 @pytest.mark.slow

@@ -50,6 +50,8 @@ LINE_UPS = {
 def test_one_compiled_call_equals_a_mouse_at_a_time(monkeypatch, rules, arena, line_up, work_per_call):
     wirings = [Wiring.of(brain) for brain in LINE_UPS[line_up]]
     plain_rounds, plain = played(wirings, arena, rules, in_turn)
+    # A mutant that has its control's very wiring is not played, and must come out the same.
+    wirings = [wirings[LINE_UPS[line_up].index(brain)] for brain in LINE_UPS[line_up]]
     monkeypatch.setattr(player, "WORK_PER_CALL", work_per_call)
     rounds, trial = played(wirings, arena, rules, None)
     assert np.array_equal(trial.outcomes, plain.outcomes) and trial.means == plain.means

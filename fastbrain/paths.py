@@ -1,4 +1,6 @@
-"""A brain as a graph over rows, and which of its neurons lie on a path from a sensor to a motor.
+"""A brain as a graph, and which of its neurons lie on a path from a sensor to a motor.
+
+Neurons' numbers run up to a trillion, so each one that matters is given a *row*: its place in the arrays.
 
 The work is jitted, since it is done for every mutant and a brain may have ten million connections.
 """
@@ -59,8 +61,8 @@ class Paths:
     numbers: Numbers
     sources: Numbers  # Each connection's ends, as rows.
     targets: Numbers
-    from_sensors: Numbers  # In connections, by the shortest path.
-    to_motors: Numbers
+    from_sensors: Numbers  # The fewest connections from any sensor, or UNREACHED.
+    to_motors: Numbers  # The same, to any motor.
     motors: range
 
     @classmethod
@@ -151,7 +153,8 @@ def _search(
     sources: Numbers, targets: Numbers, starts: NDArray[np.int32], ahead: NDArray[np.int32], steps: Numbers,
     queue: Numbers, reached: int,
 ) -> None:  # fmt: skip
-    """Fill `steps`, breadth first. Before that, sort the targets so that `starts` indexes them in `ahead`."""
+    """Fill `steps`, breadth first from the `reached` rows that are in `queue` already."""
+    # A counting sort by source, after which a row's targets are `ahead[starts[row] : starts[row + 1]]`.
     for edge in range(len(sources)):
         starts[sources[edge] + 2] += 1
     for row in range(2, len(starts)):
@@ -159,6 +162,7 @@ def _search(
     for edge in range(len(sources)):
         ahead[starts[sources[edge] + 1]] = targets[edge]
         starts[sources[edge] + 1] += 1
+
     visited = 0
     while visited < reached:
         row = queue[visited]

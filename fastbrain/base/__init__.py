@@ -1,1 +1,1 @@
-"""What every layer uses, and that knows nothing of brains."""
+"""Plumbing that every layer uses. None of it knows about brains."""

@@ -20,7 +20,7 @@ from fastbrain.base.words import printable
 LEFTOVER_PATTERN = ".fastbrain-*.tmp"
 
 _OPEN_FILES_ARE_LOCKED = sys.platform == "win32"
-_SHARING_VIOLATION = 32
+_SHARING_VIOLATION = 32  # The code of Windows' error for a file that another program has open.
 _PAUSES_FOR_A_READER = (0.002, 0.01, 0.04, 0.1, 0.2)
 
 Content = bytes | str | Iterable[str | bytes]
@@ -31,7 +31,7 @@ def temporary_beside(path: Path) -> Path:
 
 
 def require_writable(path: Path) -> int | None:
-    """Refuse a file that could not, or should not, be written. Return the mode of one that is there."""
+    """Refuse a file that could not, or should not, be written. If it exists, return its permissions."""
     with reporting_os_errors("write", path):
         if not path.exists():
             require_writable_folder(Path(os.path.realpath(path)).parent, path)
@@ -57,7 +57,8 @@ def require_writable_folder(folder: Path, wanted: Path) -> None:
 def write_atomically(path: Path, content: Content) -> None:
     """Text is written as UTF-8 with LF. Missing folders are made, and a replaced file keeps its mode.
 
-    Making the content may run a user's code, so an error from there is not reported as a failure to write.
+    An iterable `content` may run a user's code. An error that it raises is passed on as it is, and is not
+    reported as a failure to write.
     """
     mode = require_writable(path)
     writing = partial(reporting_os_errors, "write", path)
@@ -117,7 +118,7 @@ def open_when_free(path: Path, mode: Literal["ab", "a+b", "r+b"], buffering: int
 
 
 def _is_held_open(path: Path) -> bool:
-    """On Windows, a failed open does not say that another program has the file. A rename does."""
+    """Renaming a file to its own name fails on Windows with an error that tells. A failed open does not."""
     try:
         path.rename(path)
     except OSError as error:

@@ -1,6 +1,6 @@
 """The one exception that users are meant to read, and the checks on every value that they give.
 
-Each check takes the name that its message gives the value, and then the value.
+Each check takes what its message should call the value, such as "the seed", and then the value itself.
 """
 
 import math
@@ -18,13 +18,13 @@ class FastbrainError(Exception):
 
 
 class WorldError(FastbrainError):
-    """A fault in a user's own world. Code that can do without a picture or a study must not hide it."""
+    """A fault in a user's own world. It must reach them, even where other failures only cost a picture."""
 
 
 def shown(value: object) -> str:
     """A caller's value, short enough for a one-line message."""
     if isinstance(value, int) and abs(value) >= _TOO_LONG_TO_PRINT:
-        return "that"
+        return "that"  # As in "the seed must be a whole number, not that".
     text = " ".join(repr(value).split())
     return text if len(text) <= 60 else text[:57] + "..."
 
@@ -51,7 +51,7 @@ def whole_in_range(name: str, value: Any, lowest: int, highest: int) -> int:
 
 def flag(name: str, value: object) -> bool:
     """True or False, from Python or numpy. Text is refused, since bool("false") is True."""
-    if type(value).__name__ != "bool":
+    if type(value).__name__ != "bool":  # numpy's has the same name, so numpy need not be imported.
         raise FastbrainError(f"{name} must be True or False, not {shown(value)}")
     return bool(value)
 

@@ -1,7 +1,7 @@
 """numba, with a compile cache that can never stop a run.
 
-A jitted function may take callees and constants from its own folder, simulation/ and the top of the
-package. Its entry is renewed when any source file there changes, but cannot see further.
+A jitted function is compiled again whenever a source file changes in its own folder, in simulation/ or at the
+top of the package. So it must take its callees and constants only from there, or its cache could go stale.
 
 A newer numba may move its private parts. The program then runs slower, and tests/base/test_jit.py fails.
 """
@@ -22,6 +22,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class _CompileNotice(numba.core.event.Listener):  # type: ignore[misc]
+    """Tells the user, once, why there is a wait."""
+
     is_said = False
 
     def on_start(self, event: Any) -> None:
@@ -69,7 +71,7 @@ def lean_jit(function: Function) -> Function:
 
 
 def brief_jit(function: Function) -> Function:
-    """As `lean_jit`, for a call so short that winning the GIL back would take longer."""
+    """As `lean_jit`, but it keeps the GIL. For a call that is quicker than getting the GIL back."""
     return _cached(function, _LEAN, nogil=False)
 
 
@@ -79,7 +81,7 @@ def _helper(function: Function, *, forceinline: bool) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """A helper that allocates nothing and is called only from jitted code, which absorbs it."""
+    """A helper that allocates nothing, and is compiled into each jitted caller. Python cannot call it."""
     return _helper(function, forceinline=True)
 
 
@@ -90,7 +92,7 @@ def outlined(function: Function) -> Function:
 
 @lean_jit
 def _canary() -> None:
-    """It is renewed whenever the kernel is, and takes no time to compile."""
+    """It is missing from the cache whenever the kernel is, but takes no time to compile."""
 
 
 def is_cache_cold() -> bool:

@@ -23,7 +23,8 @@ class Cache(FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any], *, lean: bool) -> None:
         super().__init__(function)
         self._cache_file = _SealedFiles(self._cache_file, Path(inspect.getfile(function)).parent)
-        # numba would first set up its compiler and allocator, which takes 0.3 s and lean code never calls.
+        # numba's own `load_overload` first sets up its compiler and allocator. That is slow, and lean code
+        # needs neither.
         self._load = self._load_overload if lean else super().load_overload
 
     def load_overload(self, signature: Any, context: Any) -> Any:
@@ -40,7 +41,10 @@ class Cache(FunctionCache):  # type: ignore[misc]
 
 
 class _SealedFiles:
-    """Stores each entry with a checksum of itself and its sources: damaged machine code still unpickles."""
+    """Stores each entry with a checksum of itself and of its source files.
+
+    Without one, damaged machine code would unpickle with no error, and be run.
+    """
 
     def __init__(self, files: Any, source_folder: Path) -> None:
         self._files, self._sources = files, _source_digest(source_folder)

@@ -1,4 +1,4 @@
-"""What a person would want to be told in passing. The commands print it; the API only logs it."""
+"""Notices and progress bars. The commands print notices on standard error, while the API only logs them."""
 
 import logging
 import sys
@@ -8,7 +8,7 @@ from contextlib import contextmanager
 notices = logging.getLogger("fastbrain.notices")
 
 
-OnProgress = Callable[[float, float], None]
+OnProgress = Callable[[float, float], None]  # Called with how much is done, and the total.
 
 
 @contextmanager

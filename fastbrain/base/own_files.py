@@ -22,7 +22,7 @@ Name = TypeVar("Name")
 
 
 def digest_of(content: bytes) -> str:
-    """The kind of line end, a byte-order mark and white space at the end count for nothing."""
+    """A short checksum. It ignores the kind of line end, a byte-order mark, and white space at the end."""
     return _digest(hashlib.sha256(_plain(content)))
 
 
@@ -41,6 +41,7 @@ def is_in_the_way(path: Path) -> bool:
 
 
 def remember(path: Path, digest: str) -> None:
+    """Add a file to its folder's list of those that we wrote."""
     with reporting_os_errors("write", path), path.with_name(WRITTEN).open("ab") as written:
         written.write(b"\n" + _entry(path, digest))  # The line end goes first, in case the last was cut off.
 
@@ -50,7 +51,8 @@ def write_own(path: Path, content: bytes | str) -> None:
     content = content if isinstance(content, bytes) else content.encode(errors="replace")
     remember(path, digest_of(content))
     if is_in_the_way(path):
-        set_aside(path, as_copy=_is_writable_file(path))  # So the name is not left empty if writing fails.
+        # It is copied if it can be, not renamed, so that it is still in its place if the writing fails.
+        set_aside(path, as_copy=_is_writable_file(path))
     write_atomically(path, content)
 
 
@@ -70,7 +72,10 @@ def set_aside(path: Path, *, as_copy: bool = False) -> None:
 
 
 def free_name(path: Path) -> Path:
-    """For a file outside any result's folder: NAME.png or else NAME-2.png, and so on. `remember` it after."""
+    """For a file outside any result's folder: NAME.png or, if that is a user's, NAME-2.png, and so on.
+
+    Call `remember` once the file is written.
+    """
     free = first_free(path, lambda number: path.with_stem(f"{path.stem}-{number}"), is_in_the_way)
     if free != path:
         notices.warning(f"{path} may hold work of yours, so the name {free.name} is used")
@@ -87,7 +92,7 @@ def first_free(name: Name, numbered: Callable[[int], Name], is_taken: Callable[[
 
 
 class GrowingFile:
-    """A file that we write and then add lines to. It stays ours after each."""
+    """A file that we write and then add lines to. Its new digest is listed with each line."""
 
     def __init__(self, path: Path, text: str) -> None:
         write_own(path, content := text.encode(errors="replace"))

@@ -8,7 +8,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def not_a_formula(text: str) -> str:
-    """Put an apostrophe before text that a spreadsheet would run. It does not run a sign on its own."""
+    """Put an apostrophe before text that a spreadsheet would take for a formula. A lone + or - is safe."""
     if text.startswith(_FORMULA_STARTS) and text not in ("+", "-"):
         return f"'{text}"
     return text

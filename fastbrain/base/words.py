@@ -40,7 +40,7 @@ def mazes_won(found: int, mazes: int, where: str, distinct_starts: int | None = 
 
 
 def amount(value: float) -> str:
-    """A return, which may be of any size."""
+    """A task's return, which may be of any size: 1,234.5 or 0.0123."""
     return f"{value:,.1f}" if abs(value) >= 10 else f"{value:.3g}"
 
 

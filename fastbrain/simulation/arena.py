@@ -34,10 +34,10 @@ UNSAVED = {"saved": False}  # As a field's metadata, it keeps the field out of t
 class StudySizes(NamedTuple):
     """How much is played to prune or explain a brain. Work is counted as `Player.work` counts it."""
 
-    sample: int  # The games on which connections are dropped, and as many on which each is cut.
+    sample: int  # The games on which pruning judges a brain. `explain` judges each cut on as many others.
     batch: int  # After each batch of the sample, a brain that can no longer keep up is stopped.
     fresh: int  # The games on which the minimal brain is then measured.
-    work: int  # The most for pruning, and again for `explain` to cut each connection of the whole brain.
+    work: int  # The most that pruning may take. The cuts of `explain` may take as much again.
     exam_work: int  # `explain` leaves out an exam that would take more.
 
 
@@ -59,7 +59,7 @@ class Words(ABC):
     won: str  # What a game with a full score is, as in "the percentage won".
     result: str  # The heading of a column of results, such as "Found".
     result_in_full: str  # The same, where there is more room.
-    how_to_tell_apart: str  # Advice for a user who has two of them that look the same.
+    how_to_tell_apart: str  # Advice for a user whose sweep has two worlds or tasks that look the same.
     scale: str  # What a score means.
     sample: str  # What to call a result from fresh games.
 
@@ -73,11 +73,11 @@ class Words(ABC):
 
     @abstractmethod
     def curves(self, mean_scores: Sequence[float], shares_found: Sequence[float]) -> Curves:
-        """From each generation's figures."""
+        """The learning curves, from each generation's figures."""
 
     @abstractmethod
     def feat(self, found: int, games: int) -> str:
-        """What a brain that passed the exam has done."""
+        """What a brain that passed the exam has done, such as "found the cheese 100.0% of the time"."""
 
     @abstractmethod
     def passed_exam(self, until: float, found: int, games: int, distinct_starts: int | None) -> str:
@@ -86,7 +86,7 @@ class Words(ABC):
     @property
     @abstractmethod
     def next_steps(self) -> list[list[str]]:
-        """The commands to suggest for a complete run, each as its name and the words after the run's."""
+        """The commands to suggest for a complete run: each one's name and options, without the run."""
 
     @property
     def landmarks(self) -> str | None:
@@ -99,9 +99,8 @@ class Arena(ABC):
     """A saved run keeps only its `name` and `options`. Play in it inside `with arena:`, which tidies up."""
 
     name: ClassVar[str]  # Its key in `worlds/table.py`.
-    is_built_in: ClassVar[bool] = False  # Its name can be typed after --maze.
     default_rules: ClassVar[str]
-    # The kernel plays whole games, without Python. So they are quick, and threads make them quicker.
+    # Whether the kernel plays whole games without Python. If so they are quick, and threads help.
     is_compiled: ClassVar[bool]
     exam_gives_true_result: ClassVar[bool]  # If not, a brain that passed plays a fresh sample as well.
     sample_size: ClassVar[int]  # How many games give a quick measure of a brain.
@@ -141,7 +140,7 @@ class Arena(ABC):
 
     @property
     def seeds_repeat(self) -> bool:
-        """False if it has been seen to draw on anything but a game's seed."""
+        """False once one seed has been seen to give two different games."""
         return True
 
     def batches(self, seeds: Seeds) -> Iterator[Games]:
@@ -153,7 +152,7 @@ class Arena(ABC):
 
     @property
     def is_playable(self) -> bool:
-        """False if it needs a user's code, and was read from a saved run, which keeps none."""
+        """False if it was read from a saved run but needs a user's code, which a run does not keep."""
         return self.obstacle is None
 
     @property
@@ -177,7 +176,7 @@ class Arena(ABC):
     def exam(
         self, wiring: Wiring, stream: Stream, games: int | None = None, until: float | None = None
     ) -> Exam:
-        """A brain's test on so many `games`, or on the whole exam. With the rule `until`, it can fail."""
+        """A brain's test on this many `games`, or on the whole exam. It can be failed only given `until`."""
 
     @property
     @abstractmethod
@@ -227,11 +226,14 @@ class Arena(ABC):
 
     @abstractmethod
     def as_options(self, maze_file: Path) -> list[object] | None:
-        """What asks a command for it, --numb aside, or None if only Python can. `maze_file` has its text."""
+        """The command-line options that choose it, apart from --numb. None if it can be had only in Python.
+
+        `maze_file` is where its `text` is saved, if it has any.
+        """
 
     @abstractmethod
     def as_arguments(self) -> str:
-        """What asks `evolve` for it in Python."""
+        """The arguments of `evolve` that choose it, as Python source."""
 
     @property
     def reminder(self) -> list[str]:
@@ -242,7 +244,7 @@ class Arena(ABC):
 
     @property
     def unusual_smell(self) -> str | None:
-        """The kind of smell, if another than its usual one was chosen."""
+        """The kind of smell that was chosen, or None if it is the usual one."""
         return None
 
     def altered(self, smell: str | None, numb: Numb) -> Self:
@@ -274,17 +276,17 @@ class Arena(ABC):
     @property
     def is_plain_data(self) -> bool:
         """Whether its `options` are all that another process needs to play it."""
-        return self.is_built_in or self.text is not None
+        return True
 
     @property
     def repeats_users_code(self) -> bool:
-        """Whether it runs code that a user may change, and which gives the same game for the same seed."""
+        """Whether a spot check applies: it runs a user's code, and that gives one game for one seed."""
         return False
 
     def as_measured_in(self, saved: Arena) -> Arena:
-        """If `saved` is this same arena, itself with the figures that were measured then."""
+        """A copy that has the measurements saved earlier, if `saved` is this same arena. Otherwise itself."""
         return self
 
     def comparable_with(self, saved: Arena) -> Arena:
-        """Itself, less any marks of identity that the release which wrote `saved` did not keep."""
+        """A copy to compare with `saved`, without any fields that an older release did not save."""
         return self

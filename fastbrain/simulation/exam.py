@@ -37,7 +37,7 @@ _BLOCKS_PER_DRAW = 512  # Seeds are drawn for this many blocks at a time. A whol
 
 @dataclass(frozen=True)
 class Score:
-    """How a brain did. In a task, `mazes` counts episodes, and `found` those that reached the goal."""
+    """How a brain did. For a task, `mazes` counts episodes, and `found` those that reached the goal."""
 
     mazes: int
     found: int
@@ -68,7 +68,7 @@ class Score:
         return f"wins {self.result} of mazes"
 
     def as_done_by(self, count: int) -> str:
-        """The rest of a sentence whose subject is so many things, such as "the 3 dark connections"."""
+        """Such as "win 99.5% of 2,000 fresh mazes". The verb agrees with a subject of `count` things."""
         share = percent_down(self.found, self.mazes or 1)
         return f"{'wins' if count == 1 else 'win'} {share} of {counted(self.mazes, 'fresh maze')}"
 
@@ -79,7 +79,7 @@ class Score:
 
     @property
     def means(self) -> str:
-        """The lesser figures, in words."""
+        """The mean score, moves and ticks, in words."""
         return f"Mean score {self.mean_score:.2f}, {self.mean_moves:.1f} moves, {self.mean_ticks:.1f} ticks"
 
     @property
@@ -143,7 +143,8 @@ class Exam(ABC):
         self._unclaimed = iter(self._games.blocks)
         self._lock = threading.Lock()
         self._first_miss: int | None = None
-        # Batches that finished early, by the count of games before each: its length, and the games it missed.
+        # Batches that wait for an earlier one to finish. The key is the count of games before the batch, and
+        # the value is its length and the numbers of its missed games.
         self._unjudged: dict[int, tuple[int, Numbers]] = {}
         self._judged = self._played = self._missed = 0
         self._points = self._squares = self._moves = self._ticks = 0
@@ -260,7 +261,7 @@ def exam_stream(seed: int) -> Stream:
 
 
 def unseen_stream(seed: int) -> Stream:
-    """Games that the run of this seed never played: those of generation 0, since a run's count from 1."""
+    """Games that the run of this seed never played. They are generation 0's, and a run starts at 1."""
     return Stream(seed, (0, Purpose.EXAM))
 
 

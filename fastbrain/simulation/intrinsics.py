@@ -1,4 +1,4 @@
-"""Five things that LLVM can do on any processor, and numba has no word for."""
+"""Five operations that LLVM has on any processor, but that numba does not offer."""
 
 from collections.abc import Callable
 from typing import Any

@@ -63,6 +63,7 @@ class MazeArena(Arena):
         self, wiring: Wiring, stream: Stream, games: int | None = None, until: float | None = None
     ) -> MazeExam:
         total = self.exam_size if games is None else games
+        # The rounding keeps 0.07 × 100, which is 7.000000000000001, from asking for an eighth win.
         misses_allowed = math.inf if until is None else total - math.ceil(round(until * total, 6))
         return MazeExam(wiring, self, stream, games, misses_allowed)
 
@@ -77,7 +78,7 @@ class MazeArena(Arena):
         return brain.hand_wired()
 
     def distinct_starts(self, mazes: Mazes) -> set[tuple[int, int]]:
-        """The different (mouse, cheese) cells in a batch. Only a world that may have few reports them."""
+        """The different (mouse, cheese) cells in a batch. Only a drawn maze, which may have few, tells."""
         return set()
 
     @property

@@ -13,7 +13,7 @@ from fastbrain.simulation.player import Player, StopCheck, never
 from fastbrain.simulation.structs import FIRING_EVENT, OUTCOME, TICK_END, VOLT, Slots, Structs
 from fastbrain.simulation.wiring import Wiring
 
-_LONGEST_CASCADE = 8192
+_LONGEST_CASCADE = 8192  # The most neurons that the kernel fetches into the cache ahead of time.
 _FIRINGS_PER_TRACE = 4096
 _VOLTAGES_PER_TRACE = 65_536
 

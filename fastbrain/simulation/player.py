@@ -11,7 +11,7 @@ import numpy as np
 from fastbrain.simulation.structs import Slots, Structs, fresh_mouse
 from fastbrain.simulation.wiring import Wiring
 
-WORK_PER_CALL = 300_000  # Stimulations in a call of the kernel: tens of milliseconds, so Ctrl-C is heard.
+WORK_PER_CALL = 300_000  # Stimulations in one call of the kernel. It is short, so that Ctrl-C is heard.
 # How many noise events to draw at a time. What is prefetched for them must stay in the cache.
 _NOISE_EVENTS = {"skipping": 32, "plain": 2048, "prefetching": 256}
 
@@ -29,7 +29,10 @@ def after_seconds(seconds: float) -> StopCheck:
 
 
 def after_checks(checks: int) -> StopCheck:
-    """A player checks before each call of the kernel, or each episode. Unlike a time limit, this repeats."""
+    """Stop after this many checks. A player makes one before each call of the kernel, or each episode.
+
+    Unlike a time limit, this stops at the same place on every machine.
+    """
     asked = count()
     return lambda: next(asked) >= checks
 
@@ -43,6 +46,7 @@ class Player(ABC):
         self.mouse = self._mice[0]
         self.mouse["gap_scale"] = wiring.gap_scale
         self.mouse["work_per_call"] = WORK_PER_CALL
+        # A tick may send a spike down every connection, so a larger brain has its work checked more often.
         self.mouse["ticks_at_a_time"] = 1 + 4 * WORK_PER_CALL // (len(wiring.edges) + 1)
         events = _NOISE_EVENTS[wiring.stepping]
         self.noise_slots = np.empty(events, np.uint32)

@@ -1,4 +1,4 @@
-"""Recording a brain at play: as episodes to play back, or as tables of spikes and voltages."""
+"""Recording a brain in mazes: to play back as an animation, or as tables of spikes and voltages."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ SPIKE = np.dtype([("maze", "i4"), ("tick", "i4"), ("neuron", "i8"), ("row", "i4"
 TICK = np.dtype([("maze", "i4"), ("tick", "i4"), ("row", "i4"), ("column", "i4")])
 _FIRING = np.dtype([("tick", "i8"), ("neuron", "i8"), ("cell", "i8"), ("moves", "i8")])
 
-# A long maze has millions of firings. Each time an episode gains this many, it drops those no frame shows.
+# A long maze has millions of firings. After every so many, those that no frame would show are dropped.
 _THINNING_INTERVAL = 200_000
 _SPANS = 4096  # Thinning cuts an episode into this many spans of time, far more than it has frames.
 
@@ -103,7 +103,7 @@ class Chunk(NamedTuple):
 
 
 class Recorder:
-    """Records some simulated `neurons` of a brain. For an episode they must include the motors."""
+    """Records some simulated `neurons` of a brain. To make an `Episode`, they must include the motors."""
 
     def __init__(self, brain: Brain, arena: MazeArena, seed: int, neurons: Collection[int]) -> None:
         self.neurons = np.array(neurons if isinstance(neurons, np.ndarray) else list(neurons), np.int64)

@@ -1,6 +1,7 @@
 """The structs that the kernel reads and writes, and the tables that say what a stimulation does.
 
-A neuron's `state` is its voltage × VOLT + its type, and its type is its mode + the index of its kind.
+One number, a neuron's `state`, holds both its voltage and its type: it is voltage × VOLT + type.
+The type is its mode (SILENT, RELAY or SENSOR) + the index of its kind (0 to 2).
 """
 
 from functools import cache
@@ -21,15 +22,16 @@ SILENT = 0  # The mode of a neuron whose firing reaches nobody.
 RELAY = 3  # The mode of one that has connections, or is a motor.
 SENSOR = 6
 HELD = 15  # A type for look-ups only: the neuron must wait its turn, whatever its voltage.
-FIRING = (THRESHOLD + 1) * VOLT
+FIRING = (THRESHOLD + 1) * VOLT  # The lowest state that fires.
 ALREADY_QUEUED = 72 * VOLT  # Added to a state, for a look-up that must change nothing.
 STATES = 2 * ALREADY_QUEUED
 
-# A wiring keeps neurons 0 to 8 in the slots of those numbers, and then one slot that is no neuron.
+# A slot is a place in a wiring's array of neurons. Neurons 0 to 8 have the slots of those numbers. The next,
+# NOBODY, stands for no neuron: it ends each stack, and takes the noise that hits an unconnected neuron.
 MOTOR_COUNT = len(MOTORS)
 FIRST_SENSOR = SENSORS.start
 NOBODY = MIN_NODES
-UNUSED_KEY = 63
+UNUSED_KEY = 63  # Higher than any voltage, so no entry in the queue has this key.
 LARGE_WIRING = 20_000  # More neurons than stay in a core's own cache.
 
 
@@ -65,7 +67,7 @@ OUTCOME = struct(ticks="i8", moves="i8", end="i8", score="f8")
 FIRING_EVENT = struct(maze="i8", tick="i8", slot="i8", cell="i8")
 TICK_END = struct(maze="i8", tick="i8", cell="i8")
 
-# All else that the kernel keeps, in one record so that it costs one register.
+# All else that the kernel keeps. It is one record, so that the kernel needs only one register to reach it.
 MOUSE = struct(
     top=("u4", 64),  # For each level, which is key + 1, the newest waiting slot.
     now="u8",
@@ -99,7 +101,7 @@ MOUSE = struct(
     motor_spikes=("i8", MOTOR_COUNT),  # Counted only outside a maze.
 )
 
-# numba makes a float of an unsigned and a signed number, so even these must be unsigned.
+# In numba, an unsigned number plus a signed one is a float, so even these must be unsigned.
 ZERO, ONE = np.uint64(0), np.uint64(1)
 
 

@@ -33,14 +33,14 @@ class Wiring(NamedTuple):
 
     @classmethod
     def of(cls, brain: Brain, *, every_firing: bool = False) -> "Wiring":
-        """With `every_firing`, neurons that reach nobody fire as in the model too, for a trace to show."""
+        """The kernel skips the firing of a neuron with no targets, unless a trace needs `every_firing`."""
         graph = Graph.of(brain)
         numbers = graph.numbers
         neurons = np.zeros(len(numbers) + 1, NEURON)
         edges = np.empty(brain.connections, EDGE)
         noisy = np.empty(len(numbers) - FIRST_NOISY, np.uint32)
         connected = _lay_out(*graph, structs.RELAY if every_firing else structs.SILENT, neurons, edges, noisy)
-        idle_sensors = 0 if every_firing else ~connected >> FIRST_SENSOR & 0b1111
+        idle_sensors = 0 if every_firing else (~connected >> FIRST_SENSOR) & 0b1111
 
         all_noisy = brain.nodes - FIRST_NOISY
         if skips_quiet_ticks(len(numbers), brain.nodes):
@@ -60,7 +60,7 @@ class Wiring(NamedTuple):
 
     @property
     def stepping(self) -> Literal["skipping", "plain", "prefetching"]:
-        """Each has a compiled kernel of its own."""
+        """How the kernel goes from tick to tick. It is compiled separately for each way."""
         if self.gap_scale:
             return "skipping"
         return "prefetching" if len(self.neurons) > structs.LARGE_WIRING else "plain"
@@ -82,7 +82,7 @@ def _lay_out(
     """Fill the last three arrays. Return a bit for each of neurons 0 to 8 that has a connection."""
     end = connected = 0
     for row in range(len(numbers)):
-        slot = row + (row >= NOBODY)  # Slots are rows, but for a gap at NOBODY.
+        slot = row + (row >= NOBODY)  # A slot is its row, plus one once it is past NOBODY.
         mode = structs.RELAY if degrees[row] or row < structs.MOTOR_COUNT else leaf_mode
         if FIRST_SENSOR <= row < NOBODY:
             mode = structs.SENSOR

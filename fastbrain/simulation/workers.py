@@ -17,12 +17,12 @@ Value = TypeVar("Value")
 
 
 def in_turn(function: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
-    """`Workers.map` on this thread. The built-in `map` would take a StopIteration for the end of the list."""
+    """As `Workers.map`, on this thread. Unlike the built-in `map`, it lets a StopIteration out."""
     return [function(item) for item in items]
 
 
 class Workers:
-    """A thread pool. Its tasks should ask `stopped` now and then, and give up once the pool is closing."""
+    """A thread pool. Its jobs should ask `stopped` now and then, and give up once the pool is closing."""
 
     def __init__(self, threads: int | None = None) -> None:
         self.count = cores_to_use("the number of threads", threads)

@@ -46,12 +46,12 @@ class Maze(NamedTuple):
 class World(ABC):
     """Subclass it, and pass an instance as `maze`.
 
-    The usual smell and the tick limit are as in "walls". `exam_size` is the exam's mazes, at least 20.
+    The usual smell and the tick limit are as in "walls". The exam has `exam_size` mazes, at least 20.
 
     A run keeps no code. It knows its world by the class's name, a fingerprint of 256 mazes, and its
     parameters, as in Trap(p=0.05). A parameter is an argument of the class that is kept in an attribute of
-    the same name, and is a number, a short text or a tuple of them. Worlds that differ only rarely, and in no
-    parameter, can pass for one.
+    the same name, and is a number, a short text or a tuple of them. So two worlds with the same name and
+    parameters can be mistaken for each other, if their mazes only rarely differ.
     """
 
     exam_size: int = 20_000
@@ -71,6 +71,8 @@ class CustomArena(MazeArena):
 
     name = "custom"
     batch_size = 16
+    is_plain_data = False
+    repeats_users_code = True
 
     title: str
     parameters: str = ""
@@ -97,10 +99,6 @@ class CustomArena(MazeArena):
             exam_mazes=exam_mazes,
             world=world,
         )
-
-    @property
-    def repeats_users_code(self) -> bool:
-        return True
 
     def comparable_with(self, saved: Arena) -> Arena:
         if isinstance(saved, CustomArena) and saved.long_fingerprint is None:
@@ -168,7 +166,7 @@ def _checked_maze(world: World, maze_seed: int) -> _Checked:
     with _ONE_AT_A_TIME:
         try:
             given = world.maze(np.random.default_rng(maze_seed))
-        except StopIteration as error:  # Any loop on the way out could take it for its own end.
+        except StopIteration as error:  # A loop further up would take it for its own end, and stop quietly.
             raise RuntimeError(f"{type(world).__name__}.maze raised StopIteration") from error
         except FastbrainError as error:
             raise WorldError(str(error)) from error

@@ -91,6 +91,8 @@ class DrawnMaze(MazeArena):
         """Where mouse and cheese may start. Refuses a maze in which they cannot meet."""
         mice, cheeses = (np.flatnonzero(self._grid == ord(mark)) for mark in (MOUSE, CHEESE))
         mouse = int(mice[0]) if len(mice) else None
+        # Steps are counted from the marked cheeses, or else from the marked mouse. With neither, each cell
+        # has the steps to the farthest cell that it can reach.
         marked = cheeses if len(cheeses) else mice
         from_marked = self._smell_maps([marked]) if len(marked) else None
         steps = from_marked.steps[0] if from_marked else _reach(self._walls[0], self._grid.shape[1])
@@ -154,8 +156,8 @@ def _find_reach(
     for origin in range(len(walls)):
         if walls[origin] or farthest[origin] >= LEAST_STEPS:
             continue
-        # The first search of a region goes all the way, and so settles every cell that is far from its
-        # origin. Later ones, from the few cells left, stop at LEAST_STEPS.
+        # The first search of a region covers all of it. A cell that it finds LEAST_STEPS or more away needs
+        # no search of its own. The searches from the few cells left can stop at LEAST_STEPS.
         enough = LEAST_STEPS if seen_from[origin] else len(walls)
         queue[0] = seen_from[origin] = origin
         visited, reached = 0, 1

@@ -19,7 +19,7 @@ _LEAST_GAP = 4  # Between the mouse and the cheese, on each axis.
 _OPEN_STRIDE = 64  # Wide enough for every offset from the cheese, so that one smell map serves all mazes.
 
 _COORDINATES = np.arange(_MARGIN, _SIDE - _MARGIN)
-# Where the mouse and the cheese may stand on one axis. A maze is one of these pairs for each axis.
+# Each (mouse, cheese) that is allowed on one axis. A maze is one pair for its rows and one for its columns.
 PAIRS = _COORDINATES[np.argwhere(abs(_COORDINATES[:, None] - _COORDINATES) >= _LEAST_GAP)]
 
 _FENCE_STRIDE = _SIDE + 2
@@ -34,7 +34,6 @@ class OpenField(MazeArena):
     """30 × 30 cells without walls. The exam is each of its 256,036 mazes once."""
 
     name = "open"
-    is_built_in = True
     usual_smell = "straight"
     place = "in the open field"
     exam_size = len(PAIRS) ** 2
@@ -56,7 +55,6 @@ class Fence(MazeArena):
     """
 
     name = "fence"
-    is_built_in = True
     usual_smell = "straight"
     place = "with a fence"
 
@@ -64,7 +62,7 @@ class Fence(MazeArena):
         choices = (2, len(PAIRS), len(PAIRS))  # The axis that the fence blocks, the rows, and the columns.
         axes, *pairs = np.unravel_index(maze_seeds % np.prod(choices), choices)
         mice, cheeses = PAIRS[np.array(pairs)].transpose(2, 0, 1)
-        sides = np.choose(axes, mice > cheeses)
+        sides = np.choose(axes, mice > cheeses)  # Which side of the cheese the mouse is on, along that axis.
         maps = np.ravel_multi_index((*(cheeses - _MARGIN), axes, sides), _FENCE_MAPS)
         starts = (mice[0] + 1) * _FENCE_STRIDE + mice[1] + 1
         return _fence_maps(self.smell).mazes(maps, starts, _FENCE_TICK_LIMIT)

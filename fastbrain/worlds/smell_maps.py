@@ -20,19 +20,21 @@ from fastbrain.simulation.structs import MAZE, ONE, ZERO
 Cells = NDArray[np.int32]
 Walls = NDArray[np.bool_]
 
-UNREACHED, _WALL = -2, -3  # As counts of steps. Not -1, which would seem one step nearer than a cheese.
+# These stand in for a count of steps. Neither is -1, which would seem one step nearer than a cheese at 0.
+UNREACHED, _WALL = -2, -3
 LEAST_TICKS = 800
 _TICKS_PER_STEP = 150
 
 _EACH_BYTE = np.uint64(0x01010101)
-_TO_32 = _EACH_BYTE * np.uint64(31 - STRONGEST_SMELL)  # Added to a smell that is too strong, it sets bit 5.
+# Adding this takes a smell to 32, and so sets its bit 5, only if it is above the strongest.
+_TO_32 = _EACH_BYTE * np.uint64(31 - STRONGEST_SMELL)
 _RADIX = 1024  # More than the rows or columns of any grid.
 _NO_CHEESE = 2**62  # More than any rank.
 
 
 @dataclass(frozen=True)
 class SmellMaps:
-    """A map is a grid with its cheeses, and the smells and distances that they give. Each is a row here."""
+    """Several maps, each a row of these arrays. A map is a grid with its cheeses, smells and distances."""
 
     walls: Walls  # A grid for each map, or one for all.
     shape: tuple[int, ...]
@@ -132,8 +134,9 @@ def _straight(
 ) -> None:
     """Set each smell to the rows or columns to go to the nearest cheese. A tie goes by reading order.
 
-    A rank packs a cheese's squared distance, row and column into one number, so the least rank is the one
-    wanted. Only the best in each column can win for a row's cells, so thousands of cheeses cost little.
+    A rank packs a cheese's squared distance, row and column into one number, so the nearest cheese has the
+    least rank. For each row, it first finds the nearest cheese in each column. Only those can be nearest to a
+    cell of that row, so thousands of cheeses cost little.
     """
     in_column, to_cell = ranks[0], ranks[1]
     stride = ranks.shape[1]

@@ -1,4 +1,4 @@
-"""The worlds by name. To add one, subclass `Arena` and list it here under its `name`."""
+"""Every kind of arena, by the `name` that a run saves. A new world is a `MazeArena`, listed in BUILT_IN."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,15 +11,9 @@ from fastbrain.worlds.drawn import DrawnMaze
 from fastbrain.worlds.open_field import Fence, OpenField
 from fastbrain.worlds.walls import GeneratedWalls
 
-WORLDS: dict[str, type[Arena]] = {
-    "custom": CustomArena,
-    "file": DrawnMaze,
-    "fence": Fence,
-    "open": OpenField,
-    "task": TaskArena,
-    "walls": GeneratedWalls,
-}
-BUILT_IN = [name for name, arena_type in WORLDS.items() if arena_type.is_built_in]
+# Those whose name can be typed after --maze.
+BUILT_IN: dict[str, type[Arena]] = {"fence": Fence, "open": OpenField, "walls": GeneratedWalls}
+WORLDS: dict[str, type[Arena]] = {**BUILT_IN, "custom": CustomArena, "file": DrawnMaze, "task": TaskArena}
 
 
 def arena_named(name: str, options: Mapping[str, Any]) -> Arena:

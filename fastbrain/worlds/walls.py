@@ -4,9 +4,10 @@ Saved runs depend on each seed's maze, so its choices must stay those of numpy's
 That takes a random word's low bits, tries the next word if they are out of range, and takes no word where
 there is only one choice. A maze needs about 150 words, so the generator's first 624 are plenty.
 
-Each step of seeding or digging must wait for the one before, so `_LANES` mazes take turns and their steps
-overlap. A lane's words lie `_LANES` apart in one array. numba's own `np.random` gives the same mazes, but one
-at a time, which slows `test --maze walls` by 14%, and a test of 200,000 mazes by 29%.
+In one maze, each step of seeding or digging must wait for the one before. So 32 mazes are made side by side,
+each in its own *lane*, and the processor overlaps their steps. A lane's random words lie 32 apart in one
+array. numba's own `np.random` gives the same mazes, but one at a time, which slows `test --maze walls` by
+14%, and a test of 200,000 mazes by 29%.
 """
 
 from dataclasses import dataclass
@@ -28,7 +29,7 @@ Words = NDArray[np.uint32]
 LEAST_STEPS = 8  # From the mouse to the cheese.
 _MOST_STEPS = 60
 _ROOMS = 15  # On each side.
-_STRIDE = 33
+_STRIDE = 33  # The cells in a row, with the border.
 _LANES = 32
 _WORDS = 624
 _STATE = _WORDS * _LANES
@@ -37,8 +38,8 @@ _IS_ROOM = np.zeros(_STRIDE**2, np.uint8)
 _IS_ROOM.reshape(_STRIDE, _STRIDE)[2:-2:2, 2:-2:2] = True
 
 # Tables stand in for branches, which the processor could not predict. Their index has a bit for each move
-# that leads to an unvisited room. `_PICKS` then gives the move that a word's last two bits choose, or 0 to
-# stay and draw again.
+# that leads to an unvisited room. `_PICKS` then gives the move that a random word's last two bits choose.
+# With three moves to choose from, the fourth entry is 0, which means to stay and draw again.
 _WAYS = [[move for bit, move in enumerate(_MOVES) if ways >> bit & 1] for ways in range(16)]
 _IS_FORK = np.array([len(moves) > 1 for moves in _WAYS], np.uint64)
 _PICKS = np.array([[*moves, 0] if len(moves) == 3 else np.resize(moves or [0], 4) for moves in _WAYS])
@@ -56,7 +57,6 @@ class GeneratedWalls(MazeArena):
     """31 × 31 cells: a depth-first perfect maze of 15 × 15 rooms."""
 
     name = "walls"
-    is_built_in = True
     place = "with generated walls"
     batch_size = 4 * _LANES  # A maze and its smells take 23 kB.
 

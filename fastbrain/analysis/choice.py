@@ -18,7 +18,7 @@ _NUMBER = "(0|[1-9][0-9]{0,17})"  # No leading zeros, so that 1,000 is not read 
 
 
 def chosen_neurons(brain: Brain, choice: Choice) -> Numbers:
-    """In rising order. A range or a group passes over unconnected hidden neurons; a number may not be one."""
+    """In rising order. Unconnected hidden neurons are left out of a range or group, and refused by number."""
     known = distinct(np.array(list(model.NAMES)), brain.connected)
     is_chosen = np.zeros(len(known), np.bool_)
     for item in _items(choice):
@@ -63,4 +63,6 @@ def _in_group(group: str, brain: Brain, known: Numbers) -> NDArray[np.bool_]:
         return np.isin(known, paths.numbers[paths.on_a_path])
     if group in ("sensors", "motors"):
         return np.isin(known, model.SENSORS if group == "sensors" else model.MOTORS)
-    return ~np.isin(known, list(model.NAMES) if group == "hidden" else [])
+    if group == "hidden":
+        return ~np.isin(known, list(model.NAMES))
+    return np.ones(len(known), np.bool_)

@@ -19,7 +19,7 @@ Marks = NDArray[np.bool_]
 
 @dataclass(frozen=True, eq=False)
 class Connections:
-    """The circuit's first, then by source and target. One gained or lost twice is here twice."""
+    """Those in the circuit come first, in order of source and target. A repeated one is listed each time."""
 
     sources: Numbers
     targets: Numbers
@@ -38,7 +38,7 @@ class Connections:
 
 @dataclass(frozen=True, eq=False)
 class KindChanges:
-    """The circuit's first, then by number. A kind is an index into `model.KINDS`."""
+    """Neurons in the circuit come first, in order of number. A kind is an index into `model.KINDS`."""
 
     numbers: Numbers
     before: Bytes
@@ -59,7 +59,7 @@ class SenseChange(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Difference:
-    """Voltages, and the order of a neuron's connections, are not compared.
+    """What changed between two brains. Voltages, and the order of a neuron's connections, are not compared.
 
     Kinds are compared for the neurons that both brains have room for, and that either lists or connects.
     The rest do nothing, and between brains of different seeds there could be a trillion of them.
@@ -104,11 +104,11 @@ class Difference:
 def _sense_changes(before: Brain, after: Brain) -> Iterator[SenseChange]:
     for pair, name in enumerate(SENSE_NAMES):
         (old, used), (new, uses) = _sense_of(before, pair), _sense_of(after, pair)
-        if old != new or (before.body and after.body and before.body.senses[pair] != after.body.senses[pair]):
-            gained, lost = (
-                [each for each in uses if each not in used],
-                [each for each in used if each not in uses],
-            )
+        # A formula is rounded, so it may hide a small change.
+        has_other_weights = before.body and after.body and before.body.senses[pair] != after.body.senses[pair]
+        if old != new or has_other_weights:
+            gained = [each for each in uses if each not in used]
+            lost = [each for each in used if each not in uses]
             yield SenseChange(name, old, new, gained, lost)
 
 
@@ -131,10 +131,13 @@ def _in_rows(paths: Paths, numbers: Numbers) -> tuple[Numbers, Marks]:
 
 
 def _surplus(ours: Numbers, theirs: Numbers) -> Numbers:
-    """The keys of ours that theirs lack. If we have a key three times and they once, two are left."""
+    """`ours` less `theirs`, both sorted. If a key is in `ours` three times and `theirs` once, two remain."""
     places = np.arange(len(ours))
-    copy = places - np.maximum.accumulate(places * (np.diff(ours, prepend=-1) != 0))
-    return ours.compress(np.append(theirs, -1).take(theirs.searchsorted(ours) + copy, mode="clip") != ours)
+    is_first_copy = np.diff(ours, prepend=-1) != 0
+    copies_before = places - np.maximum.accumulate(places * is_first_copy)
+    # Our second copy of a key is matched with their second, and so on. The -1 at the end matches nothing.
+    matches = np.append(theirs, -1).take(theirs.searchsorted(ours) + copies_before, mode="clip")
+    return ours.compress(matches != ours)
 
 
 def _connections(keys: Numbers, numbers: Numbers, in_circuit: Marks) -> Connections:

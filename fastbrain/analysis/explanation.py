@@ -80,7 +80,8 @@ def explanation_of(
     baseline = measure(brain, arena, seed, sizes.sample)
     if baseline.mazes == 0:
         raise FastbrainError(f"this brain cannot be explained: a single {arena.words.game} takes it too long")
-    most = brain.connections if out_of_time else int(sizes.work / (1 + sizes.sample * pruning.whole_work))
+    work_per_cut = 1 + sizes.sample * pruning.whole_work
+    most = brain.connections if out_of_time else int(sizes.work / work_per_cut)
     cuts: list[Cut] = []
     for cut in knock_out(brain, arena, baseline, pruning.kept, most, workers, out_of_time or never):
         cuts.append(cut)

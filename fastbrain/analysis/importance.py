@@ -11,7 +11,7 @@ from fastbrain.brain import Brain
 from fastbrain.simulation.arena import Arena
 from fastbrain.simulation.wiring import Wiring
 
-_MOST_MAZES = 512
+_MOST_GAMES = 512
 _MOST_WORK = 2_000_000
 
 
@@ -23,7 +23,7 @@ def measured_selection(
     everything: bool = False,
     most: int = MOST_NEURONS_SHOWN,
 ) -> Selection:
-    """With its minimal brain marked or, if it is too slow to prune, with the spikes on each connection.
+    """What to draw, with the minimal brain marked. A brain too slow to prune has its spikes counted instead.
 
     Pass the brain's `pruning` if it has been done already.
     """
@@ -39,7 +39,7 @@ def _spikes(brain: Brain, arena: Arena, selection: Selection) -> Spikes:
     wiring, stream = Wiring.of(brain), Stream(0)
     mouse = arena.player(wiring, stream.branch(Purpose.NOISE).word())
     firings = np.zeros(len(wiring.neurons), np.int64)
-    seeds = arena.draw_seeds(stream.branch(Purpose.MAZES), _MOST_MAZES)
+    seeds = arena.draw_seeds(stream.branch(Purpose.MAZES), _MOST_GAMES)
     begun = 0
     while begun < len(seeds) and mouse.work <= _MOST_WORK:
         for slots in mouse.firings(arena.games(seeds[begun : begun + 1])):

@@ -27,7 +27,7 @@ class Cut:
     source: int
     target: int
     score: Score
-    cost: float  # The fall in the share found and in the mean score as a share of 100, averaged.
+    cost: float  # The mean of two falls: in the share of games won, and in the mean score divided by 100.
     harms: bool  # By more than chance explains.
     kept: bool  # By the minimal brain.
 
@@ -48,7 +48,7 @@ def knock_out(
 ) -> Iterator[Cut]:
     """Cut up to `most` connections in turn, first those that pruning `kept`.
 
-    `baseline` is the whole brain's result from `measure`, whose mazes and noise each cut gets too.
+    `baseline` is the whole brain's result from `measure`. Each cut is played with the same games and noise.
     """
     wiring = Wiring.of(brain)
 

@@ -1,7 +1,7 @@
 """Pruning: finding a minimal brain, the few connections that do nearly as well as the whole.
 
 There is one rule. Connections are dropped for as long as the brain stays within one point of the whole
-brain on one sample of mazes, both in the percentage that it wins and in its mean score.
+brain on one sample of games, both in the percentage that it wins and in its mean score.
 
 The diagram, `explain` and the report all prune here. The limit is on the work done, not on seconds, so a
 brain and a seed give one answer however busy the machine is.
@@ -48,7 +48,7 @@ class Pruning:
     kept: Kept
     minimal: Brain
     part: MinimalPart | None  # None if the limit was reached, so that `minimal` may have some to spare.
-    # The work for one maze. It is infinite if the whole brain did not get through the sample.
+    # The work for one game. It is infinite if the whole brain did not get through the sample.
     whole_work: float
     minimal_work: float
 
@@ -94,7 +94,7 @@ def prune(
             costs[source, target] = sample.play(without).points_behind(smallest)
         part = MinimalPart(copies, costs, measure(brain.with_connections(kept), arena, seed, sizes.fresh))
     minimal = brain.with_connections(kept)
-    return Pruning(brain, arena, seed, kept, minimal, part, whole.work_per_maze, smallest.work_per_maze)
+    return Pruning(brain, arena, seed, kept, minimal, part, whole.work_per_game, smallest.work_per_game)
 
 
 def shrink(kept: Kept, groups: list[Numbers], keeps_up: Callable[[Kept], bool]) -> Iterator[Kept]:
@@ -138,17 +138,17 @@ class _Played(NamedTuple):
     """How some of a brain's connections did on the sample."""
 
     misses: int
-    score_lost: float  # In all its mazes together. A score above 100 makes up for nothing.
-    mazes: int  # In the whole sample.
-    work_per_maze: float
+    score_lost: float  # The sum of each game's shortfall from 100. A score above 100 counts as 100.
+    games: int  # In the whole sample.
+    work_per_game: float
 
     def points_behind(self, other: "_Played") -> float:
         """In the percentage won or in the mean score, whichever gap is wider."""
-        return max(100 * (self.misses - other.misses), self.score_lost - other.score_lost) / self.mazes
+        return max(100 * (self.misses - other.misses), self.score_lost - other.score_lost) / self.games
 
 
 class _Sample:
-    """Plays parts of one brain on the same mazes with the same noise, and counts the work."""
+    """Plays parts of one brain on the same games with the same noise, and counts the work."""
 
     def __init__(
         self, brain: Brain, arena: Arena, stream: Stream, out_of_time: StopCheck, work_allowed: float
@@ -163,13 +163,13 @@ class _Sample:
         self._size, batch = sizes.sample, sizes.batch
         seeds = arena.draw_seeds(stream.branch(Purpose.MAZES), self._size)
         self._batches = [
-            mazes
+            games
             for start in range(0, len(seeds), batch)
-            for mazes in arena.batches(seeds[start : start + batch])
+            for games in arena.batches(seeds[start : start + batch])
         ]
 
     def play(self, kept: Kept, give_up_behind: _Played | None = None) -> _Played:
-        """It stops early once it is too far behind to keep up even if it won every remaining maze."""
+        """It stops early once it is too far behind to keep up even if it won every remaining game."""
         self._work += len(kept)  # For copying the wiring, which is most of the work in a huge, quiet brain.
         if self._work > self.work_allowed:
             raise _LimitReached
@@ -179,9 +179,9 @@ class _Sample:
             return self._work + player.work > self.work_allowed or self._out_of_time()
 
         misses, score_lost = 0, 0.0
-        for mazes in self._batches:
-            scores = player.play(mazes, should_stop)["score"]
-            if len(scores) < len(mazes):
+        for games in self._batches:
+            scores = player.play(games, should_stop)["score"]
+            if len(scores) < len(games):
                 raise _LimitReached
             misses += int((scores < FULL_SCORE).sum())
             score_lost += math.fsum((FULL_SCORE - scores).clip(min=0))

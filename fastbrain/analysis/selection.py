@@ -34,11 +34,11 @@ class MinimalPart(NamedTuple):
 
 
 class Spikes(NamedTuple):
-    """How many each connection carried."""
+    """How many spikes each connection carried."""
 
     counts: Mapping[Connection, int]
     mazes: int  # How many were played.
-    noun: str
+    noun: str  # "maze" or "episode".
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,11 @@ class Selection:
         everything: bool = False,
         most: int = MOST_NEURONS_SHOWN,
     ) -> "Selection":
-        """The circuit or, with `everything`, all that is connected. The `minimal` part is left out last."""
+        """The circuit or, with `everything`, all that is connected.
+
+        If that is over `most` neurons, it keeps the sensors and motors, then the `minimal` part, and then the
+        neurons nearest to a sensor or motor.
+        """
         paths = Paths.of(brain)
         # The first few neurons have rows even if they have no connection.
         connected = np.zeros(len(paths.numbers), np.bool_)

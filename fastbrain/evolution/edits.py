@@ -1,4 +1,4 @@
-"""Applying a list of mutations to a brain. It sees neuron numbers and counts of connections, and no more."""
+"""Applying a list of mutations, or *edits*, to a brain. It knows nothing of sensors, motors or scores."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ Dice = NDArray[np.float64]
 
 FULL = 5  # A neuron with this many connections gains no more.
 
-# The dice that make a balanced edit do just this. To add a connection, its neuron must not be full.
+# Loaded dice, which force a balanced edit to add a connection (unless its neuron is full) or to make kind A.
 ADD, MAKE_KIND_A = (1.0, 1.0, 0.0), (0.0, 0.0, 0.0)
 
 _KIND_CHANCE = 0.25
@@ -28,7 +28,7 @@ class Mutant(NamedTuple):
 
 
 def edited(brain: Brain, sites: Numbers, targets: Numbers, dice: Dice, *, balanced: bool) -> Mutant:
-    """Each edit has a site, a target and three dice.
+    """Each edit has a site, which is the neuron that it changes, a target, and three dice from 0 to 1.
 
     A balanced edit redraws the kind, removes a connection or adds one.
     A growing edit adds one or, from a full neuron, removes two.
@@ -58,7 +58,9 @@ def _merge(
     columns: Bytes, ends: Numbers,
 ) -> tuple[int, int, int]:  # fmt: skip
     """Walk the listed neurons and the sites together, copying each neuron and then editing the copy."""
-    entry = old_start = done = row = start = tried = int64(0)  # A literal 0 would compile helpers twice.
+    # `entry` and `old_start` are places in the old arrays, `row` and `start` in the new ones, and `done` in
+    # the edits. With a literal 0, numba would compile the helpers twice.
+    entry = old_start = done = row = start = tried = int64(0)
     while entry < len(listed) or done < len(by_site):
         number = sites[by_site[done]] if done < len(by_site) else listed[entry]
         if entry < len(listed) and listed[entry] <= number:

@@ -39,7 +39,7 @@ class Experiment:
         self._races = Races(settings, checkpoint.lineage.last) if settings.rules.race else None
 
     def run(self, deadline: float) -> Generator[Rounds | ExamProgress | Generation, None, None]:
-        """Until it is complete, at the limit of generations, or past a `deadline` of `time.perf_counter`."""
+        """Evolve until it is complete, reaches its last generation, or `perf_counter` passes `deadline`."""
         if self._is_over():
             return
         last = self.checkpoint.lineage.last
@@ -99,8 +99,11 @@ class Experiment:
     ) -> Generation:
         trial, control = contest.trial, self._start.control
         figures = trial.means, trial.found, trial.ticks
-        controls = [(each[0] + each[1]) / 2 for each in figures]
-        score, found, ticks = controls if mutant is None else [each[mutant] for each in figures]
+        control_score, control_found, control_ticks = ((each[0] + each[1]) / 2 for each in figures)
+        if mutant is None:
+            score, found, ticks = control_score, control_found, control_ticks
+        else:
+            score, found, ticks = (each[mutant] for each in figures)
         result = exam.score() if exam else None
         passed = result if outcome == "complete" else None
         number = self.checkpoint.lineage.generations + 1
@@ -113,8 +116,8 @@ class Experiment:
             score=score,
             found=found / trial.rounds,
             ticks=ticks / trial.rounds,
-            control_score=controls[0],
-            control_ticks=controls[2] / trial.rounds,
+            control_score=control_score,
+            control_ticks=control_ticks / trial.rounds,
             lead=0.0 if mutant is None else score - max(trial.means[:2]),
             mutations=self._start.mutations,
             connections=control.brain.connections,

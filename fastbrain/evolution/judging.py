@@ -18,6 +18,7 @@ def judge(trial: Trial, rules: Rules, circuit_size: Callable[[int], int]) -> Win
     means, found, ticks = trial.means, trial.found, trial.ticks
 
     def rivals(mutant: int) -> tuple[int, ...]:
+        """The rows of the controls that it must beat."""
         return (mutant - 2,) if rules.own_control else (0, 1)
 
     def lead(figures: list[float], mutant: int) -> float:
@@ -39,6 +40,7 @@ def judge(trial: Trial, rules: Rules, circuit_size: Callable[[int], int]) -> Win
         if gain > rules.margin and is_beyond_chance(lead(means, mutant), "score", mutant):
             return Win(mutant, "score")
 
+    # Only a mutant that wins as many games as its rivals can win on speed or size.
     finders = [mutant for mutant in MUTANTS if lead_over_best(found, mutant) >= 0]
     if rules.speed_wins:
         for mutant in sorted(finders, key=lambda mutant: lead(ticks, mutant)):

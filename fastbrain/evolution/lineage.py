@@ -36,8 +36,8 @@ class Record:
     hidden: int | None = None  # The circuit's neurons that are neither sensor nor motor.
     motors: str | None = None  # The names of those that a sensor reaches, with spaces between.
     tried: int | None = None  # The connections that the two mutants added.
-    # Only a race records the rest. The first five are of the brain saved as this version.
-    tally_episodes: int | None = None  # Those that it has played as the control, its exam's too.
+    # Only a race records the rest. The first five describe the brain saved as this version.
+    tally_episodes: int | None = None  # How many it has played as the control, including in its exam.
     tally_total: float | None = None  # The sum of their scores.
     tally_squares: float | None = None
     remembered_from: int | None = None  # The generation that drew the episodes which the next race reuses.
@@ -55,7 +55,7 @@ class Record:
 
 
 class Standing(NamedTuple):
-    """How a version did in its last trial. Better compares greater."""
+    """How a version did in its last trial. Of two, the better compares as greater."""
 
     found: float
     score: float
@@ -63,16 +63,16 @@ class Standing(NamedTuple):
     reached: Mapping[str, int]  # The generation in which its line first reached each motor.
 
 
-_UNTRIED = -1.0
+_UNTRIED = -1.0  # The `found` of a brain that has had no trial. It is below any real share.
 
 
 class Lineage(NamedTuple):
     """What the records so far add up to."""
 
     last: Record | None = None
-    since_win: int = 0
+    since_win: int = 0  # In generations.
     failed_sittings: int = 0  # By the current brain.
-    tried: int | None = 0  # None if some record lacks it.
+    tried: int | None = 0  # The connections that all mutants added. None if some record lacks the figure.
     current: Standing = Standing(_UNTRIED, 0, 1, {})
     best_dead: Standing | None = None  # The last brain of the best line that died out.
     named_champion: Standing | None = None  # The one that a race's records name.
@@ -87,7 +87,7 @@ class Lineage(NamedTuple):
 
     @property
     def best(self) -> Standing:
-        """The final brain or, unfinished, the champion."""
+        """The final brain or, if the run is unfinished, the champion."""
         if self.complete:
             return self.current
         return self.named_champion or max(self.current, self.best_dead or self.current)
@@ -113,6 +113,7 @@ class Lineage(NamedTuple):
         current = Standing(record.found, record.score, record.version, reached)
         named = self.named_champion
         if record.champion is not None and not (named and named.version == record.champion):
+            # A new champion is the version that this generation saved, or else the one before it.
             named = current if record.champion == record.version else self.current
         if record.mutant_won:
             return Lineage(record, 0, 0, tried, current, self.best_dead, named)

@@ -28,7 +28,10 @@ class Law(NamedTuple):
 
 
 def draw_sites(uniform: NDArray[np.float64], nodes: int, exponent: float) -> Numbers:
-    """Floors of draws from the density (x + 4) ** -exponent on [0, nodes), by inverting its distribution."""
+    """Turn draws from 0 to 1 into neurons, so that number n has a weight of about (n + 4) ** -exponent.
+
+    It inverts the distribution of that density on [0, nodes), and rounds down.
+    """
     low, high, power = float(_SITE_OFFSET), float(nodes + _SITE_OFFSET), 1 - exponent
     if abs(power) < 1e-6:
         shifted = low * (high / low) ** uniform
@@ -38,12 +41,15 @@ def draw_sites(uniform: NDArray[np.float64], nodes: int, exponent: float) -> Num
 
 
 def _fewer_as_it_learns(rules: "Rules", _nodes: int, control_score: float | None) -> int:
+    """100 less the controls' score, within the rules' limits. The first generation has one mutation."""
     if control_score is None:
         return 1
     return max(rules.min_mutations, min(math.floor(100 - control_score), rules.max_mutations))
 
 
 def _scattering(rules: "Rules", brain: Brain, *, balanced: bool) -> Breeder:
+    """Edits that may fall anywhere in the brain, as under `standard` and `classic`."""
+
     def breed(count: int, random: np.random.Generator) -> Mutant:
         drawn = draw_sites(random.random((2, count)), brain.nodes, rules.site_exponent)
         return edited(brain, drawn[0], drawn[1], random.random((count, 3)), balanced=balanced)

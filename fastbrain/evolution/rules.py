@@ -24,10 +24,10 @@ class Rule(NamedTuple):
     span: tuple[float, float] = (0, _MOST)
     choices: Collection[str] = ()
     can_be_off: bool = False
-    unused_with: Collection[tuple[str, Value]] = ()  # Other rules' values that leave this one no effect.
+    unused_with: Collection[tuple[str, Value]] = ()  # Values of other rules that switch this one off.
 
     def checked(self, name: str, value: Any) -> Value:
-        """As a plain value, since run.json has no place for numpy's."""
+        """Refuse a bad value. Return a good one as Python's own type, since run.json cannot hold numpy's."""
         if value is None and self.can_be_off:
             return None
         if self.kind is bool:
@@ -46,14 +46,18 @@ class Rule(NamedTuple):
         try:
             if self.kind is float:
                 return self.checked(name, float(f"{text[:-1].strip()}e-2" if text.endswith("%") else text))
-            value = parse_count(text) if self.kind is int else _TRUTHS[text] if self.kind is bool else text
+            value: Value = text
+            if self.kind is int:
+                value = parse_count(text)
+            elif self.kind is bool:
+                value = _TRUTHS[text]
         except (ValueError, KeyError):
             raise FastbrainError(f"{name} must be {self.values}, not {shown(typed)}") from None
         return self.checked(name, value)
 
     @property
     def values(self) -> str:
-        """Those allowed, in words."""
+        """The values allowed, in words."""
         if self.kind in (bool, str):
             return " or ".join(self.choices or ("true", "false"))
         noun = "whole number" if self.kind is int else "number"
@@ -179,7 +183,7 @@ class Rules:
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> Self:
-        """Every rule must be there: a default could silently be another set's."""
+        """Every rule must be there. A missing one would silently get `standard`'s value, in any set."""
         for name in ("name", *RULES):
             if name not in saved:
                 raise FastbrainError(f"the rule {name!r} is missing")
@@ -189,7 +193,7 @@ class Rules:
         return asdict(self)
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
-        """A copy with other values. To give `until` is to ask for the exam."""
+        """A copy with other values. Changing `until` also sets `finish` to "exam", unless that is given."""
         values = dict(changes)
         if "until" in values:
             values.setdefault("finish", "exam")
@@ -200,7 +204,7 @@ class Rules:
         return self.overruling(name) is None
 
     def overruling(self, name: str) -> str | None:
-        """Another rule whose value leaves that one no effect."""
+        """The rule, if any, whose value makes the named one have no effect."""
         return next(
             (other for other, value in RULES[name].unused_with if getattr(self, other) == value), None
         )
@@ -215,6 +219,7 @@ class Rules:
     @property
     def label(self) -> str:
         """The name, marked when the values are no longer those of the built-in set of that name."""
+        # In 0.1.0, `standard` had no limit on sittings. Its runs keep the plain name.
         is_as_first_released = self.name == "standard" and self.changes == {"sittings": None}
         is_modified = self.name in RULE_SETS and self.changes and not is_as_first_released
         return f"modified {self.name}" if is_modified else self.name
@@ -296,13 +301,17 @@ _ADDED_IN_FORMAT: dict[int, dict[str, Value]] = {
 
 
 def added_since(format_version: int) -> dict[str, Any]:
-    """What a run of that format could not record."""
+    """The rules that a run of that format could not record, with the values under which it evolved."""
     later = (added for version, added in _ADDED_IN_FORMAT.items() if version > format_version)
     return {name: value for added in later for name, value in added.items()}
 
 
 def require_used(given: Rules, changed: Collection[str], variants: Collection[Rules]) -> None:
-    """Refuse a choice that could have no effect. `variants` are `given` with its `changed` rules set."""
+    """Refuse a rule that the user has set, if it can have no effect.
+
+    `given` is the set that they began from, and `changed` names the rules that they set. `variants` are the
+    results: one for a run, and perhaps several for a sweep.
+    """
     built_in = [RULE_SETS[given.name]] if given.name in RULE_SETS else RULE_SETS.values()
     for name in RULES:
         is_chosen = name in changed or all(getattr(given, name) != getattr(each, name) for each in built_in)

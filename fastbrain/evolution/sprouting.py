@@ -1,6 +1,7 @@
 """The mutation law of the `growth` rules: a mutant either sprouts or rewires.
 
-A neuron is *live* if it is a sensor, or can be reached from one. That is all that either knows of it.
+A neuron is *live* if it is a sensor, or can be reached from one. Sprouting and rewiring know nothing else
+about a neuron.
 """
 
 from collections.abc import Callable
@@ -55,8 +56,8 @@ class Sprout(NamedTuple):
         parents = connections.searchsorted(self._parent_of(connections))
         sites = np.where(is_first, self.roots.take(connections, mode="clip"), targets[parents])
 
-        # Nothing grows from a neuron that was live already, nor from anything that would have.
-        # Without withering, a neuron that was not live may also have too little room.
+        # A branch ends where it meets a neuron that was live already, so all that lies beyond is cut off.
+        # Without withering, a neuron that was not live may have connections, and so too little room for more.
         has_room = brain.columns(sites)[2] + (connections - len(self.roots)) % FULL < FULL
         is_made = is_first | (is_new[parents] & has_room)
         while (is_cut_off := is_made & ~is_first & ~is_made[parents]).any():
@@ -67,7 +68,7 @@ class Sprout(NamedTuple):
         return edited(brain, np.concatenate([sites, turned]), targets[is_made], dice, balanced=True)
 
     def _parent_of(self, connection: Any) -> Any:
-        """Negative for one that starts from a root. For a number or an array."""
+        """The connection whose target it starts from, or a negative number for a root. Takes arrays too."""
         return (connection - len(self.roots)) // FULL
 
 
@@ -86,12 +87,12 @@ class Grower:
         self._ends = lasting_ends(brain, self.live)
 
     def sprouted(self, size: int, random: np.random.Generator) -> Mutant:
-        dice = random.random(1 + len(_SENSORS))
+        dice = random.random(1 + len(_SENSORS))  # One for kind A, and the rest for the sensors' order.
         turns = dice[1:].argsort()
         order = Shuffle(self._brain.nodes, random.bit_generator.random_raw())
         roots = _SENSORS[turns].repeat(self._room[turns])
         sprout = Sprout(size, order, roots, dice[0] < self._rules.kind_a_chance)
-        # If it is to wither at once, only the branches that could outlast that need ever be built.
+        # If the mutant withers before its trial, only the branches that could survive need be built.
         built = sprout.branches_to(self._ends) if self._rules.withers_before_trial else np.arange(size)
         return sprout.grown(self._brain, self.live, built)
 

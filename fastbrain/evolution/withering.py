@@ -7,9 +7,9 @@ from fastbrain.paths import Paths
 
 
 def withered(brain: Brain) -> Brain:
-    """Only the connections on a path from a sensor to a motor. A hidden neuron on none is blank again.
+    """Keep only the connections on a path from a sensor to a motor. Other hidden neurons become blank again.
 
-    If nothing withers, it is the very same brain.
+    If nothing withers, the same object is returned.
     """
     paths = Paths.of(brain)
     kept = paths.connections_on_a_path
@@ -26,5 +26,5 @@ def withered(brain: Brain) -> Brain:
 
 
 def lasting_ends(brain: Brain, live: Numbers) -> Numbers:
-    """Where a new branch on a withered brain must end, if it is not to wither in its turn."""
+    """The neurons at which a new branch must end, to survive withering: the live ones and the motors."""
     return distinct(live, np.array(brain.motors))

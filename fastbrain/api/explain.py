@@ -39,7 +39,7 @@ def explain(
 
     With no `seed`, the minimal brain is the dark part of the diagram. A brain that is too slow to get
     through a fixed amount of work has a partial result. A `budget` in seconds takes the place of that limit.
-    The minimal brain is saved in `out`, and drawn in that name plus .png.
+    The minimal brain is saved in `out`, and its picture under the same name with .png added.
     `on_stage` is called now and then with a stage's name, how much of it is done, and its total.
     """
     if budget is not None:

@@ -83,7 +83,8 @@ def watch(
 
     A terminal shows them live, at `speed` ticks a second. Anything else gets a map of each path.
     With `missed`, it plays only the first maze that `test` misses, given the same `seed` and `mazes`.
-    A GIF can show another brain `beside` this one, in the same mazes; "hand-wired" is this one's twin.
+    A GIF can show another brain `beside` this one, in the same mazes. For the hand-wired brain of this
+    one's size and kinds, pass "hand-wired".
     """
     most = MAX_MAZES if flag("missed", missed) else MAX_WATCH_MAZES if gif is None else MAX_GIF_MAZES
     mazes = None if mazes is None else whole_in_range("the number of mazes", mazes, 1, most)
@@ -186,7 +187,7 @@ def _play(episodes: Iterable[Episode], speed: int) -> None:
 
 
 def diff(before: BrainLike, after: BrainLike, out: PathLike | None = None) -> Difference:
-    """The connections and kinds that `after` has gained and lost, the circuit's first.
+    """The connections that `after` has gained and lost, and the kinds changed, starting with the circuit.
 
     They are also drawn, if given a path that ends in .png, .svg or .gv.
     """

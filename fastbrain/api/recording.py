@@ -27,7 +27,7 @@ from fastbrain.views.text.tables import csv_text, readings
 class Recording:
     """What `record` saw. Mazes and ticks count from 1, and pandas takes each table as it is.
 
-    One that went straight to a CSV holds only its totals, and plays the mazes again if asked for more.
+    If it was written straight to a CSV, it holds only its totals. Asking for a table plays the mazes again.
     """
 
     def __init__(
@@ -137,10 +137,11 @@ def record(
     numb: Numb = None,
     on_progress: OnProgress | None = None,
 ) -> Recording:
-    """Record the spikes of the very mazes that `test` plays with the same `mazes`, `seed` and world.
+    """Record the spikes in the same mazes that `test` plays with the same `mazes`, `seed` and world.
 
     `neurons` are numbers, ranges and the groups "sensors", "motors", "hidden", "circuit" and "all".
-    Unconnected hidden neurons are not simulated. `voltages` adds each neuron's at the end of every tick.
+    Unconnected hidden neurons are not simulated. With `voltages`, each neuron's voltage is recorded too, at
+    the end of every tick.
     `out` is a .csv, an .npz or a .png to write.
     """
     mazes = checked_mazes(mazes)

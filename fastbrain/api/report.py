@@ -40,8 +40,8 @@ _MAZES_TO_FIND_A_WIN = 100
 def report(run: PathLike, *, maze: MazeLike | None = None, task: TaskLike | None = None) -> Path:
     """Write report.html in a run folder, finished or not, and return its path.
 
-    `maze` is for a run in a world of your own, which otherwise gets no animation and no sample.
-    So is `task`, for a task of your own.
+    For a run in a world or task of your own, pass that as `maze` or `task`. Without it the brain cannot be
+    played, so the report has no animation and no sample.
     """
     RUN.read_header(path := resolved(run, "a run"))
     source = BrainSource(path)
@@ -141,7 +141,7 @@ def _file_after(run: RunFolder, win: Record | None) -> Path:
 
 
 def _mazes_to_show(champion: Recorder) -> list[Episode]:
-    """Its first few. If it wins none of them, the last gives way to the first that it does win."""
+    """The champion's first few mazes. If it wins none, the last is replaced by the first that it does win."""
     episodes = episodes_to_animate(champion, _ANIMATED_MAZES)
     if len(episodes) < _ANIMATED_MAZES or any(map(_is_won, episodes)):
         return episodes
@@ -152,7 +152,7 @@ def _mazes_to_show(champion: Recorder) -> list[Episode]:
 def _early_ancestor(
     run: RunFolder, line: list[Record | None], arena: MazeArena, champions: list[Episode]
 ) -> dict[str, list[Episode]]:
-    """The earliest that moves in most of the champion's mazes, by its title. It is empty if none does."""
+    """{title: mazes} for the earliest ancestor that moves in most of the champion's mazes, or else {}."""
     numbers = [episode.number for episode in champions]
     for win in line[:-1]:
         recorder = Recorder(read_brain(_file_after(run, win)), arena, run.manifest.settings.seed, model.NAMES)

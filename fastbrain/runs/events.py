@@ -18,7 +18,7 @@ from fastbrain.views.text.captions import run_notes, search_facts
 
 @dataclass(frozen=True)
 class Started:
-    """The first event. A resumed run has `generations` behind it, and may be `complete` already."""
+    """The first event. A resumed run has done `generations` already, and may even be `complete`."""
 
     settings: Settings
     folder: Path | None
@@ -37,7 +37,7 @@ class Result:
     folder: Path | None = None
     drawing_error: str | None = None
     sample: Sample | None = field(default=None, repr=False)  # Of an unfinished run, or of any task's.
-    # Filled in by `evolve` and `resume`. A stream hands out each record as it goes instead.
+    # Filled in by `evolve` and `resume`. A stream of events leaves it empty, having yielded each record.
     history: tuple[Record, ...] = field(default=(), repr=False)
 
     @property

@@ -1,4 +1,4 @@
-"""A run from start to finish: settings, folder, evolve, log and save, draw. `_run` is the whole of it."""
+"""A run from start to finish. The public functions check their arguments, and `_run` then does the work."""
 
 import math
 import time
@@ -69,13 +69,13 @@ def evolve(
         rules: "growth" (the default), "standard", "classic", "task" (a task's default), or your own `Rules`.
         set: Other values for some of those rules, by name.
         until: The share of the exam that passes it, such as 0.95.
-        generations: The limit. By default 10,000.
-        minutes: A limit of time, looked at between generations.
+        generations: The most generations to evolve. By default 10,000.
+        minutes: A time limit, which is checked between generations.
         maze: "open", "walls", "fence", the path of a maze file, or a `World`.
         task: In place of a maze, a `Task` or a Gymnasium id.
         smell: "path" or "straight". By default, the maze's usual one.
         numb: The sensors that smell nothing, among "front", "rear", "left" and "right".
-        start: A brain to start from. One in a run folder brings that run's world.
+        start: A brain to start from. If it is in a run folder, that run's world or task is the default.
         threads: Never changes a result. By default, every usable core.
         out: A folder to save the run in as it goes, and to draw it in; or True for a new one in runs/.
     """

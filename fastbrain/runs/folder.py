@@ -75,7 +75,7 @@ class RunFolder:
         return manifest.champion
 
     def digest(self, version: int) -> str | None:
-        """Of a version as the run wrote it. Format 1 kept none."""
+        """The digest that a version had when the run wrote it. Format 1 kept none."""
         return self._digests[bisect_right(self._originals, version) - 1]
 
     def original_of(self, version: int) -> Path:
@@ -84,7 +84,7 @@ class RunFolder:
         return self.path / version_name(first if self.digest(version) else version)
 
     def file_of(self, version: int) -> Path:
-        """A power cut can leave the copy of an unchanged winner empty, but not its original."""
+        """A version's file or, if a power cut left that empty, an earlier version of the same brain."""
         path, original = self.path / version_name(version), self.original_of(version)
         return original if not size_of(path) and size_of(original) and not self.lacks_rows else path
 

@@ -87,7 +87,7 @@ class _Follower:
         self._run.require_history()
         self._verdicts = Verdicts(folder, self._run.manifest.settings.arena, self._run.manifest.first_digest)
         self._generations, self._complete = 0, False
-        # How far it has been shown. A resumed run cuts it back, but writes it again alike.
+        # How much of the log has been shown. A resumed run may shorten it, but then writes the same again.
         self._log_bytes = 0
         self._has_log = not self._run.manifest.thinned
 
@@ -116,7 +116,7 @@ class _Follower:
             time.sleep(max(next_look - time.monotonic(), 0))
 
     def _verdicts_of(self, entries: list[Entry]) -> Iterator[Verdict]:
-        """A second's worth are made at once, since loop.sh may soon delete the brains that they describe."""
+        """Make as many at once as a second allows, since loop.sh may soon delete the brains they describe."""
         verdicts = (self._verdicts.next(entry.record, entry.digest) for entry in entries)
         ready, deadline = [], time.monotonic() + 1
         while time.monotonic() < deadline and (verdict := next(verdicts, None)):
@@ -136,7 +136,7 @@ class _Follower:
         for record, log_bytes, _ in entries:
             lines: list[str] = []
             unshown += (seconds := win_seconds if record.mutant_won else held_seconds)
-            if unshown >= FRAME_SECONDS and self._has_log:  # Otherwise it would be gone before it was seen.
+            if unshown >= FRAME_SECONDS and self._has_log:  # Shorter scenes would never be seen.
                 most, unshown = int(unshown * _MOST_LINES_PER_SECOND), 0
                 found = trial_lines(self._folder, record, self._log_bytes, log_bytes or 0, most)
                 lines, self._has_log = found or [], found is not None
@@ -148,7 +148,10 @@ class _Follower:
 
 
 def _pace(wins: int, held: int, seconds: float, is_whole: bool) -> tuple[float, float]:
-    """Seconds for each win, and for each other trial. Part of a live run has less, so as to keep up."""
+    """The seconds to give each win, and each trial that the controls held.
+
+    The new part of a live run is not `is_whole`. It gets less time, so that the display keeps up.
+    """
     held_seconds = seconds * min(_ALL_HELD / max(held, 1), _ONE_HELD)
     if not is_whole:
         held_seconds = min(held_seconds, seconds * 2 * _ONE_HELD / max(held, 1))
@@ -157,7 +160,7 @@ def _pace(wins: int, held: int, seconds: float, is_whole: bool) -> tuple[float, 
 
 
 def _played(scenes: list[_Scene], verdicts: Iterator[Verdict]) -> Iterator[Lines | Verdict]:
-    """By the clock, so that the time which the reader takes does not add up."""
+    """Yield each scene when it is due by the clock, so that time spent in the caller does not slow it."""
     due = time.monotonic()
 
     def wait(seconds: float) -> None:

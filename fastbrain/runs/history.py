@@ -1,4 +1,4 @@
-"""history.csv: a row for each generation. A whole row commits its generation."""
+"""history.csv: a row for each generation. A generation is *committed*, or safe, once its row is whole."""
 
 import csv
 import re
@@ -12,7 +12,7 @@ from fastbrain.evolution.lineage import Outcome, Record, Winner
 from fastbrain.evolution.rules import Rules
 
 
-def _optional(text: str) -> int | None:
+def _optional_int(text: str) -> int | None:
     return int(text) if text else None
 
 
@@ -33,14 +33,16 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "rounds": int,
     **dict.fromkeys(("score", "found", "ticks", "control_score", "control_ticks", "lead"), float),
     **dict.fromkeys(("mutations", "connections", "circuit"), int),
-    **dict.fromkeys(("exam_failed_at", "exam_found", "exam_mazes", "exam_starts", "log_bytes"), _optional),
-    "hidden": _optional,
+    **dict.fromkeys(
+        ("exam_failed_at", "exam_found", "exam_mazes", "exam_starts", "log_bytes"), _optional_int
+    ),
+    "hidden": _optional_int,
     "motors": str,
-    "tried": _optional,
+    "tried": _optional_int,
     "digest": str,
-    "tally_episodes": _optional,
+    "tally_episodes": _optional_int,
     **dict.fromkeys(("tally_total", "tally_squares"), _optional_float),
-    **dict.fromkeys(("remembered_from", "remembered", "champion"), _optional),
+    **dict.fromkeys(("remembered_from", "remembered", "champion"), _optional_int),
     "champion_bound": _optional_float,
 }
 # Only a task's race has every column, and format 1 had fewest. Missing cells are read as empty ones.
@@ -69,7 +71,11 @@ def header_for(rules: Rules) -> str:
 
 
 def read_entries(path: Path, known_whole: int = 0) -> Iterator[Entry]:
-    """The committed rows. Beyond generation `known_whole`, a line with no end was cut off by a crash."""
+    """The committed rows.
+
+    A last line with no line end was cut off by a crash, and is left out. But rows up to generation
+    `known_whole` are known to have been written whole, so there it is only the line end that is missing.
+    """
     if not path.exists():
         return
     with reporting_os_errors("read", path), path.open(encoding="utf-8-sig", errors="replace") as file:
@@ -99,7 +105,7 @@ def read_entries(path: Path, known_whole: int = 0) -> Iterator[Entry]:
 
 
 def ends_in_a_note(path: Path) -> bool:
-    """Whether the last line has no end, and yet is not the start of a row that a crash cut off."""
+    """Whether a user has added text: an unfinished last line that is no start of a header or a row."""
     content = path.read_bytes() if path.exists() else b""
     last = content.rpartition(b"\n")[2].strip(b"\0").decode(errors="replace")  # A power cut can leave zeros.
     return not (csv_line(_RACE_COLUMNS).startswith(last) or re.match(r"[0-9]+(,|$)", last))

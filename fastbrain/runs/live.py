@@ -1,4 +1,4 @@
-"""Looking in on a run that another process may be writing: whether it is, and the lines of its log."""
+"""Looking in on a run from another process: whether it is still going, and the lines of its log."""
 
 import sys
 import time
@@ -16,11 +16,11 @@ _MOST_VERDICT_LINES = 10
 
 
 def is_live(folder: Path) -> bool:
-    """Its lock is tried only once its log has fallen silent, and then only for an instant."""
+    """Whether its log was written just now or, failing that, some process holds its lock."""
     with suppress(OSError):
         if 0 <= time.time() - (folder / LOG).stat().st_mtime < SILENT_SECONDS:
             return True
-    # filelock cannot ask without taking the lock whole, and writing to the folder.
+    # Not through filelock, which would take the lock exclusively, and would write to the folder.
     with suppress(OSError), (folder / LOCK).open("rb", buffering=0) as lock:
         try:
             if sys.platform == "win32":
@@ -44,7 +44,7 @@ def trial_lines(folder: Path, record: Record, start: int, end: int, most: int) -
 
 
 def lines_under_way(folder: Path, start: int) -> list[str]:
-    """Those written so far, from this place on, of a trial that has no verdict yet."""
+    """The status lines written so far of an unfinished trial, from byte `start` of the log."""
     text = _read(folder, start, start + 1000 * _MOST_BYTES_PER_LINE)
     return list(takewhile(is_status_line, text.splitlines(keepends=True)))
 

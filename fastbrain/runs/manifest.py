@@ -1,4 +1,4 @@
-"""run.json. The history has the last word on the outcome, which is repeated here for scripts."""
+"""run.json. It repeats the run's outcome for scripts to read, but history.csv is the authority on that."""
 
 import json
 from dataclasses import asdict, dataclass, replace
@@ -31,11 +31,11 @@ class Manifest:
     settings: Settings
     threads: int | None = None
     first_digest: str | None = None  # Of version 1.
-    # From which generation on it evolved with which versions of fastbrain, numpy and numba.
+    # Each stretch gives its first generation, and the versions of fastbrain, numpy and numba that evolved it.
     stretches: tuple[Stretch, ...] = ({"from_generation": 1} | _SOFTWARE,)
     drawn_at: int | None = None  # The generation that the diagram shows.
     thinned: bool = False
-    # As they were when the file was read.
+    # The next three are as they were when the file was read, and are not kept up to date.
     complete: bool = False
     generations_done: int = 0
     champion: int = 1

@@ -51,7 +51,7 @@ class SpotCheck:
         return cls(version, saved["digest"], games, float(saved["mean_score"]), float(saved["mean_ticks"]))
 
     def require_same_play(self, folder: Path, settings: Settings, remedy: str) -> None:
-        """Refuse an arena in which that brain now plays otherwise. An edited brain can show nothing."""
+        """Refuse an arena in which that brain now plays differently. A brain that was edited is not tried."""
         path, arena = folder / version_name(self.version), settings.arena
         if not (arena.repeats_users_code and path.is_file() and digest_at(path) == self.digest):
             return
@@ -61,7 +61,8 @@ class SpotCheck:
             if _are_close(now, (self.mean_score, self.mean_ticks)):
                 return
             again = _play(brain, settings, self.games)
-        if _are_close(now, again):  # Otherwise it does not honour its seed, which is no sign of a change.
+        # If two tries differ from each other too, the arena ignores its seed, and may not have changed.
+        if _are_close(now, again):
             games = counted(self.games, arena.words.game)
             raise FastbrainError(
                 f"{arena.label} has changed since {folder} was evolved: "

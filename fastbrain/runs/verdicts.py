@@ -1,4 +1,4 @@
-"""The rows of the climb: what each win changed, and how the winners do on one set of mazes."""
+"""The rows of the table of wins: what each win changed, and how the winners do on one set of mazes."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -21,7 +21,7 @@ from fastbrain.simulation.wiring import Wiring
 from fastbrain.storage.brains import read_brain
 from fastbrain.views.text.change import change_in_records, change_in_words
 
-# A larger brain is told from its records, since reading it back would hold up the run.
+# A larger brain's change is described from the history alone, since reading it would hold up the run.
 _MOST_BRAIN_BYTES = 1_000_000
 _MOST_MAZES = 200
 _FEWEST_MAZES = 20
@@ -80,14 +80,17 @@ def _brain_as_saved(folder: Path, arena: Arena, version: int, digest: str | None
 
 
 def retest(folder: Path, settings: Settings, wins: Sequence[Verdict]) -> Retest | None:
-    """On as many mazes as the slowest brain finishes. None if those are too few, or a brain is missing."""
+    """Play every winner in the same mazes, as many as the slowest of them gets through.
+
+    None if those are too few, or a brain is missing.
+    """
     if not (settings.arena.is_compiled and settings.arena.is_playable):  # Games in Python are too slow.
         return None
     exam = ExamGames(settings.arena, unseen_stream(settings.seed), _MOST_MAZES)
     _, mazes = next(exam.batches(0))  # A very large maze comes in smaller batches, and one is enough.
 
     scores = {}
-    for win in reversed(wins):  # The last brain is often the slowest, and so cuts the work of the others.
+    for win in reversed(wins):  # The last is often the slowest, which leaves fewer mazes for the rest.
         brain = _brain_as_saved(folder, settings.arena, win.record.version, win.digest)
         if brain is None:
             return None

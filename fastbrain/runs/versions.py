@@ -11,7 +11,7 @@ from fastbrain.base.own_files import digest_at, digest_of, set_aside
 from fastbrain.brain import Brain
 from fastbrain.storage.brains import native_format
 
-SHARED_ABOVE_BYTES = 1 << 20
+SHARED_ABOVE_BYTES = 1 << 20  # An unchanged brain that is larger is saved as a hard link, not as a copy.
 
 
 def version_name(version: int) -> str:
@@ -35,7 +35,7 @@ class VersionWriter:
     def __init__(self, folder: Path) -> None:
         self._folder, self._temporary = folder, temporary_beside(folder / "version")
         self._brain: Brain | None = None
-        self._original: Path | None = None
+        self._original: Path | None = None  # The first file that holds the current brain.
 
     def save(self, version: int, brain: Brain) -> str:
         """Return the file's digest."""
@@ -50,7 +50,7 @@ class VersionWriter:
                 write_atomically(path, self._content)
                 self._original = path
             elif len(self._content) <= SHARED_ABOVE_BYTES or not self._share(self._original, path):
-                # Not synced. After a power cut, its digest leads back to the original.
+                # A copy is not synced. If a power cut empties it, `RunFolder.file_of` finds the original.
                 self._temporary.write_bytes(self._content)
                 self._temporary.replace(path)
         return self._digest

@@ -63,7 +63,7 @@ def update_manifest(run: RunFolder, lineage: Lineage, **changes: Any) -> None:
 
 
 def thin(run: RunFolder) -> None:
-    """Delete the log and the brains, except the champion, one given with --from, and what was edited."""
+    """Delete the log and the brains. The champion stays, as do a brain from --from and any edited file."""
     run.require_history()
     run.brain(run.champion)  # Nothing goes unless what stays can be read.
     kept = {run.file_of(run.champion).name, version_name(1) if run.manifest.settings.start else None}
@@ -127,7 +127,7 @@ class RunWriter:
             self.commit()
 
     def record_spot_check(self, checkpoint: Checkpoint, *, is_last: bool = False) -> None:
-        """The run may be killed at any time, so a new champion plays as soon as the time can be spared."""
+        """Give a new champion its spot check as soon as time can be spared, since the run may be killed."""
         began = time.monotonic()
         if checkpoint.champion is not self._checked and (is_last or began >= self._check_due):
             self._checked, settings = checkpoint.champion, self._run.manifest.settings
@@ -136,7 +136,7 @@ class RunWriter:
                 self._check_due = began + (time.monotonic() - began) / _SHARE_FOR_SPOT_CHECKS
 
     def _write_to_log(self, text: bytes) -> None:
-        """A run that was stopped left lines after its last commit. They stay if this text repeats them."""
+        """Lines that a stopped run left after its last commit are kept, if `text` is the same as them."""
         with reporting_os_errors("write", path := self._folder / LOG):
             found = self._log.read(len(text))
             if not text.startswith(found):
@@ -166,7 +166,7 @@ def _append(file: BinaryIO, content: bytes, *, sync: bool = False) -> None:
 
 
 def _write_all(file: BinaryIO, content: bytes) -> None:
-    """Unbuffered, so that `tail -f` sees it now and closing the file has nothing left to fail on."""
+    """An unbuffered file may take only part of a write. It is unbuffered so that `tail -f` sees each line."""
     while content:
         content = content[file.write(content) :]
 
@@ -212,7 +212,7 @@ def _committed_log_bytes(run: RunFolder) -> int:
 
 
 def _has_notes(log: Path, start: int) -> bool:
-    """Whether, from this place on, the log holds anything but the status lines of an unfinished trial."""
+    """Whether a user has added to the log: after byte `start`, it holds anything but status lines."""
     with suppress(FileNotFoundError), log.open("rb") as file:
         file.seek(start)
         return not all(is_status_line(line.decode(errors="replace")) for line in file)

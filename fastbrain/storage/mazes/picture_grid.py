@@ -178,17 +178,29 @@ def _refuse_grid_lines(grid: Grid) -> None:
 def _refuse_uneven_enlargement(dark: Mask) -> None:
     """Enlarging by 1.5, say, makes cells of one and two pixels by turns. A maze may also be drawn so.
 
-    A few edges will fit some larger cells by chance. So a fit counts only if it is too good for that, or if
-    every line between the larger cells has an edge, as in a maze of corridors.
+    A few edges will fit some larger cells by chance. So a fit counts only if some wall is two pixels
+    thick, if every line between the larger cells has an edge, as in a maze of corridors, or if it is too good
+    for chance.
     """
     rows, columns = fits = _largest_cells(_edges(dark)), _largest_cells(_edges(dark.T))
-    is_like_corridors = all(_FEWEST_BANDS <= fit.bands == fit.cells < fit.pixels for fit in fits)
-    if is_like_corridors or rows.chance * columns.chance < _COINCIDENCE:
+    could_be_enlarged = all(fit.cells < fit.pixels for fit in fits)
+    is_like_corridors = all(_FEWEST_BANDS <= fit.bands == fit.cells for fit in fits)
+    is_beyond_chance = rows.chance * columns.chance < _COINCIDENCE
+    if is_beyond_chance or (
+        could_be_enlarged and (_has_a_doubled_wall(dark) or _has_a_doubled_wall(dark.T) or is_like_corridors)
+    ):
         raise MazeFileError(
             f"it could be {rows.pixels} x {columns.pixels} cells of one pixel, "
             f"or {rows.cells} x {columns.cells} cells unevenly enlarged; "
             "draw every cell exactly 2 pixels wide, or write the maze as text"
         )
+
+
+def _has_a_doubled_wall(dark: Mask) -> bool:
+    """Whether a wall that runs across is two pixels thick, with light above it and below."""
+    padded = np.pad(dark, ((1, 1), (0, 0)))
+    is_two_thick = ~padded[:-3] & padded[1:-2] & padded[2:-1] & ~padded[3:]
+    return bool((is_two_thick[:, 1:] & is_two_thick[:, :-1]).any())
 
 
 def _largest_cells(edges: Pixels) -> _Fit:

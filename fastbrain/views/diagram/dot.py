@@ -22,7 +22,7 @@ _DPI = 110
 _MOST_PIXELS_ACROSS = 1800
 _MARGIN = complex(54, 28)  # Round each neuron's centre: enough for the largest.
 _SENSE_WIDTH, _SENSE_GAP = 170, 8  # In points.
-_MOST_TERMS = 7
+_MOST_TERMS = 9
 _CAPTION_COLUMNS = 110
 _CAPTION_WIDTH = 800  # In points, at its usual size.
 

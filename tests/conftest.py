@@ -15,6 +15,8 @@ from hypothesis import settings
 
 import fastbrain
 from fastbrain.cli.group import dispatch
+from fastbrain.sweeps import jobs
+from fastbrain.views.diagram import render
 from support import COMMAND, QUICK_RUN
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -51,6 +53,21 @@ def default_run(tmp_path_factory):
 def in_tmp_path(tmp_path, monkeypatch):
     """Work in an empty folder."""
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def quick_sweeps(monkeypatch):
+    """A sweep does its runs in this process, and draws no plots."""
+    monkeypatch.setattr("fastbrain.sweeps.figures.save_plots", lambda *_: [])
+    monkeypatch.setattr(
+        "fastbrain.sweeps.local.run_locally", lambda todo, workers: (jobs.run_job(job) for job in todo)
+    )
+
+
+@pytest.fixture
+def quick_drawing(monkeypatch):
+    """A picture's file holds its source, so Graphviz is not started."""
+    monkeypatch.setattr(render, "render", lambda source, formats: dict.fromkeys(formats, source.encode()))
 
 
 def run_as_a_process(arguments, folder, env):

@@ -6,6 +6,7 @@ from functools import cache
 
 from fastbrain import Mouse
 from fastbrain.base.streams import Stream
+from fastbrain.model import MOTORS
 
 STEPS = [(-1, 0), (1, 0), (0, -1), (0, 1)]
 
@@ -55,12 +56,22 @@ def moved(place, direction):
     return place[0] + STEPS[direction][0], place[1] + STEPS[direction][1]
 
 
+class DictatedNoise:
+    """Stands in for a mouse's `random`, so that noise hits these neurons, one a tick."""
+
+    def __init__(self, numbers):
+        self.numbers = iter(numbers)
+
+    def randrange(self, *_):
+        return next(self.numbers)
+
+
 class ReferenceMouse(Mouse):
     """The package's plain model, with its noise dictated, on any `Ground`."""
 
     def __init__(self, brain, noise):
         super().__init__(brain)
-        self._draw_noise = iter(noise).__next__
+        self.random = DictatedNoise(noise)
 
     def play(self, ground, start):
         """Returns ticks, moves, the end and the score. `firings` lists each (tick, neuron, place)."""
@@ -69,7 +80,12 @@ class ReferenceMouse(Mouse):
         smells = cache(lambda place: [ground.smell(place, direction) for direction in range(4)])
         while self.ticks < ground.tick_limit and self.place not in ground.cheeses:
             self.ticks += 1
+            self.path = [self.place]  # Where it began this tick, and where each move left it.
             self.tick(lambda: smells(self.place), self.move)
+            moves = 0
+            for number in self.fired:
+                moves += number in MOTORS
+                self.firings.append((self.ticks, number, self.path[moves]))
             if len(self.voltages) < 100:
                 self.trace.append((self.place, dict(self.voltages)))
         before, after = ground.distance(start), ground.distance(self.place)
@@ -79,10 +95,7 @@ class ReferenceMouse(Mouse):
         self.moves += 1
         if self.ground.is_open(moved(self.place, motor)):
             self.place = moved(self.place, motor)
-
-    def _fire(self, number):
-        super()._fire(number)
-        self.firings.append((self.ticks, number, self.place))
+        self.path.append(self.place)
 
 
 def starts(arena, count=300):

@@ -26,10 +26,16 @@ def test_a_brain_owns_its_arrays_and_takes_only_whole_numbers():
 
 
 @pytest.mark.parametrize(
-    "neuron", [Neuron("D"), Neuron("A", 23), Neuron("A", 1, (9,)), Neuron("A", 1, (0,) * 11)]
+    ("neuron", "cause"),
+    [
+        (Neuron("D"), "a kind must be A, B or C"),
+        (Neuron("A", 23), "a voltage must be from 0 to 22"),
+        (Neuron("A", 1, (9,)), "a target must be from 0 to 8"),
+        (Neuron("A", 1, (0,) * 11), "connections must be from 0 to 10"),
+    ],
 )
-def test_no_unchecked_brain_can_be_made(neuron):
-    with pytest.raises(FastbrainError):
+def test_no_unchecked_brain_can_be_made(neuron, cause):
+    with pytest.raises(FastbrainError, match=cause):
         Brain.blank(9).with_neurons({5: neuron})
 
 

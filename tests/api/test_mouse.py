@@ -30,14 +30,28 @@ def test_a_smell_can_change_in_mid_tick():
     assert Mouse(brain, seed=1).tick(lambda: [27, 27 * len(moves[:1]), 0, 0], moves.append) == moves == [1, 3]
 
 
-def test_noise_is_uniform_over_all_neurons_though_most_are_not_simulated():
-    mouse, hits = Mouse(wired(104, {20: (103,)}), seed=1), Counter()
-    mouse._stimulate = lambda number: hits.update([number])
-    for _ in range(50_000):
+def noise_hits(brain, ticks):
+    """With nothing to smell, a neuron of kind B that has no input changes voltage just when noise hits it."""
+    numbers = {*range(9), *brain.connected.tolist()}
+    brain = brain.with_neurons({number: brain.neuron(number)._replace(kind="B") for number in numbers})
+    mouse, hits = Mouse(brain, seed=1), Counter()
+    for _ in range(ticks):
+        before = dict(mouse.voltages)
         mouse.tick((0, 0, 0, 0))
+        hits.update(number for number, voltage in before.items() if mouse.voltages[number] != voltage)
+    return hits
+
+
+def test_on_every_tick_noise_hits_one_neuron_that_is_not_a_motor():
+    hits = noise_hits(Brain.blank(9), 1000)
+    assert (sorted(hits), hits.total()) == ([4, 5, 6, 7, 8], 1000)
+
+
+def test_noise_is_uniform_over_all_neurons_though_most_are_not_simulated():
+    hits = noise_hits(wired(104, {20: (50,), 103: (50,)}), 50_000)
+    del hits[50]  # The other two stimulate it as well.
     assert sorted(hits) == [4, 5, 6, 7, 8, 20, 103]
     assert all(abs(count - 500) < 4 * math.sqrt(500) for count in hits.values())
-    assert {mouse._draw_noise() for _ in range(3000)} == {*range(4, 104)}
 
 
 def test_a_seed_repeats_a_mouse_and_a_pickle_carries_it_on():

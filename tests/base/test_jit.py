@@ -53,8 +53,9 @@ def probe(tmp_path, start):
 
 
 def test_numba_still_has_the_options_that_make_kernels_quick():
+    """They are undocumented, so any that numba drops are left out in silence."""
     options = {"_nrt": False, "no_cfunc_wrapper": True, "no_cpython_wrapper": True, "forceinline": True}
-    assert jit._known(**options, invented=True) == options
+    assert jit.inlined(lambda: 0).targetoptions.items() >= options.items()
 
 
 @pytest.mark.slow

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from fastbrain.cli import process
 from support import posix_only, wait_until
 
 SHORT = ("evolve", "--nodes", "1M", "--seed", 1, "--generations", 2)
@@ -55,9 +54,12 @@ def test_the_kernel_needs_no_special_instructions(tmp_path, cli, finished_run):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="an eventfd stands in for the pipe")
-def test_an_invalid_argument_on_a_pipe_means_that_it_closed():
-    with os.fdopen(os.eventfd(0), "w") as refuses_short_writes:
-        stream = process._telling_of_a_closed_pipe(refuses_short_writes)
-        stream.write("Won")
-        with pytest.raises(BrokenPipeError):
-            stream.close()
+def test_on_windows_an_invalid_argument_means_that_the_pipe_closed(start):
+    """An eventfd refuses a short write with the error that Windows gives for a closed pipe."""
+    script = (
+        "import sys; from fastbrain.cli.process import run_and_exit\n"
+        "sys.platform = 'win32'; run_and_exit(lambda: print('Won'))"
+    )
+    with os.fdopen(os.eventfd(0), "w") as closed_pipe:
+        process = start("-c", script, program=[sys.executable], stdout=closed_pipe)
+    assert (process.communicate(timeout=60)[1], process.returncode) == ("", 141)

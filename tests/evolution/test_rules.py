@@ -13,7 +13,8 @@ from support import ROOT
     "change", [{"tolerance": -1}, {"min_rounds": 1}, {"max_rounds": 60.5}, {"patience": 0}, {"mutation": "x"}]
 )
 def test_impossible_rules_are_refused(change):
-    with pytest.raises(FastbrainError):
+    (name,) = change
+    with pytest.raises(FastbrainError, match=f"^{name} must be"):
         replace(STANDARD, **change)
 
 

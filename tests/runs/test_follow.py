@@ -138,9 +138,17 @@ def test_a_run_of_format_1(clock):
     assert "sensor now reaches" in changes(run)[0]
 
 
-@pytest.mark.parametrize("arguments", [{"run": 3}, {"run": DATA}, {"seconds": -1}, {"seconds": "60"}])
-def test_bad_arguments_are_refused_at_the_call(arguments):
-    with pytest.raises(FastbrainError):
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"run": 3}, "a run must be text or a Path"),
+        ({"run": DATA}, "not a run folder"),
+        ({"seconds": -1}, "seconds must be from 0"),
+        ({"seconds": "60"}, "seconds must be a number"),
+    ],
+)
+def test_bad_arguments_are_refused_at_the_call(arguments, cause):
+    with pytest.raises(FastbrainError, match=cause):
         fastbrain.follow(**arguments)
 
 

@@ -7,15 +7,16 @@ import os
 import shutil
 import tracemalloc
 from dataclasses import replace
-from itertools import count
+from functools import cache
+from pathlib import Path
 
 import pytest
 
 import fastbrain
 from fastbrain import STANDARD, FastbrainError, Generation
+from fastbrain.analysis import importance, sample
 from fastbrain.runs import writer
 from fastbrain.storage import user_paths
-from fastbrain.views.diagram import render
 from support import QUICK_RUN, records_of, snapshot
 
 # Short, yet with a mutant win, an unchanged winner and a line that dies out.
@@ -36,21 +37,27 @@ class Killed(BaseException):
     pass
 
 
+MEASURE, PRUNE = cache(sample.measure), cache(importance.prune)
+
+
 @pytest.fixture
-def quick_drawing(monkeypatch):
-    monkeypatch.setattr(render, "render", lambda source, formats: dict.fromkeys(formats, source.encode()))
+def quick_drawing(quick_drawing, monkeypatch):
+    """These tests end the same run many times, and its champion need be measured and pruned only once."""
+    monkeypatch.setattr(sample, "measure", MEASURE)
+    monkeypatch.setattr(importance, "prune", PRUNE)
 
 
 def fail_nth_operation(patch, nth, error):
-    """Fail one write, rename, link or sync. A write gets halfway first. A kill leaves its litter behind."""
-    calls = count(1)
+    """Fail one append, rename, link or sync. An append gets halfway first. A kill leaves litter behind."""
+    operations = []
 
-    def failing(original):
+    def failing(name, original):
         def operation(*arguments, **options):
-            if next(calls) != nth:
+            operations.append(name)
+            if len(operations) != nth:
                 return original(*arguments, **options)
-            if original is append:
-                append(arguments[0], arguments[1][: len(arguments[1]) // 2])
+            if name == "append":
+                original(arguments[0][: len(arguments[0]) // 2])
             if isinstance(error, Killed):
                 patch.setattr("pathlib.Path.unlink", lambda *_, **__: None)
                 patch.setattr(writer.RunWriter, "commit", lambda _: None)
@@ -58,11 +65,16 @@ def fail_nth_operation(patch, nth, error):
 
         return operation
 
-    append = writer._write_all
+    def open_file(path, mode="r", *arguments, real=Path.open, **options):
+        file = real(path, mode, *arguments, **options)
+        if "a" in mode:
+            file.write = failing("append", file.write)
+        return file
+
     for name in ("fsync", "replace", "link"):
-        patch.setattr(os, name, failing(getattr(os, name)))
-    patch.setattr(writer, "_write_all", failing(append))
-    return calls
+        patch.setattr(os, name, failing(name, getattr(os, name)))
+    patch.setattr(Path, "open", open_file)
+    return operations
 
 
 @pytest.mark.parametrize(
@@ -73,11 +85,12 @@ def fail_nth_operation(patch, nth, error):
 def test_each_write_can_fail(tmp_path, error, quick_drawing, monkeypatch, commit_seconds):
     monkeypatch.setattr(writer, "COMMIT_SECONDS", commit_seconds)
     with pytest.MonkeyPatch.context() as patch:
-        calls = fail_nth_operation(patch, 0, error)
+        operations = fail_nth_operation(patch, 0, error)
         unbroken = fastbrain.evolve(**SHORT, out=tmp_path / "unbroken")
     assert {record.outcome for record in unbroken.history} > {"held", "died_out"}
+    assert {"append", "fsync", "replace"} <= {*operations}
 
-    for nth in range(1, next(calls)):
+    for nth in range(1, len(operations) + 1):
         run = tmp_path / str(nth)
         with pytest.MonkeyPatch.context() as patch:
             fail_nth_operation(patch, nth, error)

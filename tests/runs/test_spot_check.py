@@ -11,17 +11,9 @@ import pytest
 
 import fastbrain
 from fastbrain import FastbrainError, Generation
-from fastbrain.sweeps import jobs, runner
 from support import snapshot
 
-
-@pytest.fixture(autouse=True)
-def _in_this_process_without_pictures(monkeypatch):
-    monkeypatch.setattr("fastbrain.sweeps.figures.save_plots", lambda *_: [])
-    monkeypatch.setattr(runner, "_local", lambda *_: lambda todo: (jobs.run_job(job) for job in todo))
-    monkeypatch.setattr(
-        "fastbrain.views.diagram.render.render", lambda _, formats: dict.fromkeys(formats, b"")
-    )
+pytestmark = pytest.mark.usefixtures("quick_sweeps", "quick_drawing")
 
 
 class Line(fastbrain.World):

@@ -6,7 +6,7 @@ import fastbrain
 from fastbrain import Verdict
 from fastbrain.runs.folder import RunFolder
 from fastbrain.runs.verdicts import retest
-from fastbrain.simulation import kernel
+from fastbrain.simulation.player import WORK_PER_CALL
 from fastbrain.worlds.open_field import OpenField
 from support import first_win, wired
 
@@ -29,9 +29,9 @@ def test_a_slow_brain_cuts_every_row_to_the_same_few_mazes_or_none(tmp_path, mon
     assert 20 <= few.mazes < 200
     assert few.by_generation[1] == few.by_generation[3]
 
-    calls, play = [], kernel.play
-    monkeypatch.setattr(kernel, "play", lambda *arguments: calls.append(1) or play(*arguments))
-    assert (
-        retest(tmp_path, settings, [win_of(generation, hairball(2000)) for generation in range(10)]) is None
-    )
-    assert len(calls) == 4
+    # Giving up takes a few calls' worth of work, however many slow brains there are.
+    players, new_player = [], OpenField.player
+    monkeypatch.setattr(OpenField, "player", lambda *given: players.append(new_player(*given)) or players[-1])
+    slow = [win_of(generation, hairball(2000)) for generation in range(10)]
+    assert retest(tmp_path, settings, slow) is None
+    assert 0 < sum(player.work for player in players) < 5 * WORK_PER_CALL

@@ -3,7 +3,6 @@ import pytest
 
 import fastbrain
 from fastbrain.base.streams import Stream
-from fastbrain.simulation import exam as exam_module
 from fastbrain.simulation.exam import ExamGames
 from fastbrain.simulation.maze_player import MazePlayer
 from fastbrain.simulation.wiring import Wiring
@@ -30,12 +29,13 @@ def test_the_exam_equals_its_blocks_played_one_by_one():
     )
 
 
-def test_a_sample_longer_than_one_draw_is_the_same_on_any_thread_count(monkeypatch):
-    monkeypatch.setattr(exam_module, "_BLOCKS_PER_DRAW", 2)
-    brain = fastbrain.design(25, seed=2)
-    one, many = (fastbrain.test(brain, mazes=5000, seed=1, threads=threads) for threads in (1, 4))
+@pytest.mark.slow
+def test_a_sample_as_long_as_several_exams_is_the_same_on_any_thread_count():
+    """The seeds of its mazes are drawn about an exam's worth at a time."""
+    brain, mazes = fastbrain.design(10**6, seed=2), 3 * OpenField().exam_size
+    one, many = (fastbrain.test(brain, mazes=mazes, seed=1, threads=threads) for threads in (1, 4))
     assert one == many
-    assert one.mazes == 5000
+    assert one.mazes == mazes
 
 
 def test_a_failing_exam_stops_early_at_the_same_first_miss():

@@ -18,7 +18,7 @@ from fastbrain.simulation.wiring import Wiring
 from fastbrain.worlds.open_field import OpenField, open_records
 from fastbrain.worlds.plain import Field
 from fastbrain.worlds.walls import GeneratedWalls
-from reference import Ground, ReferenceMouse, open_ground
+from reference import DictatedNoise, Ground, ReferenceMouse, open_ground
 from support import (
     DATA,
     PUBLISHED,
@@ -128,7 +128,7 @@ def test_trace_of_the_original(trace, stepping, every_firing):
 def test_the_plain_model_repeats_a_trace_of_the_original(trace):
     brain = trace_brain(trace)
     mouse = fastbrain.Mouse(brain)
-    mouse._draw_noise = trace_noise(trace["noise_seed"], brain.nodes).__next__
+    mouse.random = DictatedNoise(trace_noise(trace["noise_seed"], brain.nodes))
     for maze in trace["mazes"]:
         field = Field(maze["mouse"], maze["cheese"])
         assert field.play(mouse) == (maze["end"] == maze["cheese"])

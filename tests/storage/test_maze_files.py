@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import struct
 import textwrap
 import zlib
@@ -176,7 +177,8 @@ def test_the_copy_that_a_run_keeps_reads_back_as_the_same_maze(maze, rows, mouse
     drawn = DrawnMaze(file="x", rows="".join(cells).split())
     try:
         _ = drawn.plan
-    except FastbrainError:
+    except FastbrainError as error:
+        assert re.search("no path leads|walled in|no two open cells", str(error))
         assume(False)
     assert maze(drawn.text) == drawn
 

@@ -1,9 +1,9 @@
 """A sweep's worker processes on this machine."""
 
 import sys
-from concurrent.futures.process import _MAX_WINDOWS_WORKERS
 from types import SimpleNamespace
 
+import loky
 import pytest
 
 from fastbrain.sweeps import local
@@ -14,26 +14,33 @@ from support import (
 )
 
 
-@pytest.mark.parametrize(("platform", "expected"), [("win32", _MAX_WINDOWS_WORKERS), ("linux", 100)])
+@pytest.mark.parametrize(("platform", "expected"), [("win32", 61), ("linux", 100)])
 def test_only_windows_gets_fewer_workers_than_were_asked_for(monkeypatch, platform, expected):
-    sizes = []
+    """Python's own process pool allows no more than 61 on Windows."""
+
+    def instead_of_starting(pool, max_workers, **_):
+        raise RuntimeError(f"a pool of {max_workers} workers")
+
     monkeypatch.setattr(local, "sys", SimpleNamespace(platform=platform))
-    monkeypatch.setattr(local, "_until_a_crash", lambda _, workers: sizes.append(workers) or [])
-    list(local.run_locally(iter([]), 100))
-    assert sizes == [expected]
+    monkeypatch.setattr(loky.ProcessPoolExecutor, "__init__", instead_of_starting)
+    with pytest.raises(RuntimeError, match=f"a pool of {expected} workers"):
+        list(local.run_locally(iter([]), 100))
 
 
 @posix_only
-def test_workers_start_with_ctrl_c_blocked(tmp_path, start):
+@pytest.mark.slow
+def test_ctrl_c_does_not_reach_a_worker_that_is_still_starting(tmp_path, cli):
     """A worker's imports take a second, and Ctrl-C in that time would print its traceback."""
-    (tmp_path / "masks.py").write_text(
-        "import signal\n"
-        "from loky.backend import get_context\n"
-        "from fastbrain.sweeps.local import _Pool\n"
-        "with _Pool(1, context=get_context('loky')) as pool:\n"
-        "    print(signal.SIGINT in pool.submit(signal.pthread_sigmask, signal.SIG_BLOCK, []).result())"
+    ctrl_c_in_each_worker = (
+        "import os, signal, sys\n"
+        "if 'loky.backend.popen_loky_posix' in sys.orig_argv:\n"
+        "    open('signalled', 'w').close()\n"
+        "    os.kill(os.getpid(), signal.SIGINT)"
     )
-    assert start("masks.py", program=[sys.executable]).communicate(timeout=200) == ("True\n", "")
+    env = without_module(tmp_path, "sitecustomize", ctrl_c_in_each_worker)
+    cli("sweep", "--nodes", "1M", "--seeds", 1, "--generations", 1, "--out", "out", env=env)
+    assert (tmp_path / "signalled").exists()
+    assert [row["error"] for row in rows_of(tmp_path / "out")] == [""]
 
 
 @pytest.mark.parametrize("failure", ["raise RuntimeError('bad luck')", "os._exit(9)"])

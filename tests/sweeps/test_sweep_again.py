@@ -7,16 +7,12 @@ import pytest
 
 import fastbrain
 from fastbrain import FastbrainError
-from fastbrain.sweeps import jobs, runner
+from fastbrain.sweeps import jobs
 from support import DATA, ROOT, rows_of, snapshot
 
+pytestmark = pytest.mark.usefixtures("quick_sweeps")
+
 STUDY = {"nodes": 25, "seeds": 3, "rules": "standard", "maze": "room.maze"}
-
-
-@pytest.fixture(autouse=True)
-def in_this_process_without_plots(monkeypatch):
-    monkeypatch.setattr("fastbrain.sweeps.figures.save_plots", lambda *_: [])
-    monkeypatch.setattr(runner, "_local", lambda *_: lambda todo: (jobs.run_job(job) for job in todo))
 
 
 def contents(folder):

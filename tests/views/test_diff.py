@@ -45,10 +45,12 @@ def test_hairballs_of_different_sizes_are_drawn_in_part():
     assert difference_text(difference).count("\n") < 140
 
 
-@pytest.mark.parametrize("name", ["a.png", "changes.txt"])
-def test_diff_refuses_a_bad_output(tmp_path, name):
+@pytest.mark.parametrize(
+    ("name", "cause"), [("a.png", "the brain being read"), ("changes.txt", "must end in")]
+)
+def test_diff_refuses_a_bad_output(tmp_path, name, cause):
     fastbrain.save(BEFORE, tmp_path / "a")
     (tmp_path / "a").rename(tmp_path / "a.png")
-    with pytest.raises(FastbrainError):
+    with pytest.raises(FastbrainError, match=cause):
         fastbrain.diff(tmp_path / "a.png", AFTER, tmp_path / name)
     assert fastbrain.load(tmp_path / "a.png") == BEFORE

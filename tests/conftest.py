@@ -1,7 +1,5 @@
-import inspect
 import logging
 import os
-import re
 import signal
 import subprocess
 import sys
@@ -22,18 +20,11 @@ from support import COMMAND, QUICK_RUN
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
-STARTS_A_PROCESS = re.compile(r"subprocess\.|playwright|\benv=|\bprocess=True|fastbrain\.sweep\(|\*sweep\b")
-# These write, draw and read back whole runs and results, where the others test one piece of logic.
-SLOW_FILES = re.compile(
-    r"test_(format_\d|chosen_names|world_identity|sweep_plots|lab_saving|folders|report)$"
-)
-
 
 def pytest_collection_modifyitems(items):
-    """Keep these out of `make quick`. Any other test that takes long is marked by hand."""
+    """The `start` fixture brings the `slow` marker. Every other slow test is marked where it is written."""
     for item in items:
-        is_process = "start" in item.fixturenames or STARTS_A_PROCESS.search(inspect.getsource(item.function))
-        if is_process or SLOW_FILES.match(item.path.stem):
+        if "start" in item.fixturenames:
             item.add_marker(pytest.mark.slow)
 
 
@@ -99,7 +90,7 @@ def run_in_this_process(arguments, folder):
 
 
 @pytest.fixture
-def cli(tmp_path):
+def cli(tmp_path, request):
     """Run a command in an empty folder. The exit code must be `code`.
 
     It gets a process of its own only with `process=True`, or with `env`, which adds environment variables.
@@ -108,6 +99,7 @@ def cli(tmp_path):
     def run(*arguments, code=0, env=None, process=False):
         arguments = [str(argument) for argument in arguments]
         if process or env:
+            assert request.node.get_closest_marker("slow"), "mark a test slow if it runs a process of its own"
             result = run_as_a_process(arguments, tmp_path, env or {})
         else:
             result = run_in_this_process(arguments, tmp_path)

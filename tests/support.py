@@ -9,14 +9,18 @@ import time
 from functools import cache
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pytest
 
 import fastbrain
-from fastbrain import Brain, Neuron
+from fastbrain import (
+    Brain,
+    Neuron,
+    model,
+)
 from fastbrain.evolution.trial import Trial
 from fastbrain.runs.folder import RunFolder
-from fastbrain.simulation.structs import NOBODY, VOLT
 
 COMMAND = [sys.executable, "-m", "fastbrain"]
 GRID = ("sweep", "--nodes", "1k,1M", "--seeds", 3, "--rules", "standard,classic", "--generations", 25)
@@ -64,24 +68,6 @@ def wired(nodes, connections, seed=1):
     return blank.with_neurons(
         {number: blank.neuron(number)._replace(targets=targets) for number, targets in connections.items()}
     )
-
-
-def dictate_noise(player, numbers):
-    """Have the kernel stimulate these neurons, one a tick from now on, in place of random ones."""
-    slots = player.wiring.slots_of(numbers)
-    hits = np.flatnonzero(slots != NOBODY) if player.wiring.gap_scale else np.arange(len(slots))
-    never_comes = np.array([2**63, 2**63], np.uint64)
-    player.noise_slots = np.concatenate([slots[hits], np.full(2, NOBODY, np.uint32)])
-    if player.wiring.gap_scale:
-        player.noise_ticks = np.concatenate([hits.astype(np.uint64) + player.mouse["now"] + 1, never_comes])
-    player.mouse["next_noise"] = 0
-
-
-def voltages_of(player):
-    """The present voltage of each simulated neuron."""
-    numbers = player.wiring.numbers
-    states = player.neurons["state"][player.wiring.slots_of(numbers)]
-    return dict(zip(numbers.tolist(), (states // VOLT).tolist(), strict=True))
 
 
 def trial_from(outcomes):
@@ -165,3 +151,14 @@ def history_of(run):
 
 def first_win(run):
     return next(record for record in history_of(run) if record.mutant_won)
+
+
+def live_in(brain):
+    graph = brain.to_networkx()
+    return {*model.SENSORS, *(number for sensor in model.SENSORS for number in nx.descendants(graph, sensor))}
+
+
+def assert_uniform(counts, chance=0):
+    variance = counts.mean() * (1 - chance)
+    chi_square, freedom = ((counts - counts.mean()) ** 2 / variance).sum(), len(counts) - 1
+    assert abs(chi_square - freedom) < 4.5 * np.sqrt(2 * freedom)

@@ -10,7 +10,7 @@ from fastbrain.simulation.structs import LARGE_WIRING
 from fastbrain.simulation.wiring import Wiring
 
 # Calls of the kernel are limited, so a slow brain plays fewer games.
-_MOST_CALLS = 700
+MOST_CALLS = 700
 _MOST_CALLS_IF_LARGE = 50
 _MOST_EDGES = 10**7  # A call plays at least a tick, in which every connection may carry a spike.
 
@@ -36,7 +36,7 @@ class Sample(NamedTuple):
 def measure(brain: Brain, arena: Arena, seed: int = 0, games: int | None = None) -> Score:
     """Play this many fresh `games`, or the arena's usual number."""
     wiring = Wiring.of(brain)
-    most = _MOST_CALLS
+    most = MOST_CALLS
     if len(wiring.neurons) > LARGE_WIRING:
         most = min(_MOST_CALLS_IF_LARGE, _MOST_EDGES // (len(wiring.edges) + 1) + 1)
     exam = arena.exam(wiring, unseen_stream(seed), games or arena.sample_size)

@@ -19,7 +19,7 @@ from fastbrain.base.words import printable
 
 LEFTOVER_PATTERN = ".fastbrain-*.tmp"
 
-_OPEN_FILES_ARE_LOCKED = sys.platform == "win32"
+OPEN_FILES_ARE_LOCKED = sys.platform == "win32"  # Whether a file cannot be replaced while it is open.
 _SHARING_VIOLATION = 32  # The code of Windows' error for a file that another program has open.
 _PAUSES_FOR_A_READER = (0.002, 0.01, 0.04, 0.1, 0.2)
 
@@ -94,7 +94,7 @@ def _replace(temporary: Path, destination: Path) -> None:
             temporary.replace(destination)
             return
         except PermissionError:
-            if not (_OPEN_FILES_ARE_LOCKED and destination.exists()):
+            if not (OPEN_FILES_ARE_LOCKED and destination.exists()):
                 raise
         time.sleep(pause)
     with temporary.open("rb") as new, open_when_free(destination, "r+b") as file:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fastbrain.base.errors import FastbrainError, reporting_os_errors
 
-_CHUNK_CHARACTERS = 1 << 18
+CHUNK_CHARACTERS = 1 << 18  # How much `read_chunks` reads at a time, before it finishes the line.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # Strictest first: nearly any bytes are valid in the last.
 
 
@@ -34,7 +34,7 @@ def read_chunks(path: Path, what: str, most_bytes: int) -> Generator[str, None, 
         if path.stat().st_size > most_bytes:
             raise too_large
         try:
-            while chunk := file.read(_CHUNK_CHARACTERS):
+            while chunk := file.read(CHUNK_CHARACTERS):
                 if "\0" in chunk:
                     raise not_text
                 chunk += file.readline(most_bytes)

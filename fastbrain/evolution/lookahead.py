@@ -18,7 +18,7 @@ Played = tuple[Rounds, Contest, float]  # With the seconds that it took.
 
 # How far each thread may run ahead. A contest that takes longer is played by itself, so that its status
 # lines appear as it goes.
-_SECONDS_AHEAD, _CONTESTS_AHEAD = 0.2, 32
+SECONDS_AHEAD, CONTESTS_AHEAD = 0.2, 32
 _NEURONS_AHEAD = 1_000_000  # For all threads together, since each contest keeps its mutants in memory.
 _LEAST_SHARE_HELD = 0.4  # If the controls hold in fewer contests than this, too much would be thrown away.
 _SECONDS_PER_CONNECTION = 1e-4  # For guessing how long the first contest will take.
@@ -81,7 +81,7 @@ class Lookahead:
     def _how_far_ahead(self, start: Start) -> int:
         if self._workers.count == 1 or self._last_led_to is None or self._share_held < _LEAST_SHARE_HELD:
             return 0
-        for_each_thread = int(_SECONDS_AHEAD / max(self._usual_seconds, _SECONDS_AHEAD / _CONTESTS_AHEAD))
+        for_each_thread = int(SECONDS_AHEAD / max(self._usual_seconds, SECONDS_AHEAD / CONTESTS_AHEAD))
         most_in_memory = _NEURONS_AHEAD // (len(start.control.brain.numbers) + 1)
         return min(for_each_thread * self._workers.count, most_in_memory)
 

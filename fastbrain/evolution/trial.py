@@ -27,7 +27,7 @@ STREAK_SCORE = 99.9
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 # Rounds are played a batch at a time. Batches affect only speed and how promptly lines appear.
-_CONNECTIONS_TIMES_ROUNDS_PER_BATCH = 200_000
+CONNECTIONS_TIMES_ROUNDS_PER_BATCH = 200_000
 _SHORTEST_BATCH, _LONGEST_BATCH = 32, 128  # Short, since games beyond the trial's end are made for nothing.
 _FIRST_ROOM = 512  # Room is made for the outcomes of this many rounds, and is doubled whenever it runs out.
 _GOES_ON, _ENDED, _ON_A_STREAK = range(3)
@@ -98,7 +98,7 @@ def run_trial(
     }
     games_in_a_round = _games_in_a_round(rules)
     longest = min(
-        _LONGEST_BATCH, arena.batch_size, _CONNECTIONS_TIMES_ROUNDS_PER_BATCH // (len(wirings[0].edges) + 1)
+        _LONGEST_BATCH, arena.batch_size, CONNECTIONS_TIMES_ROUNDS_PER_BATCH // (len(wirings[0].edges) + 1)
     )
     ending = rules.min_rounds, rules.max_rounds, rules.tolerance, rules.finish == "streak"
     outcomes = np.empty((len(MICE), min(_FIRST_ROOM, rules.max_rounds)), OUTCOME)

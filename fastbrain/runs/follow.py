@@ -130,7 +130,7 @@ class _Follower:
         is_whole = not self._generations and (self._complete or not is_live(self._folder))
         self._generations = last.generation
         wins = sum(entry.record.mutant_won for entry in entries)
-        win_seconds, held_seconds = _pace(wins, len(entries) - wins, self._seconds, is_whole)
+        win_seconds, held_seconds = seconds_per_trial(wins, len(entries) - wins, self._seconds, is_whole)
 
         scenes, unshown = [], 0.0
         for record, log_bytes, _ in entries:
@@ -147,7 +147,7 @@ class _Follower:
         return scenes
 
 
-def _pace(wins: int, held: int, seconds: float, is_whole: bool) -> tuple[float, float]:
+def seconds_per_trial(wins: int, held: int, seconds: float, is_whole: bool) -> tuple[float, float]:
     """The seconds to give each win, and each trial that the controls held.
 
     The new part of a live run is not `is_whole`. It gets less time, so that the display keeps up.

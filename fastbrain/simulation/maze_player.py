@@ -14,8 +14,9 @@ from fastbrain.simulation.structs import FIRING_EVENT, OUTCOME, TICK_END, VOLT, 
 from fastbrain.simulation.wiring import Wiring
 
 _LONGEST_CASCADE = 8192  # The most neurons that the kernel fetches into the cache ahead of time.
-_FIRINGS_PER_TRACE = 4096
-_VOLTAGES_PER_TRACE = 65_536
+# About how much one `Trace` holds. A longer recording comes as several.
+FIRINGS_PER_TRACE = 4096
+VOLTAGES_PER_TRACE = 65_536
 
 Arguments = tuple[Any, ...]  # Those of `kernel.play`, after the first.
 
@@ -50,9 +51,9 @@ class MazePlayer(Player):
     def trace(self, mazes: Mazes, probed: Slots | None = None) -> Iterator[Trace]:
         """Play, and yield the firings a part at a time, with the voltages of any `probed` slots."""
         outcomes = np.empty(len(mazes), OUTCOME)
-        firings = np.empty(len(self.neurons) + _FIRINGS_PER_TRACE, FIRING_EVENT)
+        firings = np.empty(len(self.neurons) + FIRINGS_PER_TRACE, FIRING_EVENT)
         columns = 0 if probed is None else len(probed)
-        ticks = np.empty(0 if probed is None else 1 + _VOLTAGES_PER_TRACE // (1 + columns), TICK_END)
+        ticks = np.empty(0 if probed is None else 1 + VOLTAGES_PER_TRACE // (1 + columns), TICK_END)
         voltages = np.empty((len(ticks), columns), np.uint8)
         arguments = self.begin(mazes, outcomes, firings)
         done = written = 0

@@ -26,8 +26,8 @@ TICK = np.dtype([("maze", "i4"), ("tick", "i4"), ("row", "i4"), ("column", "i4")
 _FIRING = np.dtype([("tick", "i8"), ("neuron", "i8"), ("cell", "i8"), ("moves", "i8")])
 
 # A long maze has millions of firings. After every so many, those that no frame would show are dropped.
-_THINNING_INTERVAL = 200_000
-_SPANS = 4096  # Thinning cuts an episode into this many spans of time, far more than it has frames.
+THINNING_INTERVAL = 200_000
+THINNING_SPANS = 4096  # Thinning cuts an episode into this many spans of time, far more than it has frames.
 
 
 @dataclass(frozen=True)
@@ -166,7 +166,7 @@ class Recorder:
             parts.append(self._episode_firings(trace.firings, moves))
             moves = parts[-1]["moves"].max(initial=moves)
             since_thinning += len(parts[-1])
-            if since_thinning > _THINNING_INTERVAL:
+            if since_thinning > THINNING_INTERVAL:
                 parts = [_thinned(np.concatenate(parts))]
                 since_thinning = 0
             if should_stop():
@@ -209,6 +209,6 @@ def _thinned(firings: Structs) -> Structs:
     steps = np.flatnonzero(_is_move(firings))
     first_steps = steps[np.unique(firings["cell"][steps], return_index=True)[1]]
     latest_first = firings[::-1]
-    spans = latest_first["tick"] // (1 + firings["tick"][-1] // _SPANS)
-    from_the_end = np.unique(latest_first["neuron"] * _SPANS + spans, return_index=True)[1]
+    spans = latest_first["tick"] // (1 + firings["tick"][-1] // THINNING_SPANS)
+    from_the_end = np.unique(latest_first["neuron"] * THINNING_SPANS + spans, return_index=True)[1]
     return firings[np.union1d(first_steps, len(firings) - 1 - from_the_end)]

@@ -41,8 +41,8 @@ class Workers:
         self.pool.shutdown(cancel_futures=True)
 
 
-_MEMBERSHIPS = Path("/proc/self/cgroup")
-_GROUPS = Path("/sys/fs/cgroup")
+CGROUP_LIST = Path("/proc/self/cgroup")  # Names the Linux control groups that this process is in.
+CGROUP_ROOT = Path("/sys/fs/cgroup")  # Holds a folder for each control group.
 
 
 def cores_to_use(name: str, asked_for: int | None) -> int:
@@ -73,8 +73,8 @@ def _quotas() -> Iterator[int]:
 def _control_groups() -> Iterator[Path]:
     """The folders of this process's Linux control group for CPU time, and of each group above it."""
     with suppress(OSError):
-        for line in os.fsdecode(_MEMBERSHIPS.read_bytes()).splitlines():
+        for line in os.fsdecode(CGROUP_LIST.read_bytes()).splitlines():
             _, controllers, name = line.split(":", 2)
             if not controllers or "cpu" in controllers.split(","):
                 own = Path(name.lstrip("/"))
-                yield from (_GROUPS / controllers / group for group in (own, *own.parents))
+                yield from (CGROUP_ROOT / controllers / group for group in (own, *own.parents))

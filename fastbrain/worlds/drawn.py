@@ -23,7 +23,7 @@ WALL, FLOOR, MOUSE, CHEESE = "#.MC"
 TOO_LARGE = f"a maze has at most {MAX_MAZE_SIDE} x {MAX_MAZE_SIDE} cells"
 
 # The most cells of smell maps to hold: for one batch, and for as long as the arena lives.
-_CELLS_PER_BATCH, _CELLS_KEPT = 600_000, 2_000_000
+_CELLS_PER_BATCH, CELLS_KEPT = 600_000, 2_000_000
 
 
 class _Plan(NamedTuple):
@@ -126,7 +126,7 @@ class DrawnMaze(MazeArena):
         if self.plan.only_map:
             return self.plan.only_map
         cells = self.plan.cheese_cells
-        return self._smell_maps(cells[:, None]) if len(cells) * self._grid.size <= _CELLS_KEPT else None
+        return self._smell_maps(cells[:, None]) if len(cells) * self._grid.size <= CELLS_KEPT else None
 
     @cached_property
     def _grid(self) -> Cells:

@@ -18,7 +18,7 @@ def reader(tmp_path, monkeypatch):
     """Holds a file open as on Windows, and leaves after `pauses` of the writer."""
     path = tmp_path / "results.csv"
     path.write_text("the old and longer rows")
-    monkeypatch.setattr(atomic, "_OPEN_FILES_ARE_LOCKED", True)
+    monkeypatch.setattr(atomic, "OPEN_FILES_ARE_LOCKED", True)
 
     def hold(pauses, *, forbid_writing=False, winerror=32):
         slept = []

@@ -12,7 +12,9 @@ from fastbrain import (
     Brain,
     Generation,
     Rounds,
+    model,
 )
+from fastbrain.evolution.withering import withered
 from support import (
     QUICK_RUN,
 )
@@ -89,3 +91,21 @@ def test_a_listener_cannot_change_what_evolves():
         if isinstance(event, Rounds):
             event.scores[:], event.means[:], event.moves[:] = 100, 100, 0
     assert event.lineage.last == fastbrain.evolve(25, seed=1, generations=10).history[-1]
+
+
+@pytest.mark.slow
+def test_it_searches_finishes_and_says_how(tmp_path, cli):
+    result = cli("evolve", "--nodes", "25k", "--seed", 1, "--out", "run")
+    run = fastbrain.resume(tmp_path / "run")
+    assert run.history[-1].exam_found == 256_036 and run.brain == withered(run.brain)
+    assert "Mutate:   connections in a sprout" in result.stderr and "  Mutate: 500\n" in result.stdout
+
+    births = [row.generation for row in run.history if row.outcome == "died_out"]
+    line = run.history[births[-1] if births else 0 :]
+    report = fastbrain.report(run.folder).read_text("utf-8")
+    hidden = len(set(run.brain.connected.tolist()) - set(model.NAMES))
+    for text in (result.stdout, report):
+        for motor in ("forward", "back", "left", "right"):
+            assert f"{motor} {next(row.generation for row in line if motor in row.motors):,}" in text
+        assert f"{sum(row.tried for row in run.history):,} new connections" in text
+        assert f"{hidden} hidden neuron" in text

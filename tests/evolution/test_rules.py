@@ -4,7 +4,12 @@ from functools import partial
 import pytest
 
 import fastbrain
-from fastbrain import CLASSIC, STANDARD, FastbrainError
+from fastbrain import (
+    CLASSIC,
+    GROWTH,
+    STANDARD,
+    FastbrainError,
+)
 from fastbrain.evolution.rules import RULE_SETS, RULES, as_typed
 from support import ROOT
 
@@ -49,3 +54,26 @@ def test_rules_and_set_on_the_command_line(tmp_path, cli):
 def test_until_given_twice_is_refused(function):
     with pytest.raises(FastbrainError, match="until is given twice"):
         function(25, until=0.5, set={"Until": 0.9})
+
+
+@pytest.mark.parametrize(
+    ("arguments", "users"),
+    [
+        ({"set": {"site_exponent": 0}}, "standard and classic"),
+        ({"rules": replace(GROWTH, min_mutations=3)}, "standard and classic"),
+        ({"rules": "standard", "set": {"max_sprout": 10}}, "growth and task"),
+        ({"rules": replace(CLASSIC, name="mine", kind_a_chance=0.2)}, "growth and task"),
+        ({"rules": "classic", "set": {"sittings": 2}}, "growth, standard and task"),
+        ({"set": {"withering": False, "wither_first": False}}, "growth"),
+    ],
+)
+@pytest.mark.parametrize("function", [fastbrain.evolve, partial(fastbrain.sweep, seeds=1)])
+def test_a_rule_that_could_have_no_effect_is_refused(function, arguments, users):
+    with pytest.raises(FastbrainError, match=f"has no effect under .*; it is a rule of {users}$"):
+        function(25, **arguments)
+
+
+def test_a_rule_counts_as_used_once_another_calls_for_it():
+    changes = {"mutation": "balanced", "site_exponent": 2}
+    assert fastbrain.evolve(25, set=changes, generations=1).settings.rules.changes == changes
+    assert fastbrain.evolve(25, rules=replace(GROWTH, name="mine"), generations=1).generations == 1

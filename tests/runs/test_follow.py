@@ -65,7 +65,7 @@ def test_a_finished_run_takes_its_time_mostly_over_the_wins(clock, finished_run,
 
 @pytest.mark.parametrize(("wins", "held"), [(1, 0), (5, 300), (4000, 6000), (8, 10**6)])
 def test_any_run_with_a_win_takes_the_minute(wins, held):
-    win_seconds, held_seconds = follow._pace(wins, held, 60, True)
+    win_seconds, held_seconds = follow.seconds_per_trial(wins, held, 60, True)
     assert wins * win_seconds + held * held_seconds == pytest.approx(60)
     assert win_seconds > held_seconds
 

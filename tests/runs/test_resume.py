@@ -211,7 +211,7 @@ def test_a_thinned_run_keeps_its_result(tmp_path, finished_run, cli):
 @pytest.mark.slow
 def test_memory_stays_flat(tmp_path, monkeypatch):
     # A long queue of contests played ahead varies with timing, by more than the growth looked for here.
-    monkeypatch.setattr("fastbrain.evolution.lookahead._CONTESTS_AHEAD", 2)
+    monkeypatch.setattr("fastbrain.evolution.lookahead.CONTESTS_AHEAD", 2)
     rules, held = replace(STANDARD, min_rounds=2, max_rounds=2, patience=20), {}
     tracemalloc.start()
     try:

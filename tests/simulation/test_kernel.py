@@ -24,9 +24,7 @@ from support import (
     PUBLISHED,
     ROOT,
     dense_brain,
-    dictate_noise,
     random_brain,
-    voltages_of,
     wired,
 )
 
@@ -82,7 +80,7 @@ def twins(brain, seed, **layout):
     """The kernel's mouse and the reference's, given the same noise."""
     noise = np.random.default_rng(seed).integers(4, brain.nodes, size=30_000)
     mouse = MazePlayer(Wiring.of(brain, **layout), 0)
-    dictate_noise(mouse, noise)
+    mouse.dictate_noise(noise)
     return mouse, ReferenceMouse(brain, noise.tolist())
 
 
@@ -90,7 +88,7 @@ def voltages_that_matter(mouse):
     """Every simulated neuron's, but for the sensors that it leaves idle."""
     idle = {5 + sensor for sensor in range(4) if mouse.wiring.idle_sensors >> sensor & 1}
     assert not idle & {*mouse.wiring.edges["target"].tolist()}
-    return {number: voltage for number, voltage in voltages_of(mouse).items() if number not in idle}
+    return {number: voltage for number, voltage in mouse.voltages().items() if number not in idle}
 
 
 def assert_plays_like_reference(mouse, reference, arena, mazes, cut_off=()):
@@ -114,13 +112,13 @@ def test_trace_of_the_original(trace, stepping, every_firing):
     brain, expected = trace_brain(trace), trace["mazes"]
     mazes = open_mazes(*(np.array([maze[who] for maze in expected]) for who in ("mouse", "cheese")))
     mouse = MazePlayer(Wiring.of(brain, every_firing=every_firing), 0)
-    dictate_noise(mouse, np.array([*islice(trace_noise(trace["noise_seed"], brain.nodes), 800 * len(mazes))]))
+    mouse.dictate_noise(np.array([*islice(trace_noise(trace["noise_seed"], brain.nodes), 800 * len(mazes))]))
 
     for outcome, maze in zip(mouse.play(mazes), expected, strict=True):
         assert (outcome["ticks"], outcome["moves"]) == (maze["ticks"], maze["moves"])
         assert list(mazes.positions(outcome["end"])) == maze["end"]
         assert outcome["score"] == pytest.approx(maze["score"], abs=0.001)
-    assert set(voltages_of(mouse)) >= {*range(9), *brain.connected.tolist()}
+    assert set(mouse.voltages()) >= {*range(9), *brain.connected.tolist()}
     assert voltages_that_matter(mouse).items() <= dict(enumerate(trace["final_voltages"])).items()
 
 
@@ -181,7 +179,7 @@ def test_cutting_a_circuit_equals_cutting_its_brain(seed, stepping):
     kept = np.random.default_rng(seed).random(brain.connections) < 0.6
     noise = np.random.default_rng(seed).integers(4, 60, size=2400)
     mouse = MazePlayer(Wiring.of(brain).with_connections(kept), 0)
-    dictate_noise(mouse, noise)
+    mouse.dictate_noise(noise)
     reference = ReferenceMouse(brain.with_connections(kept), noise.tolist())
     mazes = OpenField().games(np.array([1, 5000, 99999]))
     cut_off = {*range(9, 60)} - {*brain.with_connections(kept).connected.tolist()}
@@ -200,13 +198,18 @@ def test_neither_budget_nor_batching_changes_a_result(shape, monkeypatch):
 
 def test_a_stamp_from_four_billion_ticks_ago_does_not_pass_for_a_new_one():
     """Each stamp starts at 0, as is the low half of the clock on the tick when this sensor first fires."""
-    wiring, mazes = Wiring.of(wired(10**12, {7: (2,)})), open_mazes(np.array([[5, 29]]), np.array([[25, 8]]))
+    wiring = Wiring.of(wired(10**12, {7: (2,)}))
     veteran, novice = MazePlayer(wiring, 1), MazePlayer(wiring, 1)
-    veteran.mouse["now"] = 2**32 - 1
-    mazes.records["tick_limit"] = 1
+    nothing_to_the_left = open_mazes(np.array([[5, 8]] * 3), np.array([[25, 29]] * 3))
+    nothing_to_the_left.records["tick_limit"] = (2**32 - 1) // 3
+    assert veteran.play(nothing_to_the_left)["ticks"].sum() == 2**32 - 1
+    assert veteran.voltages() == novice.voltages()
+
+    one_tick = open_mazes(np.array([[5, 29]]), np.array([[25, 8]]))
+    one_tick.records["tick_limit"] = 1
     for mouse in (veteran, novice):
-        mouse.play(mazes)
-    assert voltages_of(veteran)[2] == voltages_of(novice)[2] > 1
+        mouse.play(one_tick)
+    assert veteran.voltages()[2] == novice.voltages()[2] > 1
 
 
 @pytest.mark.parametrize(
@@ -235,19 +238,17 @@ def test_the_kernel_stays_within_its_arrays(tmp_path):
 )
 def test_with_its_own_noise_and_prefetching_it_equals_the_reference(brain):
     wiring, mazes = Wiring.of(brain), OpenField().games(np.arange(3) * 7919)
-    source = MazePlayer(wiring, 9)  # The same seed with room for every event, to learn what they will be.
-    source.noise_slots, source.mouse["next_noise"] = np.empty(2400, np.uint32), 2400
-    source.play(OpenField().games(np.zeros(1, np.int64)))
-    reference = ReferenceMouse(brain, wiring.numbers_of(source.noise_slots).tolist())
+    _, noise, _ = noise_drawn(brain, 10, seed=9)  # Enough for three whole mazes.
+    reference = ReferenceMouse(brain, wiring.numbers_of(noise).tolist())
     assert_plays_like_reference(MazePlayer(wiring, 9), reference, OpenField(), mazes)
 
 
-def noise_drawn(brain, refills):
+def noise_drawn(brain, refills, seed=11):
     """The slots of the noise events that the kernel drew for itself, and the gaps between them."""
-    mouse, maze = MazePlayer(Wiring.of(brain), 11), OpenField().games(np.zeros(1, np.int64))
+    mouse, maze = MazePlayer(Wiring.of(brain), seed), OpenField().games(np.zeros(1, np.int64))
     slots, gaps = [], []
     for _ in range(refills):
-        mouse.mouse["next_noise"] = len(mouse.noise_slots)
+        mouse.discard_noise()
         maze.records["tick_limit"] = 1
         mouse.play(maze)
         slots.append(mouse.noise_slots.copy())

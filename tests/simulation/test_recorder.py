@@ -38,8 +38,8 @@ def test_thinning_changes_next_to_nothing_that_is_shown(tmp_path, monkeypatch):
         return episode
 
     whole = record()
-    monkeypatch.setattr(recording, "_THINNING_INTERVAL", 1000)
-    monkeypatch.setattr(recording, "_SPANS", 256)
+    monkeypatch.setattr(recording, "THINNING_INTERVAL", 1000)
+    monkeypatch.setattr(recording, "THINNING_SPANS", 256)
     thin = record()
     assert len(thin.firings) < len(whole.firings) / 2
     for (frame, board), (true_frame, true_board) in zip(

@@ -11,8 +11,8 @@ VERSION_1 = "5:memory:/other\n4:cpu,cpuacct:/docker/1f"
 @pytest.fixture(autouse=True)
 def sixteen_cores(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(16), raising=False)
-    monkeypatch.setattr(workers, "_MEMBERSHIPS", tmp_path / "memberships")
-    monkeypatch.setattr(workers, "_GROUPS", tmp_path)
+    monkeypatch.setattr(workers, "CGROUP_LIST", tmp_path / "memberships")
+    monkeypatch.setattr(workers, "CGROUP_ROOT", tmp_path)
     monkeypatch.delenv("NUMBA_NUM_THREADS", raising=False)
 
 

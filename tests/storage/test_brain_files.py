@@ -70,7 +70,7 @@ def test_both_writers_equal_their_plain_twins(brain):
 
 @pytest.mark.parametrize("format_name", TEXTS)
 def test_chunks_may_end_anywhere(read, format_name, monkeypatch):
-    monkeypatch.setattr(text_module, "_CHUNK_CHARACTERS", 1)
+    monkeypatch.setattr(text_module, "CHUNK_CHARACTERS", 1)
     assert (
         read(TEXTS[format_name] if format_name == "fastbrain" else TEXTS["classic"].replace(" ", "\n"))
         == BRAIN
@@ -186,7 +186,7 @@ def test_a_classic_file_cut_inside_a_neuron_is_refused(read):
     ids=lambda value: str(value)[-30:],
 )
 def test_a_refusal_names_line_and_cause(read, content, message, chunk, monkeypatch):
-    monkeypatch.setattr(text_module, "_CHUNK_CHARACTERS", chunk)
+    monkeypatch.setattr(text_module, "CHUNK_CHARACTERS", chunk)
     with pytest.raises(FastbrainError, match=message):
         read(content)
 

@@ -19,7 +19,7 @@ from fastbrain.body import Input
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.tasks.measuring import arena_of
 from reference import ReferenceMouse
-from support import dictate_noise, random_brain
+from support import random_brain
 
 BOX = spaces.Box(-2, 2, (3,))
 KINDS = {
@@ -90,10 +90,9 @@ def test_the_compiled_step_equals_the_plain_one_under_noise(seed, nodes, actions
     noise, observations = dice.integers(4, min(nodes, 60), size=300 * 5), dice.normal(size=(300, 3))
     plain = Controller(brain)
     plain.mouse = ReferenceMouse(brain, noise.tolist())
-    plain.mouse.firings, plain.mouse.ticks, plain.mouse.place = [], 0, None
     with arena_of(task) as arena:
         player = arena.player(Wiring.of(brain), 0)
-        dictate_noise(player, noise)
+        player.dictate_noise(noise)
         act = player.policy(arena.environment, observations[0])
         actions = [act(observation) for observation in observations]
     assert np.array_equal(actions, [plain.act(observation) for observation in observations])

@@ -233,6 +233,7 @@ def test_with_json_what_an_environment_prints_goes_to_standard_error(tmp_path, c
     assert "a new day" in result.stderr
 
 
+@pytest.mark.slow
 def test_two_tasks_that_only_look_alike_are_not_swept_as_one():
     alike = [Task(lambda: gymnasium.make(ROOM)), Task(lambda: gymnasium.make(ROOM))]
     with pytest.raises(FastbrainError, match="cannot be told apart"):

@@ -63,7 +63,7 @@ def from_files(tmp_path_factory):
 @pytest.fixture(scope="module")
 def hairball(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sample, "_MOST_CALLS", 5)
+        patch.setattr(sample, "MOST_CALLS", 5)
         out = tmp_path_factory.mktemp("hairball") / "run"
         return reported(start=dense_brain(150, 4), seed=1, rules="classic", generations=1, out=out)
 

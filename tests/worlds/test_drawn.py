@@ -33,7 +33,7 @@ def test_an_unmarked_cheese_may_be_wherever_a_mouse_can_be_far_enough(share_of_w
     assert {cheese for _, cheese, _, _ in found} == {
         place for place in places if reach[place] == max(reach.values())
     }
-    monkeypatch.setattr(drawn, "_CELLS_KEPT", 0)
+    monkeypatch.setattr(drawn, "CELLS_KEPT", 0)
     assert list(starts(maze(text), 100)) == found[:100]
 
 

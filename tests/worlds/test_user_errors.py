@@ -72,7 +72,7 @@ def test_an_error_in_a_generation_played_ahead_reaches_the_caller(monkeypatch, k
             return super().maze(random)
 
     monkeypatch.setattr(Workers, "map", lambda _, function, items: [function(item) for item in items])
-    monkeypatch.setattr("fastbrain.evolution.lookahead._SECONDS_AHEAD", 1000)
+    monkeypatch.setattr("fastbrain.evolution.lookahead.SECONDS_AHEAD", 1000)
     world = FailingOnHelpers()
     assert_reaches_the_caller(
         error, lambda: fastbrain.evolve(10**6, maze=world, seed=1, generations=50, threads=2)

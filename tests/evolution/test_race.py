@@ -95,6 +95,7 @@ def test_the_control_replays_no_episode_that_is_remembered_and_tallies_each_once
         last, steps = record, Watched.steps
 
 
+@pytest.mark.slow
 def test_an_unfinished_runs_champion_has_the_highest_bound_ever(tmp_path):
     controls, best, tally, known = {}, (-math.inf, None), [], 0
     control = None

@@ -87,12 +87,12 @@ class Body:
 
     @property
     def motors(self) -> range:
-        """Those that it has a use for. Any other is an ordinary neuron."""
+        """A motor for each action, or two for each number of a `Box`. Any left over is an ordinary neuron."""
         return range(len(self.actions) or 2 * len(self.ranges))
 
     @cached_property
     def names(self) -> model.Names:
-        """Of its motors and sensors."""
+        """The names of its motors and sensors, by number."""
         numbers = ["action"] if len(self.ranges) == 1 else ["action[0]", "action[1]"]
         motors = [f"action {action}" for action in self.actions] or _signed(numbers[: len(self.ranges)])
         sensors = _signed(SENSE_NAMES) if self.inputs else [f"smell {each}" for each in range(4)]
@@ -100,7 +100,7 @@ class Body:
 
     @property
     def weight_count(self) -> int:
-        """The weights that are not 0."""
+        """How many weights are not 0."""
         return sum(weight != 0 for sense in self.senses for weight in sense)
 
     def with_sense(self, pair: int, weights: Sequence[float]) -> Self:
@@ -112,7 +112,7 @@ class Body:
         return body
 
     def with_fixed_senses(self) -> Self:
-        """Each sense is one input, for a brain whose senses were not evolved."""
+        """A copy in which each sense is just one of the inputs. It is for rules that do not evolve senses."""
         if len(self.inputs) > len(PAIRS):
             raise FastbrainError(
                 f"senses that do not evolve take one or two numbers, not {len(self.inputs):,}; "
@@ -133,18 +133,19 @@ class Body:
         """A sense in the observation's own units, such as ["0.8 obs[2]", "+ 0.3 obs[3]", "− 1.5"]."""
         used = self.used_by(pair)
         terms = [(weight / each.scale, f" {each.name}") for each, weight in used]
-        if constant := self.senses[pair][-1] - sum(
-            weight * each.centre / each.scale for each, weight in used
-        ):
+        shift = sum(weight * each.centre / each.scale for each, weight in used)
+        if constant := self.senses[pair][-1] - shift:
             terms.append((constant, ""))
-        signed = [
-            f"{'−' if factor < 0 else '+'} {float(f'{abs(factor):.3g}'):g}{name}" for factor, name in terms
-        ]
-        return [signed[0].removeprefix("+ ").replace("− ", "−", 1), *signed[1:]] if signed else []
+        written = []
+        for index, (factor, name) in enumerate(terms):
+            plus, minus = ("+ ", "− ") if index else ("", "−")
+            rounded = float(f"{abs(factor):.3g}")
+            written.append(f"{minus if factor < 0 else plus}{rounded:g}{name}")
+        return written
 
     @property
     def formulas(self) -> dict[str, str]:
-        """Each sense that has a weight, by name."""
+        """The formula of each sense, by its name. One whose weights are all 0 is left out."""
         formulas = {name: " ".join(self.terms(pair)) for pair, name in enumerate(SENSE_NAMES)}
         return {name: formula for name, formula in formulas.items() if formula}
 

@@ -35,7 +35,8 @@ class Brain:
     """`nodes` neurons, of which only the listed ones take memory.
 
     An unlisted neuron has voltage 1, no connections, and a kind that follows from `kind_seed`.
-    The arrays hold the listed neurons in rising order, and `targets` their connections end to end.
+    The arrays hold the listed neurons in rising order. `degrees` counts each one's connections, and `targets`
+    holds where they lead, one neuron's after another's.
     Start from `Brain.blank` and `with_neurons`, or load a file.
     """
 
@@ -50,7 +51,7 @@ class Brain:
 
     def __post_init__(self) -> None:
         # The kernel checks no index, so a brain with a value out of range must never exist.
-        store = vars(self).update
+        store = vars(self).update  # Plain assignment is refused, since the class is frozen.
         store(nodes=whole_in_range("the number of nodes", self.nodes, model.MIN_NODES, model.MAX_NODES))
         store(
             kind_seed=whole_in_range("the kind seed", self.kind_seed, 0, MAX_SEED),
@@ -97,12 +98,12 @@ class Brain:
 
     @property
     def names(self) -> model.Names:
-        """Of its sensors and motors."""
+        """The names of its sensors and motors, by number."""
         return self.body.names if self.body else model.NAMES
 
     @property
     def motors(self) -> range:
-        """A task may have no use for the last ones, which are then ordinary neurons."""
+        """Neurons 0 to 3, or fewer if its task has fewer actions. The rest are then ordinary neurons."""
         return self.body.motors if self.body else model.MOTORS
 
     @property
@@ -116,7 +117,7 @@ class Brain:
 
     @cached_property
     def wired_pairs(self) -> list[int]:
-        """Of the two pairs of sensors, 0 and 1, those that have a connection."""
+        """Which pairs of sensors have a connection: 0 is the pair of the first sense, and 1 of the second."""
         sources = set(self.sources[: self.sources.searchsorted(model.MIN_NODES)].tolist())
         return [pair for pair, sensors in enumerate(PAIRS) if not sources.isdisjoint(sensors)]
 
@@ -183,15 +184,13 @@ class Brain:
         )
 
     def with_arrays(self, *arrays: NDArray[Any]) -> "Brain":
-        """A copy with other `arrays`, which are `unchecked`."""
+        """A copy with other `arrays`. As in `unchecked`, they must be valid."""
         return Brain.unchecked(self.nodes, self.kind_seed, *arrays, body=self.body)
 
     def with_body(self, body: Body | None) -> "Brain":
-        return (
-            self
-            if body == self.body
-            else Brain.unchecked(self.nodes, self.kind_seed, *self.arrays, body=body)
-        )
+        if body == self.body:
+            return self
+        return Brain.unchecked(self.nodes, self.kind_seed, *self.arrays, body=body)
 
     def with_connections(self, kept: NDArray[np.bool_]) -> "Brain":
         """A copy with only the entries of `targets` that are marked."""
@@ -229,7 +228,8 @@ class Brain:
             return False
         numbers = distinct(self.numbers, other.numbers)
         if self.kind_seed != other.kind_seed:
-            if self.nodes > 2 * len(numbers) + 64:  # Too many unlisted kinds to agree by chance.
+            # Over 64 unlisted neurons, with kinds from different seeds, will not all agree by chance.
+            if self.nodes > 2 * len(numbers) + 64:
                 return False
             numbers = np.arange(self.nodes)
         ours, theirs = self.columns(numbers), other.columns(numbers)

@@ -27,7 +27,7 @@ _FORMAT_BY_SUFFIX = {".graphml": "graphml", ".json": "json", ".py": "python"}
 
 
 def load(source: BrainLike) -> Brain:
-    """Read a brain file in either format, or a run folder's final brain or, unfinished, its champion."""
+    """Read a brain file in either format. A run folder gives its final brain, or its champion so far."""
     return BrainSource(source).stored
 
 
@@ -67,7 +67,8 @@ def test(
 ) -> Score:
     """Score a brain on the exam, or on `mazes` drawn with replacement. A task plays 100 `episodes`.
 
-    `maze`, `task`, `smell` and `numb` are as for `evolve`; a brain in a run folder has that run's by default.
+    `maze`, `task`, `smell` and `numb` are as for `evolve`. For a brain in a run folder, the defaults are
+    that run's.
     `on_progress` is called now and then with the mazes done and their total.
     `out` is a .csv to write, with a row for each maze or episode.
     """

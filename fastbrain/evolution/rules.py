@@ -88,10 +88,12 @@ class Rules:
 
     # Making a mutant.
     mutation: str = _rule(
-        "balanced", "How a mutant is made: sprouting, balanced, growing or, for a task, sensing", choices=LAWS
+        "balanced",
+        "How a mutant is made: sprouting (growth), balanced (standard), growing (classic) or sensing (task)",
+        choices=LAWS,
     )
     min_mutations: int = _rule(
-        10, "Fewest mutations. A mutant gets 100 − the controls' mean score", **_SCATTERING
+        10, "Fewest mutations. Their number is 100 less the controls' mean score", **_SCATTERING
     )
     max_mutations: int = _rule(110, "Most mutations, unless min_mutations is higher", **_SCATTERING)
     site_exponent: float = _rule(
@@ -125,9 +127,14 @@ class Rules:
     # The trial.
     race: bool = _rule(False, "For a task: a trial goes on until each mutant has won or is out")
     race_rounds: int = _rule(
-        30, "A race is decided by this many rounds, or by race_steps if later", span=(1, _MOST), **_RACE
+        30, "A race ends after this many rounds, if race_steps have passed too", span=(1, _MOST), **_RACE
     )
-    race_steps: int = _rule(3000, "The same, in the control's steps", span=(1, MAX_GENERATIONS), **_RACE)
+    race_steps: int = _rule(
+        3000,
+        "A race ends after this many of the control's steps, if race_rounds have passed too",
+        span=(1, MAX_GENERATIONS),
+        **_RACE,
+    )
     memory: int = _rule(
         30, "Generations for which races reuse the control's episodes", span=(1, _MOST), **_RACE
     )
@@ -165,9 +172,9 @@ class Rules:
         span=(1, MAX_NODES), can_be_off=True, unused_with=[("patience", None), ("race", True)],
     )  # fmt: skip
     finish: str = _rule("exam", "A run ends on passing the exam, or on a streak", choices=("exam", "streak"))
-    until: float = _rule(1.0, "The share of the exam that passes it", span=(0.01, 1), **_EXAM)
+    until: float = _rule(1.0, "The share of the exam that must be won to pass it", span=(0.01, 1), **_EXAM)
     sittings: int | None = _rule(
-        3, "How often one brain may sit the exam", span=(1, _MOST), can_be_off=True, **_EXAM
+        3, "How many times one brain may sit the exam", span=(1, _MOST), can_be_off=True, **_EXAM
     )
 
     def __post_init__(self) -> None:

@@ -1,4 +1,4 @@
-"""What callers name: a brain, the run that it may come from, and the world to try it in."""
+"""Turning a caller's arguments into a brain, the run that it may come from, and the arena to play in."""
 
 import os
 from collections.abc import Sequence
@@ -61,7 +61,7 @@ def open_arena(maze: MazeLike, smell: str | None = None, numb: Numb = None) -> A
         raise FastbrainError(f"a maze must be a name, a path or a World instance, not {shown(maze)}{hint}")
     elif maze in BUILT_IN:
         arena = WORLDS[str(maze)]()
-    elif os.path.exists(path := resolved(maze, "a maze")):  # noqa: PTH110  # It is never an error.
+    elif os.path.exists(path := resolved(maze, "a maze")):  # noqa: PTH110  # Unlike Path's, it never raises.
         arena = read_maze(path)
     else:
         raise FastbrainError(f"{maze}: no such maze file; the built-in mazes are {', '.join(BUILT_IN)}")
@@ -78,7 +78,7 @@ def _arena_for_a_brain_from(saved: Arena, maze: MazeLike) -> Arena:
 
 
 def own_arena(run: Path | str, saved: Arena, maze: MazeLike | None) -> Arena:
-    """A run's arena. One of the user's own must be handed in again, since no saved name is ever imported."""
+    """A run's arena. A user's own must be passed again as `maze`, since no saved name is imported."""
     if maze is not None:
         arena = _arena_for_a_brain_from(saved, maze).comparable_with(saved)
         if arena != saved:
@@ -92,7 +92,7 @@ def own_arena(run: Path | str, saved: Arena, maze: MazeLike | None) -> Arena:
 
 @dataclass(eq=False)
 class BrainSource:
-    """A brain in memory, a brain file, or a run folder's champion. Its path is settled once, here."""
+    """A brain in memory, a brain file, or a run folder's champion. A link is followed only once, here."""
 
     source: BrainLike
     maze: MazeLike | None = None
@@ -134,13 +134,13 @@ class BrainSource:
 
     @cached_property
     def _folder(self) -> Path | None:
-        """Of the run that the brain is in, if any."""
+        """The folder of the run that the brain is in, if any."""
         folder = self.file and Path(os.path.realpath(self.file)).parent
         return folder if folder and RUN.is_in(folder) else None
 
     @cached_property
     def saved_arena(self) -> Arena | None:
-        """That run's world, as it was saved."""
+        """That run's arena, as it was saved."""
         if self._folder is None:
             return None
         return (self.run.manifest if self.run else Manifest.read(self._folder)).settings.arena
@@ -156,7 +156,10 @@ class BrainSource:
         return open_arena(maze, self.smell, self.numb)
 
     def beside(self, typed: PathLike) -> Path:
-        """Another path of the same call. If `runs/latest` stands in both, it means one run."""
+        """Resolve an output's path. If it and the brain's both use `runs/latest`, they get the same run.
+
+        Otherwise a new run that started in between could receive this one's output.
+        """
         path = resolved(typed, "the output")
         if self.path and not isinstance(self.source, Brain):
             source = Path(self.source)

@@ -68,7 +68,7 @@ def evolve(
         seed: Repeats the run exactly. By default a fresh one is drawn, and kept in the result.
         rules: "growth" (the default), "standard", "classic", "task" (a task's default), or your own `Rules`.
         set: Other values for some of those rules, by name.
-        until: The share of the exam that passes it, such as 0.95.
+        until: The share of the exam that must be won to pass it, such as 0.95.
         generations: The most generations to evolve. By default 10,000.
         minutes: A time limit, which is checked between generations.
         maze: "open", "walls", "fence", the path of a maze file, or a `World`.

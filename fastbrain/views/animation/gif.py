@@ -4,7 +4,6 @@ import io
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache
 from typing import Any
 
 from PIL import Image, ImageColor, ImageFont
@@ -16,7 +15,6 @@ _TOO_NEAR = 12  # A distance between two colours in RGB.
 _COMMON_COLOURS, _SPREAD_COLOURS = 24, 120  # How many of each `main_colours` picks.
 
 
-@cache
 def font(size: int, *, bold: bool = False) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(font_folder() / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"), size)
 

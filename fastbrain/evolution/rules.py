@@ -89,7 +89,7 @@ class Rules:
     # Making a mutant.
     mutation: str = _rule(
         "balanced",
-        "How a mutant is made: sprouting (growth), balanced (standard), growing (classic) or sensing (task)",
+        "sprouting (growth), balanced (standard), growing (classic), sensing (task)",
         choices=LAWS,
     )
     min_mutations: int = _rule(
@@ -131,7 +131,7 @@ class Rules:
     )
     race_steps: int = _rule(
         3000,
-        "A race ends after this many of the control's steps, if race_rounds have passed too",
+        "A race ends after this many steps, if race_rounds have passed too",
         span=(1, MAX_GENERATIONS),
         **_RACE,
     )

@@ -38,6 +38,18 @@ def test_a_sample_as_long_as_several_exams_is_the_same_on_any_thread_count():
     assert one.mazes == mazes
 
 
+def test_a_blocks_mazes_do_not_depend_on_which_block_was_asked_for_before():
+    """Threads ask for blocks out of order, even blocks whose seeds are not drawn together."""
+
+    def mazes_of(games, block):
+        return b"".join(mazes.records.tobytes() for _, mazes in games.batches(block))
+
+    rising, falling = (ExamGames(OpenField(), Stream(1), 3 * OpenField().exam_size) for _ in range(2))
+    expected = [mazes_of(rising, block) for block in rising.blocks]
+    assert [mazes_of(falling, block) for block in reversed(falling.blocks)] == expected[::-1]
+    assert len(set(expected)) == len(expected)
+
+
 def test_a_failing_exam_stops_early_at_the_same_first_miss():
     circuit = Wiring.of(fastbrain.design(42, seed=2))
     whole = OpenField().exam(circuit, Stream(1), 50_000).sit_alone(lambda: False)

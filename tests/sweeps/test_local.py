@@ -45,7 +45,8 @@ def test_ctrl_c_does_not_reach_a_worker_that_is_still_starting(tmp_path, cli):
 
 @pytest.mark.parametrize("failure", ["raise RuntimeError('bad luck')", "os._exit(9)"])
 @pytest.mark.slow
-def test_one_failing_run_does_not_stop_the_rest(tmp_path, cli, failure):
+def test_one_failing_run_does_not_stop_the_rest(tmp_path, cli, quick_sweeps, failure):
+    """The first sweep has real workers. Only the second, which repeats the failed run, is a quick one."""
     sabotage = f"""
 import os
 from fastbrain.sweeps import jobs

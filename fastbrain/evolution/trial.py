@@ -46,8 +46,6 @@ class Rounds:
 
     @classmethod
     def joined(cls, batches: Sequence["Rounds"]) -> "Rounds":
-        if len(batches) == 1:
-            return batches[0]
         arrays = zip(*((batch.scores, batch.means, batch.moves) for batch in batches), strict=True)
         return cls(*(np.concatenate(each, axis=1) for each in arrays))
 

@@ -351,6 +351,15 @@ def test_an_unevenly_enlarged_maze_is_refused_with_both_readings(maze, scales, m
         maze(png(picture))
 
 
+@pytest.mark.parametrize("size", [(22, 17), (24, 18)])
+def test_four_rooms_unevenly_enlarged_are_refused_for_their_doubled_wall(maze, size):
+    walls = np.zeros((13, 17), bool)
+    walls[::6] = walls[:, ::8] = True
+    walls[6, [3, 12]] = walls[[3, 9], 8] = False
+    with pytest.raises(FastbrainError, match="or 13 x 17 cells unevenly enlarged"):
+        maze(png(drawn(1, walls=walls).resize(size, Image.Resampling.NEAREST)))
+
+
 @pytest.mark.parametrize(("tag", "stored"), [(3, "ROTATE_180"), (6, "ROTATE_90"), (2, "FLIP_LEFT_RIGHT")])
 def test_a_picture_is_turned_by_its_exif_tag(maze, tag, stored):
     exif = Image.Exif()

@@ -61,9 +61,7 @@ class Body:
             senses=tuple(tuple(_finite("a weight", weight) for weight in sense) for sense in senses),
             actions=tuple(whole_in_range("an action", each, -(2**63), 2**63) for each in self.actions),
             ranges=tuple((_finite("a bound", low), _finite("a bound", high)) for low, high in self.ranges),
-            shape=None
-            if self.shape is None
-            else tuple(whole_in_range("a shape", each, 1, 2) for each in self.shape),
+            shape=None if self.shape is None else _checked_shape(self.shape),
             ticks=whole_in_range("the ticks in a step", self.ticks, 1, MAX_TICKS_PER_STEP),
             numb=tuple(one_of("a numb sensor", sensor, model.SENSOR_NAMES) for sensor in self.numb),
         )
@@ -159,6 +157,10 @@ class Body:
 
 def _signed(names: Sequence[str]) -> list[str]:
     return [name + sign for name in names for sign in "+-"]
+
+
+def _checked_shape(shape: Sequence[int]) -> tuple[int, ...]:
+    return tuple(whole_in_range("a shape", side, 1, 2) for side in shape)
 
 
 def _finite(name: str, value: Any) -> float:

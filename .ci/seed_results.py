@@ -30,7 +30,8 @@ for result in (
     print(json.dumps(result.facts))
 
 for rules in RULE_SETS:
-    run = fastbrain.evolve(1000, rules=rules, generations=20, seed=SEED)
+    task = "thermostat:Thermostat-v0" if rules == "task" else None  # From examples/.
+    run = fastbrain.evolve(1000, task=task, rules=rules, generations=20, seed=SEED)
     print(rules, *run.history, sep="\n")
     fastbrain.save(run.brain, f"{rules}.brain")
     print(Path(f"{rules}.brain").read_text())

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -79,7 +79,7 @@ def evolve(
         threads: Never changes a result. By default, every usable core.
         out: A folder to save the run in as it goes, and to draw it in; or True for a new one in runs/.
     """
-    return _to_the_end(evolve_events(**locals()))
+    return to_the_end(evolve_events(**locals()))
 
 
 def evolve_events(
@@ -153,7 +153,7 @@ def resume(
     `generations` replaces its limit. A run in a world of your own needs that world again, as `maze`,
     and so does a task of your own, as `task`.
     """
-    result = _to_the_end(resume_events(**locals()))
+    result = to_the_end(resume_events(**locals()))
     assert result.folder is not None
     return replace(result, history=tuple(RunFolder(result.folder).records()))
 
@@ -276,10 +276,12 @@ def _seconds(minutes: float | None) -> float:
     return 60 * minutes
 
 
-def _to_the_end(events: Events) -> Result:
+def to_the_end(events: Events, on_event: Callable[[object], None] = lambda event: None) -> Result:
+    """Go through a run's events, and return its result with the history filled in."""
     history = []
     with closing(events):
         for event in events:
+            on_event(event)
             if isinstance(event, Generation):
                 history.append(event.record)
     assert isinstance(event, Result)

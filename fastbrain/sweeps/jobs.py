@@ -3,8 +3,7 @@
 import time
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -15,7 +14,7 @@ from fastbrain.evolution.experiment import Generation
 from fastbrain.evolution.settings import Settings
 from fastbrain.paths import Paths
 from fastbrain.runs.events import Events, Result, Started
-from fastbrain.runs.evolve import evolve_events
+from fastbrain.runs.evolve import evolve_events, to_the_end
 from fastbrain.runs.manifest import Manifest
 from fastbrain.runs.spot_check import SpotCheck
 from fastbrain.runs.versions import content_of
@@ -89,16 +88,15 @@ def _timed(events: Events) -> tuple[Result, float]:
     That is the lesser of two times. The time by the clock is too long if the run had to wait for a core.
     The process's CPU time is too long if a cluster's worker ran several jobs in one process.
     """
-    history = []
-    with closing(events):
-        for event in events:
-            if isinstance(event, Started):
-                cpu_start, clock_start = time.process_time(), time.perf_counter()
-            elif isinstance(event, Generation):
-                history.append(event.record)
-                seconds = min(time.process_time() - cpu_start, time.perf_counter() - clock_start)
-    assert isinstance(event, Result)
-    return replace(event, history=tuple(history)), seconds
+    times = []
+
+    def note_the_time(event: object) -> None:
+        if isinstance(event, Started | Generation):
+            times.append((time.process_time(), time.perf_counter()))
+
+    run = to_the_end(events, note_the_time)
+    (cpu_start, clock_start), (cpu_end, clock_end) = times[0], times[-1]
+    return run, min(cpu_end - cpu_start, clock_end - clock_start)
 
 
 def brain_columns(brain: Brain, sample: Score, arena: Arena) -> Row:

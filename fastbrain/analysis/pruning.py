@@ -75,12 +75,17 @@ def prune(
         return Pruning(brain, arena, seed, kept, brain, None, math.inf, math.inf)
     sample.work_allowed = work_allowed
     smallest, part = whole, None
+    fell_behind: set[bytes] = set()  # `shrink` comes back to many candidates, which would only fail again.
 
     def keeps_up(candidate: Kept) -> bool:
         nonlocal smallest
+        if (key := np.packbits(candidate).tobytes()) in fell_behind:
+            return False
         played = sample.play(candidate, give_up_behind=whole)
         if is_near := played.points_behind(whole) <= TOLERANCE:
             smallest = played
+        else:
+            fell_behind.add(key)
         return is_near
 
     with suppress(_LimitReached):

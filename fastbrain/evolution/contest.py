@@ -48,10 +48,11 @@ class Control:
 
     def mutants(self, generation: int, mutations: int) -> dict[int, Mutant]:
         random = Stream(self._settings.seed, (generation, Purpose.MUTATION)).generator()
-        mutants = {}
+        rules, mutants = self._settings.rules, {}
         for row in MUTANTS:
             brain, tried = self._breed(mutations, random)
-            if self._settings.rules.withers_before_trial and brain is not self._parent:
+            # The law that evolves senses withers after each of its edits.
+            if rules.withers_before_trial and not rules.evolves_senses and brain is not self._parent:
                 brain = withered(brain)
             mutants[row] = Mutant(brain, tried)
         return mutants

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -111,7 +112,7 @@ class TaskPlayer(Player):
     ) -> Callable[[], int]:
         room = self._body.ticks * (len(self.neurons) + _SENSOR_COUNT + 1)  # For all that can fire in a step.
         trace = None if on_step is None else np.empty(room, FIRING_EVENT)
-        step = partial(_step, self._plans, self._terms, numbers, trace, *self.arrays)
+        step = _bound_step(self._plans, self._terms, numbers, trace, *self.arrays)
         if on_step is None or trace is None:
             return step
 
@@ -132,6 +133,21 @@ class TaskPlayer(Player):
             return np.array(action_within(self._body.ranges, leads, ticks), space.dtype).reshape(space.shape)
 
         return lambda choice: action_of(choice).copy()  # The environment may change or keep it.
+
+
+_compiled_steps: dict[tuple[bool, ...], Callable[..., int]] = {}
+
+
+def _bound_step(*arguments: Any) -> Callable[[], int]:
+    """`_step` with these arguments, as machine code that does not check their types.
+
+    numba's check, on every call, would take twice as long as the step. The types never vary, except that
+    some arguments may be None, so there is one compiled step for each pattern of those.
+    """
+    pattern = tuple(argument is None for argument in arguments)
+    if pattern not in _compiled_steps:
+        _compiled_steps[pattern] = cast(Any, _step).compile(tuple(map(numba.typeof, arguments)))
+    return partial(_compiled_steps[pattern], *arguments)
 
 
 @brief_jit

@@ -6,7 +6,7 @@ import pytest
 
 import fastbrain
 from fastbrain import model
-from fastbrain.analysis.pruning import prune, shrink
+from fastbrain.analysis.pruning import _Sample, prune, shrink
 from fastbrain.views.diagram import Diagram
 from fastbrain.views.text.explanation import explanation_text, findings
 from fastbrain.worlds.open_field import OpenField
@@ -71,6 +71,20 @@ def test_a_brain_with_nothing_to_spare_is_not_compared_with_itself():
 def test_of_two_routes_that_stand_in_for_each_other_the_shorter_is_kept():
     brain = wired(10**5, {5: (20, 30), 20: (21,), 21: (0,), 30: (0,), 6: (1,), 7: (2,), 8: (3,)})
     assert prune(brain, OpenField()).part.copies.keys() == HAND_WIRES - {(5, 0)} | {(5, 30), (30, 0)}
+
+
+def test_pruning_judges_no_candidate_twice(monkeypatch):
+    judged, play = [], _Sample.play
+
+    def noted_play(sample, kept, give_up_behind=None):
+        if give_up_behind:
+            judged.append(kept.tobytes())
+        return play(sample, kept, give_up_behind)
+
+    monkeypatch.setattr(_Sample, "play", noted_play)
+    brain = wired(10**5, {5: (0,), 6: (1,), 7: (2,), 8: (3,), 100: (200,)})
+    assert prune(brain, OpenField()).minimal == brain.hand_wired()
+    assert len(set(judged)) == len(judged) > brain.connections
 
 
 def test_a_route_that_turns_near_misses_into_wins_is_kept():

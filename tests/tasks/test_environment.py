@@ -68,6 +68,7 @@ def test_every_environment_is_closed(tmp_path, monkeypatch):
             with monkeypatch.context() as patch, pytest.raises((KeyboardInterrupt, FastbrainError)) as caught:
                 patch.setattr(Watched, "fault", fault)
                 call()
+            assert isinstance(caught.value.__cause__ or caught.value, error)
             kept.append(caught)
             assert Watched.made == Watched.closed
 

@@ -66,7 +66,8 @@ def _episode(
 
     def picture() -> Image.Image:
         with environment.reporting_faults():
-            return ImageOps.contain(Image.fromarray(environment.frame()).convert("RGB"), _SIZE)
+            frame = Image.fromarray(environment.frame()).convert("RGB")
+            return ImageOps.contain(frame, _SIZE, Image.Resampling.HAMMING)
 
     def on_step(slots: Slots) -> None:
         if (step := next(steps)) % stride == 0:

@@ -1,7 +1,8 @@
 """One run on a Gymnasium task, timed as neat_peer.py times its own:  task_run.py TASK SEED [GENERATIONS]
 
 The seconds are from making the environment to passing the exam, with every check and with loading the
-compiled code. The steps are those of measuring the observation, the races and the exams.
+compiled code. Like the peer, it saves nothing. The steps are those of measuring the observation, the
+races and the exams.
 """
 
 import json

@@ -19,7 +19,7 @@ import gymnasium
 from benchmarks.tools import ROOT, compile_bytecode, header, row
 
 OWN_TASKS = ROOT / "tests" / "tasks"
-SEEDS, PEER_SEEDS = range(1, 21), range(1, 11)
+SEEDS, LANDER_SEEDS = range(1, 21), range(1, 11)
 # For each task, the processor seconds that neat-python is given. None is twice fastbrain's median.
 PEER_SECONDS = {
     "CartPole-v1": 20,
@@ -31,7 +31,6 @@ PEER_SECONDS = {
     "own_tasks:Grid-v0": None,
     "LunarLander-v3": None,
 }
-SLOW_TASKS = ["LunarLander-v3"]  # fastbrain too plays only the peer's seeds.
 
 
 def runs(script: str, task: str, seeds: range, *arguments: object) -> list[dict]:
@@ -73,11 +72,12 @@ def main(tasks: list[str]) -> None:
     runs("task_run.py", "CartPole-v1", range(1))  # So that no run is timed with compiling.
     header("Task", "Program", "Passed", "Truly at the goal", "Fresh return", "Steps", "Seconds", "Imports")
     for task in tasks or PEER_SECONDS:
-        ours = runs("task_run.py", task, PEER_SEEDS if task in SLOW_TASKS else SEEDS)
+        seeds = LANDER_SEEDS if task == "LunarLander-v3" else SEEDS
+        ours = runs("task_run.py", task, seeds)
         show(task, "fastbrain", ours)
         limit = PEER_SECONDS.get(task) or 2 * to_pass(ours, "seconds")
         for episodes in (1, 5):
-            peers = runs("neat_peer.py", task, PEER_SEEDS, limit, episodes)
+            peers = runs("neat_peer.py", task, seeds, limit, episodes)
             show(task, f"neat-python, {episodes} a genome, for up to {limit:.0f} s", peers)
 
 

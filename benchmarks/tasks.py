@@ -2,8 +2,9 @@
 
     python -m benchmarks.tasks [TASK ...]
 
-Each run is a process of its own, and two run at a time. Every figure is a median. A run that did not pass the
-exam counts as taking for ever. Each run's own figures go to standard error.
+Each run is a process of its own, and two run at a time. The programs take turns, seed by seed, since a
+machine's speed drifts. Every figure is a median. A run that did not pass the exam counts as taking for ever.
+Each run's own figures go to standard error.
 """
 
 import json
@@ -11,6 +12,7 @@ import math
 import os
 import subprocess
 import sys
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
@@ -20,7 +22,7 @@ from benchmarks.tools import ROOT, compile_bytecode, header, row
 
 OWN_TASKS = ROOT / "tests" / "tasks"
 SEEDS, LANDER_SEEDS = range(1, 21), range(1, 11)
-# For each task, the processor seconds that neat-python is given. None is twice fastbrain's median.
+# For each task, the processor seconds that neat-python is given: over twice fastbrain's median.
 PEER_SECONDS = {
     "CartPole-v1": 20,
     "Acrobot-v1": 30,
@@ -28,23 +30,32 @@ PEER_SECONDS = {
     "MountainCarContinuous-v0": 20,
     "own_tasks:Room-v0": 20,
     "own_tasks:Bird-v0": 20,
-    "own_tasks:Grid-v0": None,
-    "LunarLander-v3": None,
+    "own_tasks:Grid-v0": 10,
+    "LunarLander-v3": 240,
 }
 
 
-def runs(script: str, task: str, seeds: range, *arguments: object) -> list[dict]:
-    def run(seed: int) -> dict | None:
-        command = [sys.executable, ROOT / "benchmarks" / script, task, *map(str, (seed, *arguments))]
-        environment = os.environ | {"PYTHONPATH": str(OWN_TASKS), "OMP_NUM_THREADS": "1"}
-        done = subprocess.run(command, env=environment, capture_output=True, text=True)
-        print(script, task, seed, *arguments, done.stdout.strip() or done.stderr[-200:], file=sys.stderr)
-        if "RuntimeError" in done.stderr and script == "neat_peer.py":  # Over its spawn counts.
-            return None
-        return json.loads(done.stdout)
+def run(script: str, *arguments: object) -> dict | None:
+    """None if neat-python stopped with an error of its own, over its spawn counts."""
+    command = [sys.executable, ROOT / "benchmarks" / script, *map(str, arguments)]
+    environment = os.environ | {"PYTHONPATH": str(OWN_TASKS), "OMP_NUM_THREADS": "1"}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    print(script, *arguments, done.stdout.strip() or done.stderr[-200:], file=sys.stderr)
+    if "RuntimeError" in done.stderr and script == "neat_peer.py":
+        return None
+    return json.loads(done.stdout)
 
+
+def compare(task: str) -> None:
+    limit, runs = PEER_SECONDS[task], defaultdict(list)
     with ThreadPoolExecutor(2) as pool:
-        return list(filter(None, pool.map(run, seeds)))
+        for seed in LANDER_SEEDS if task == "LunarLander-v3" else SEEDS:
+            runs["fastbrain"].append(pool.submit(run, "task_run.py", task, seed))
+            for episodes in (1, 5):
+                peer = f"neat-python, {episodes} a genome, for up to {limit} s"
+                runs[peer].append(pool.submit(run, "neat_peer.py", task, seed, limit, episodes))
+    for program, futures in runs.items():
+        show(task, program, [figures for future in futures if (figures := future.result())])
 
 
 def to_pass(results: list[dict], figure: str) -> float:
@@ -69,16 +80,10 @@ def show(task: str, program: str, results: list[dict]) -> None:
 def main(tasks: list[str]) -> None:
     sys.path.append(str(OWN_TASKS))
     compile_bytecode()
-    runs("task_run.py", "CartPole-v1", range(1))  # So that no run is timed with compiling.
+    run("task_run.py", "CartPole-v1", 0)  # So that no run is timed with compiling.
     header("Task", "Program", "Passed", "Truly at the goal", "Fresh return", "Steps", "Seconds", "Imports")
     for task in tasks or PEER_SECONDS:
-        seeds = LANDER_SEEDS if task == "LunarLander-v3" else SEEDS
-        ours = runs("task_run.py", task, seeds)
-        show(task, "fastbrain", ours)
-        limit = PEER_SECONDS.get(task) or 2 * to_pass(ours, "seconds")
-        for episodes in (1, 5):
-            peers = runs("neat_peer.py", task, seeds, limit, episodes)
-            show(task, f"neat-python, {episodes} a genome, for up to {limit:.0f} s", peers)
+        compare(task)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ from fastbrain import (
 )
 from fastbrain.evolution.trial import Trial
 from fastbrain.runs.folder import RunFolder
+from fastbrain.simulation.structs import NOBODY
 
 COMMAND = [sys.executable, "-m", "fastbrain"]
 GRID = ("sweep", "--nodes", "1k,1M", "--seeds", 3, "--rules", "standard,classic", "--generations", 25)
@@ -68,6 +69,18 @@ def wired(nodes, connections, seed=1):
     return blank.with_neurons(
         {number: blank.neuron(number)._replace(targets=targets) for number, targets in connections.items()}
     )
+
+
+def dictate_noise(player, numbers):
+    """Have noise hit these neurons, one a tick from now on, to compare the kernel with another model."""
+    slots = player.wiring.slots_of(numbers)
+    hits = np.flatnonzero(slots != NOBODY) if player.wiring.gap_scale else np.arange(len(slots))
+    # The kernel looks a little ahead, so two more events follow, which hit nobody.
+    player.noise_slots = np.concatenate([slots[hits], np.full(2, NOBODY, np.uint32)])
+    if player.wiring.gap_scale:
+        ticks = hits.astype(np.uint64) + player.mouse["now"] + 1
+        player.noise_ticks = np.concatenate([ticks, np.full(2, 2**63, np.uint64)])
+    player.mouse["next_noise"] = 0
 
 
 def trial_from(outcomes):

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fastbrain.brain import Numbers
-from fastbrain.simulation.structs import NOBODY, VOLT, Slots, Structs, fresh_mouse
+from fastbrain.simulation.structs import Slots, Structs, fresh_mouse
 from fastbrain.simulation.wiring import Wiring
 
 WORK_PER_CALL = 300_000  # Stimulations in one call of the kernel. It is short, so that Ctrl-C is heard.
@@ -83,23 +82,6 @@ class Player(ABC):
     def discard_noise(self) -> None:
         """Skip the noise events that have been drawn, so that the kernel draws more before the next tick."""
         self.mouse["next_noise"] = len(self.noise_slots)
-
-    def dictate_noise(self, numbers: Numbers) -> None:
-        """Have noise hit these neurons, one a tick from now on, to compare the kernel with another model."""
-        slots = self.wiring.slots_of(numbers)
-        hits = np.flatnonzero(slots != NOBODY) if self.wiring.gap_scale else np.arange(len(slots))
-        # The kernel looks a little ahead, so two more events follow, which hit nobody.
-        self.noise_slots = np.concatenate([slots[hits], np.full(2, NOBODY, np.uint32)])
-        if self.wiring.gap_scale:
-            ticks = hits.astype(np.uint64) + self.mouse["now"] + 1
-            self.noise_ticks = np.concatenate([ticks, np.full(2, 2**63, np.uint64)])
-        self.mouse["next_noise"] = 0
-
-    def voltages(self) -> dict[int, int]:
-        """The present voltage of each simulated neuron, by its number."""
-        numbers = self.wiring.numbers
-        states = self.neurons["state"][self.wiring.slots_of(numbers)]
-        return dict(zip(numbers.tolist(), (states // VOLT).tolist(), strict=True))
 
 
 def _copy(records: Structs) -> Structs:

@@ -13,7 +13,7 @@ from fastbrain import FastbrainError, Maze, World
 from fastbrain.simulation import maze_player, recording
 from fastbrain.simulation.maze_player import MazePlayer
 from reference import ReferenceMouse, open_ground
-from support import DATA, ROOT, random_brain, wired
+from support import DATA, ROOT, dictate_noise, random_brain, wired
 
 # 30 is a dead end, and no sensor reaches 40.
 SMALL = wired(10**6, {5: (0, 30), 6: (1,), 7: (700,), 700: (2,), 8: (3,), 40: (3,)})
@@ -81,7 +81,7 @@ def test_spikes_and_voltages_equal_the_plain_model(brain, monkeypatch):
     noise = np.random.default_rng(0).integers(4, brain.nodes, size=2400)
     restart = MazePlayer.restart
     monkeypatch.setattr(
-        MazePlayer, "restart", lambda self, seed: (restart(self, seed), self.dictate_noise(noise))
+        MazePlayer, "restart", lambda self, seed: (restart(self, seed), dictate_noise(self, noise))
     )
     monkeypatch.setattr(maze_player, "FIRINGS_PER_TRACE", 40)
     monkeypatch.setattr(maze_player, "VOLTAGES_PER_TRACE", 900)

@@ -13,7 +13,7 @@ from fastbrain import Brain, Neuron
 from fastbrain.simulation import player as player_module
 from fastbrain.simulation import wiring as wiring_module
 from fastbrain.simulation.maze_player import MazePlayer
-from fastbrain.simulation.structs import LARGE_WIRING
+from fastbrain.simulation.structs import LARGE_WIRING, VOLT
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.worlds.open_field import OpenField, open_records
 from fastbrain.worlds.plain import Field
@@ -24,6 +24,7 @@ from support import (
     PUBLISHED,
     ROOT,
     dense_brain,
+    dictate_noise,
     random_brain,
     wired,
 )
@@ -80,15 +81,22 @@ def twins(brain, seed, **layout):
     """The kernel's mouse and the reference's, given the same noise."""
     noise = np.random.default_rng(seed).integers(4, brain.nodes, size=30_000)
     mouse = MazePlayer(Wiring.of(brain, **layout), 0)
-    mouse.dictate_noise(noise)
+    dictate_noise(mouse, noise)
     return mouse, ReferenceMouse(brain, noise.tolist())
+
+
+def voltages_of(mouse):
+    """The present voltage of each simulated neuron, by its number."""
+    numbers = mouse.wiring.numbers
+    states = mouse.neurons["state"][mouse.wiring.slots_of(numbers)]
+    return dict(zip(numbers.tolist(), (states // VOLT).tolist(), strict=True))
 
 
 def voltages_that_matter(mouse):
     """Every simulated neuron's, but for the sensors that it leaves idle."""
     idle = {5 + sensor for sensor in range(4) if mouse.wiring.idle_sensors >> sensor & 1}
     assert not idle & {*mouse.wiring.edges["target"].tolist()}
-    return {number: voltage for number, voltage in mouse.voltages().items() if number not in idle}
+    return {number: voltage for number, voltage in voltages_of(mouse).items() if number not in idle}
 
 
 def assert_plays_like_reference(mouse, reference, arena, mazes, cut_off=()):
@@ -112,13 +120,13 @@ def test_trace_of_the_original(trace, stepping, every_firing):
     brain, expected = trace_brain(trace), trace["mazes"]
     mazes = open_mazes(*(np.array([maze[who] for maze in expected]) for who in ("mouse", "cheese")))
     mouse = MazePlayer(Wiring.of(brain, every_firing=every_firing), 0)
-    mouse.dictate_noise(np.array([*islice(trace_noise(trace["noise_seed"], brain.nodes), 800 * len(mazes))]))
+    dictate_noise(mouse, np.array([*islice(trace_noise(trace["noise_seed"], brain.nodes), 800 * len(mazes))]))
 
     for outcome, maze in zip(mouse.play(mazes), expected, strict=True):
         assert (outcome["ticks"], outcome["moves"]) == (maze["ticks"], maze["moves"])
         assert list(mazes.positions(outcome["end"])) == maze["end"]
         assert outcome["score"] == pytest.approx(maze["score"], abs=0.001)
-    assert set(mouse.voltages()) >= {*range(9), *brain.connected.tolist()}
+    assert set(voltages_of(mouse)) >= {*range(9), *brain.connected.tolist()}
     assert voltages_that_matter(mouse).items() <= dict(enumerate(trace["final_voltages"])).items()
 
 
@@ -179,7 +187,7 @@ def test_cutting_a_circuit_equals_cutting_its_brain(seed, stepping):
     kept = np.random.default_rng(seed).random(brain.connections) < 0.6
     noise = np.random.default_rng(seed).integers(4, 60, size=2400)
     mouse = MazePlayer(Wiring.of(brain).with_connections(kept), 0)
-    mouse.dictate_noise(noise)
+    dictate_noise(mouse, noise)
     reference = ReferenceMouse(brain.with_connections(kept), noise.tolist())
     mazes = OpenField().games(np.array([1, 5000, 99999]))
     cut_off = {*range(9, 60)} - {*brain.with_connections(kept).connected.tolist()}
@@ -203,13 +211,13 @@ def test_a_stamp_from_four_billion_ticks_ago_does_not_pass_for_a_new_one():
     nothing_to_the_left = open_mazes(np.array([[5, 8]] * 3), np.array([[25, 29]] * 3))
     nothing_to_the_left.records["tick_limit"] = (2**32 - 1) // 3
     assert veteran.play(nothing_to_the_left)["ticks"].sum() == 2**32 - 1
-    assert veteran.voltages() == novice.voltages()
+    assert voltages_of(veteran) == voltages_of(novice)
 
     one_tick = open_mazes(np.array([[5, 29]]), np.array([[25, 8]]))
     one_tick.records["tick_limit"] = 1
     for mouse in (veteran, novice):
         mouse.play(one_tick)
-    assert veteran.voltages()[2] == novice.voltages()[2] > 1
+    assert voltages_of(veteran)[2] == voltages_of(novice)[2] > 1
 
 
 @pytest.mark.parametrize(

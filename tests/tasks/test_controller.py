@@ -19,7 +19,7 @@ from fastbrain.body import Input
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.tasks.measuring import arena_of
 from reference import ReferenceMouse
-from support import random_brain
+from support import dictate_noise, random_brain
 
 BOX = spaces.Box(-2, 2, (3,))
 KINDS = {
@@ -92,7 +92,7 @@ def test_the_compiled_step_equals_the_plain_one_under_noise(seed, nodes, actions
     plain.mouse = ReferenceMouse(brain, noise.tolist())
     with arena_of(task) as arena:
         player = arena.player(Wiring.of(brain), 0)
-        player.dictate_noise(noise)
+        dictate_noise(player, noise)
         act = player.policy(arena.environment, observations[0])
         actions = [act(observation) for observation in observations]
     assert np.array_equal(actions, [plain.act(observation) for observation in observations])

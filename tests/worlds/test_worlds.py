@@ -16,7 +16,7 @@ from fastbrain.simulation.wiring import Wiring
 from fastbrain.worlds.drawn import DrawnMaze
 from fastbrain.worlds.table import WORLDS
 from reference import Ground, ReferenceMouse
-from support import random_brain, records_of
+from support import dictate_noise, random_brain, records_of
 
 THREE_CHEESES = DrawnMaze(
     file="x", rows=["C....#......" + "." * 30, ".###.#.##..." + "#" * 30, "...#...#C.C." + "#" * 30]
@@ -55,7 +55,7 @@ def test_the_kernel_equals_the_plain_model(maze, smell, numb):
     for brain in (random_brain(3, 40, degrees=(0, 3)), fastbrain.design(300, seed=1)):
         noise = np.random.default_rng(0).integers(4, brain.nodes, size=60_000)
         mouse, reference = MazePlayer(Wiring.of(brain), 0), ReferenceMouse(brain, noise.tolist())
-        mouse.dictate_noise(noise)
+        dictate_noise(mouse, noise)
         mazes = arena.games(arena.draw_seeds(Stream(2), 4))
         for index, outcome in enumerate(mouse.play(mazes)):
             start = mazes.positions(mazes.records[index]["start"])

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fastbrain.simulation.structs import Slots, Structs, fresh_mouse
+from fastbrain.simulation.structs import MOUSE, NEURON, Slots, Structs, fresh_mouse
 from fastbrain.simulation.wiring import Wiring
 
 WORK_PER_CALL = 300_000  # Stimulations in one call of the kernel. It is short, so that Ctrl-C is heard.
@@ -42,7 +42,12 @@ class Player(ABC):
 
     def __init__(self, wiring: Wiring, noise_seed: int) -> None:
         self.wiring = wiring
-        self._mice = _copy(fresh_mouse())  # An array of one, since numba would copy a lone record.
+        # Structs are copied as bytes. numpy's own copy goes field by field, and gives up the GIL.
+        self._stored_bytes = np.frombuffer(wiring.neurons, np.uint8).data
+        self._neuron_bytes = np.empty(wiring.neurons.nbytes, np.uint8).data
+        self.neurons = np.frombuffer(self._neuron_bytes, NEURON)
+        # An array of one, since numba would copy a lone record.
+        self._mice = np.frombuffer(bytearray(fresh_mouse().tobytes()), MOUSE)
         self.mouse = self._mice[0]
         self.mouse["gap_scale"] = wiring.gap_scale
         self.mouse["work_per_call"] = WORK_PER_CALL
@@ -74,7 +79,7 @@ class Player(ABC):
 
     def restart(self, noise_seed: int) -> None:
         """Go back to the brain's stored voltages, with new noise."""
-        self.neurons = _copy(self.wiring.neurons)
+        self._neuron_bytes[:] = self._stored_bytes  # In place, since new memory is slow to touch.
         self.mouse["now"] = self.mouse["work"] = 0
         self.mouse["random_state"] = noise_seed
         self.discard_noise()
@@ -82,8 +87,3 @@ class Player(ABC):
     def discard_noise(self) -> None:
         """Skip the noise events that have been drawn, so that the kernel draws more before the next tick."""
         self.mouse["next_noise"] = len(self.noise_slots)
-
-
-def _copy(records: Structs) -> Structs:
-    """Copied as bytes. numpy's own copy goes field by field, which is slow and gives up the GIL."""
-    return np.frombuffer(bytearray(np.frombuffer(records, np.uint8).data), records.dtype)

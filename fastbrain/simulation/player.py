@@ -44,7 +44,7 @@ class Player(ABC):
         self.wiring = wiring
         # Structs are copied as bytes. numpy's own copy goes field by field, and gives up the GIL.
         self._stored_bytes = np.frombuffer(wiring.neurons, np.uint8).data
-        self._neuron_bytes = np.empty(wiring.neurons.nbytes, np.uint8).data
+        self._neuron_bytes = _aligned_memory(wiring.neurons.nbytes)
         self.neurons = np.frombuffer(self._neuron_bytes, NEURON)
         # An array of one, since numba would copy a lone record.
         self._mice = np.frombuffer(bytearray(fresh_mouse().tobytes()), MOUSE)
@@ -87,3 +87,10 @@ class Player(ABC):
     def discard_noise(self) -> None:
         """Skip the noise events that have been drawn, so that the kernel draws more before the next tick."""
         self.mouse["next_noise"] = len(self.noise_slots)
+
+
+def _aligned_memory(size: int) -> memoryview:
+    """Bytes in which no neuron straddles two cache lines. That would slow a large brain by a fifth."""
+    memory = np.empty(size + NEURON.itemsize, np.uint8)
+    start = -memory.ctypes.data % NEURON.itemsize
+    return memory.data[start : start + size]

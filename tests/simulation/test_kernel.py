@@ -307,3 +307,9 @@ def test_the_kernel_returns_often_within_one_maze_of_a_dense_brain():
         lambda: asked.append(True) or len(asked) > 5,
     )
     assert (len(outcomes), len(asked)) == (0, 6)
+
+
+def test_no_neuron_straddles_two_cache_lines():
+    players = [MazePlayer(Wiring.of(random_brain(1, nodes)), 0) for nodes in range(20, 60)]
+    assert {player.neurons.ctypes.data % 64 for player in players} <= {0, 32}
+    assert players[0].neurons.itemsize == 32

@@ -48,11 +48,10 @@ class Control:
 
     def mutants(self, generation: int, mutations: int) -> dict[int, Mutant]:
         random = Stream(self._settings.seed, (generation, Purpose.MUTATION)).generator()
-        rules, mutants = self._settings.rules, {}
+        mutants = {}
         for row in MUTANTS:
             brain, tried = self._breed(mutations, random)
-            # The law that evolves senses withers after each of its edits.
-            if rules.withers_before_trial and not rules.evolves_senses and brain is not self._parent:
+            if self._settings.rules.withers_before_trial and brain.targets is not self._parent.targets:
                 brain = withered(brain)
             mutants[row] = Mutant(brain, tried)
         return mutants

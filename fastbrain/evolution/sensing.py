@@ -30,7 +30,7 @@ _WIRE_AND_MAKE_KIND_A = np.array([ADD, ADD, MAKE_KIND_A, MAKE_KIND_A])
 
 
 def breeder(rules: "Rules", control: Brain) -> Callable[[int, Generator], Mutant]:
-    parent = _without_idle_senses(withered(control))  # A brain from --from may have something to lose.
+    parent = _without_idle_senses(control)  # It comes withered, but one from --from may have an idle sense.
 
     def breed(sprout_size: int, random: Generator) -> Mutant:
         def sprout(brain: Brain, random: Generator) -> Mutant:

@@ -8,12 +8,10 @@ from pathlib import Path
 from unittest.mock import patch
 
 import fastbrain
-from benchmarks.tasks import OWN_TASKS
+from benchmarks.tasks import OWN_TASKS, SEEDS
 from benchmarks.tools import spread
 from fastbrain.simulation.wiring import Wiring
 from fastbrain.tasks.player import TaskPlayer
-
-SEEDS = range(1, 21)
 
 
 def step_microseconds(task: str, seed: int) -> float:
